@@ -2,9 +2,9 @@
  *
  * Invariant: a module is instrumented once, however often it passes through the pipeline.
  */
-#include "pass.h"
+#include "drivers.h"
+#include "emit/emit.h"
 
-#include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
@@ -21,12 +21,6 @@ static bool may_be_in_shared_object(LLVMModuleRef ir) {
     return has_flag(ir, "PIC Level") && !has_flag(ir, "PIE Level");
 }
 
-static bool has_facets(LLVMModuleRef ir) {
-    return LLVMGetNamedGlobal(ir, "_ZTINSt6locale5facetE") || LLVMGetNamedGlobal(ir, "_ZTINSt3__16locale5facetE") ||
-           LLVMGetNamedFunction(ir, "_ZNSt6locale5_Impl16_M_install_facetEPKNS_2idEPKNS_5facetE") ||
-           LLVMGetNamedFunction(ir, "_ZNSt3__16locale14__install_ctorERKS0_PNS0_5facetEl");
-}
-
 static bool is_resolver(LLVMModuleRef ir, LLVMValueRef function) {
     for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(ir); ifunc; ifunc = LLVMGetNextGlobalIFunc(ifunc))
         if (shim_strip_casts(LLVMGetGlobalIFuncResolver(ifunc)) == function) return true;
@@ -37,21 +31,6 @@ static bool is_resolver(LLVMModuleRef ir, LLVMValueRef function) {
 static bool may_instrument(LLVMModuleRef ir, LLVMValueRef function) {
     return !LLVMIsDeclaration(function) && !has_attribute(function, "naked") && !is_resolver(ir, function) &&
            !starts_with_any(name_of(function), "__asan_ __lsan_ __ubsan_ __sanitizer_ __llvm_ asan. sancov.");
-}
-
-/* The linker may discard a local symbol of a group, and then nothing outside the group may refer to it. */
-bool may_list(LLVMValueRef global) {
-    return is_defined_here(global) && !(is_local(global) && LLVMGetComdat(global)) &&
-           LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == 0;
-}
-
-bool is_reachable_from_outside(LLVMValueRef function) {
-    if (!is_local(function)) return true;
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!is_call(user) || LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1) != use) return true;
-    }
-    return false;
 }
 
 static value_array describe_globals(struct module *module) {
@@ -159,7 +138,10 @@ static void instrument(struct module *module) {
             PUSH(reachable, LLVMConstPointerCast(function, module->pointer));
     }
     add_placeholders(module);
-    for (size_t i = 0; i < bodies.count; i++) instrument_function(module, bodies.items[i]);
+    struct callees callees = {.has_facets = has_facets(module->ir)};
+    for (size_t i = 0; i < bodies.count; i++) instrument_function(module, &callees, bodies.items[i]);
+    map_clear(&callees.roles);
+    map_clear(&callees.first_buffers);
     announce(module);
     fill_descriptor(module, id, reachable, globals);
     free(globals.items);
@@ -183,7 +165,6 @@ void instrument_module(LLVMModuleRef ir, struct analyses *analyses, bool optimiz
         .analyses = analyses,
         .optimizing = optimizing,
         .weak = may_be_in_shared_object(ir),
-        .has_facets = has_facets(ir),
         .byte = LLVMInt8TypeInContext(context),
         .word = LLVMInt32TypeInContext(context),
         .size = LLVMInt64TypeInContext(context),
@@ -197,6 +178,4 @@ void instrument_module(LLVMModuleRef ir, struct analyses *analyses, bool optimiz
     map_clear(&module.string_offsets);
     map_clear(&module.cached);
     map_clear(&module.occurrences);
-    map_clear(&module.roles);
-    map_clear(&module.buffered);
 }

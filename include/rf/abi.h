@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 3
+#define RF_ABI_VERSION 4
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -22,6 +22,7 @@ enum rf_site_kind {
     RF_SITE_CALL_SYNC,   /* of a C++ library function that synchronizes by atomics of its own */
     RF_SITE_LOCAL,       /* a local variable; `callee` is its name, which takes debug information */
     RF_SITE_LOCAL_END,   /* where the life of one ends */
+    RF_SITE_CALL_UNMAP,  /* of munmap */
 };
 
 /* Strings are offsets into the module's `strings`, where offset 0 is the empty string.

@@ -3,7 +3,8 @@
  * Most of LLVM leaves loads alone in a function that has sanitize_thread. This file deals with the rest, since a load
  * that has been invented cannot be told from a real one once other passes have been over it.
  */
-#include "pass.h"
+#include "ir/ir.h"
+#include "prepare/prepare.h"
 
 /* These read the gaps between elements, lanes that are off, or ahead of the test that guards a load. */
 #define SKIPPED_PASSES                                                                                                 \

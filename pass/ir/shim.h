@@ -1,4 +1,4 @@
-/* shim.h: the two ways between the pass and LLVM's C++ interface.
+/* shim.h: the way from the pass to LLVM's C++ interface.
  *
  * Invariant: the shim holds no policy. It answers what LLVM-C cannot, the same way on every supported version.
  */
@@ -14,18 +14,9 @@ extern "C" {
 #endif
 #pragma GCC visibility push(hidden)
 
-struct analyses; /* of a module's functions */
+struct analyses; /* of a module's functions: LLVM's FunctionAnalysisManager */
 struct flow;     /* one function's dominators, loops and scalar evolution */
 struct loop;
-
-/* What the shim registers: before any optimization, and after all of it. */
-void prepare_module(LLVMModuleRef ir);
-void instrument_module(LLVMModuleRef ir, struct analyses *analyses, bool optimizing);
-/* And around the optimizer: once, then for each optional pass, then for each pass over a function. */
-void restrain_optimizer(void);
-bool may_run_pass(const char *name);
-void before_pass(const char *name, LLVMValueRef function);
-void after_pass(const char *name, LLVMValueRef function);
 
 void shim_set_option(const char *name, const char *value); /* as -mllvm does, if this LLVM has it */
 void shim_error(LLVMModuleRef ir, const char *message);

@@ -1,5 +1,5 @@
-/* shim.cpp: registers the pass, and implements shim.h. Every difference between LLVM's versions is here. */
-#include "shim.h"
+/* shim.cpp: implements shim.h. Every difference between LLVM's versions is here or in plugin.cpp. */
+#include "ir/shim.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CaptureTracking.h>
@@ -15,28 +15,17 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
+#include <llvm/IR/PassManager.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
-#if __has_include(<llvm/Plugins/PassPlugin.h>)
-#include <llvm/Plugins/PassPlugin.h>
-#else
-#include <llvm/Passes/PassPlugin.h>
-#endif
 
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <dlfcn.h>
 
 using namespace llvm;
-
-struct analyses {
-    FunctionAnalysisManager &manager;
-};
 
 struct flow {
     FunctionAnalysisManager &manager;
@@ -47,75 +36,6 @@ struct flow {
 };
 
 namespace {
-
-struct PrepareForRf : PassInfoMixin<PrepareForRf> {
-    static bool isRequired() { return true; }
-    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-        prepare_module(wrap(&module));
-        return PreservedAnalyses::none();
-    }
-};
-
-struct InstrumentForRf : PassInfoMixin<InstrumentForRf> {
-    bool optimizing;
-    explicit InstrumentForRf(bool optimizing) : optimizing(optimizing) {}
-    static bool isRequired() { return true; }
-    PreservedAnalyses run(Module &module, ModuleAnalysisManager &manager) const {
-        analyses functions{manager.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager()};
-        instrument_module(wrap(&module), &functions, optimizing);
-        return PreservedAnalyses::none();
-    }
-};
-
-void tell(void (*listener)(const char *, LLVMValueRef), StringRef pass, const Any &unit) {
-#if LLVM_VERSION_MAJOR >= 16
-    const auto *function = any_cast<const Function *>(&unit);
-#else
-    const auto *function = any_isa<const Function *>(unit) ? any_cast<const Function *>(&unit) : nullptr;
-#endif
-    if (function) listener(pass.str().c_str(), wrap(*function));
-}
-
-void watchPasses(PassInstrumentationCallbacks &callbacks) {
-    callbacks.registerShouldRunOptionalPassCallback(
-        [](StringRef pass, const Any &) { return may_run_pass(pass.str().c_str()); });
-    callbacks.registerBeforeNonSkippedPassCallback(
-        [](StringRef pass, const Any &unit) { tell(before_pass, pass, unit); });
-    callbacks.registerAfterPassCallback(
-        [](StringRef pass, const Any &unit, const PreservedAnalyses &) { tell(after_pass, pass, unit); });
-}
-
-void registerPasses(PassBuilder &builder) {
-    restrain_optimizer();
-    if (auto *callbacks = builder.getPassInstrumentationCallbacks()) watchPasses(*callbacks);
-    builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(PrepareForRf()); });
-    builder.registerOptimizerLastEPCallback([&](ModulePassManager &passes, OptimizationLevel level, auto...) {
-        // Before a thin link, coroutines are still whole, and a frame must not span a suspension.
-        if (LLVM_VERSION_MAJOR >= 20)
-            cantFail(builder.parsePassPipeline(passes, "coro-cond(cgscc(coro-split),coro-cleanup)"));
-        passes.addPass(InstrumentForRf(level != OptimizationLevel::O0));
-    });
-    // For opt -passes=rf.
-    builder.registerPipelineParsingCallback([](StringRef name, ModulePassManager &passes, auto) {
-        if (name != "rf") return false;
-        passes.addPass(PrepareForRf());
-        passes.addPass(InstrumentForRf(true));
-        return true;
-    });
-}
-
-// Calls nothing of LLVM's by name, since in another version that may be missing. LLVMGetVersion came with 16.
-void requireOwnVersion() {
-    auto *ask = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
-    unsigned major = 0, minor, patch;
-    if (ask) ask(&major, &minor, &patch);
-    if (major == (LLVM_VERSION_MAJOR >= 16 ? LLVM_VERSION_MAJOR : 0)) return;
-    fprintf(stderr,
-            "rf: this plugin is for clang %d only; compile with clang-%d or rf-cc, or build rf for this clang\n",
-            LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);
-    _Exit(2);
-}
 
 Loop *real(loop *handle) { return reinterpret_cast<Loop *>(handle); }
 loop *handle(Loop *real) { return reinterpret_cast<loop *>(real); }
@@ -205,16 +125,6 @@ DIType *pointee(DIType *type) {
 }
 
 } // namespace
-
-extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
-    requireOwnVersion();
-    PassPluginLibraryInfo info{};
-    info.APIVersion = LLVM_PLUGIN_API_VERSION;
-    info.PluginName = "rf";
-    info.PluginVersion = RF_VERSION;
-    info.RegisterPassBuilderCallbacks = registerPasses;
-    return info;
-}
 
 void shim_set_option(const char *name, const char *value) {
     for (cl::SubCommand *command : cl::getRegisteredSubcommands()) {
@@ -389,7 +299,7 @@ LLVMBasicBlockRef shim_return_block(LLVMValueRef invoke) {
 }
 
 flow *shim_open_flow(analyses *analyses, LLVMValueRef function) {
-    FunctionAnalysisManager &manager = analyses->manager;
+    FunctionAnalysisManager &manager = *reinterpret_cast<FunctionAnalysisManager *>(analyses);
     Function &body = *unwrap<Function>(function);
     return new flow{manager, body, manager.getResult<DominatorTreeAnalysis>(body),
                     manager.getResult<LoopAnalysis>(body)};

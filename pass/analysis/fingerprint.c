@@ -4,7 +4,7 @@
  * a comment is added or the folder changes: debug information, the text of strings, and __LINE__ beside __FILE__.
  * Stored schedules hold it, so it must not change with rf's own version either.
  */
-#include "pass.h"
+#include "analysis/analysis.h"
 
 static uint64_t hash_name(uint64_t hash, LLVMValueRef global) {
     return hash_text(hash, name_of(global), strlen(name_of(global)));

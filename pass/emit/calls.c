@@ -3,40 +3,13 @@
  * Invariant: during a call the frame holds that call's site. A __rf_call is closed by __rf_return if the callee
  * returns once, and otherwise by the __rf_resume at which control comes back.
  */
-#include "pass.h"
+#include "emit/emit.h"
 
 #include <llvm-c/DebugInfo.h>
 
-static enum role role_of_intrinsic(const char *name) {
-    if (is_any(name, "llvm.x86.sse2.pause llvm.aarch64.hint")) return ROLE_SPIN;
-    if (is_any(name, "llvm.x86.sse2.mfence")) return ROLE_FENCE;
-    if (is_any(name, "llvm.eh.sjlj.setjmp")) return ROLE_SET_JUMP;
-    return role_of_memory_call(name);
-}
-
-static enum role role_of_function(struct module *module, LLVMValueRef callee) {
-    const char *name = name_of(callee);
-    if (starts_with(name, "llvm.")) return role_of_intrinsic(name);
-    /* The linker may replace a weak definition by one that is not instrumented. */
-    if (is_defined_here(callee) && LLVMGetLinkage(callee) != LLVMWeakAnyLinkage) return ROLE_QUIET_CALL;
-    if (is_atomic_call(name, LLVMCountParams(callee))) return ROLE_ATOMIC;
-    enum role role = role_of_memory_call(name);
-    return role == ROLE_NONE ? role_of_symbol(name, module->has_facets) : role;
-}
-
-enum role role_of_call(struct module *module, LLVMValueRef call) {
-    LLVMValueRef callee = callee_of(call);
-    if (LLVMIsAInlineAsm(callee)) return role_of_assembly(callee);
-    if (!LLVMIsAFunction(callee)) return ROLE_CALL;
-    uint32_t *role = map_at(&module->roles, (uintptr_t)callee);
-    if (!*role) *role = 1 + role_of_function(module, callee);
-    if (*role - 1 == ROLE_ATOMIC && LLVMGetNumArgOperands(call) != LLVMCountParams(callee)) return ROLE_CALL;
-    return *role - 1;
-}
-
 void open_frame(struct function *function) {
     struct module *module = function->module;
-    place_before(module, after_allocas(function->ir));
+    place_before(module, after_allocas(function->survey.ir));
     LLVMSetCurrentDebugLocation2(module->builder, NULL); /* debuggers take it as part of the prologue */
     LLVMValueRef base = offset_by(module, module->descriptor, size_constant(module, offsetof(struct rf_module, base)));
     base = convert(module, base, LLVMPointerType(module->word, 0));
@@ -62,6 +35,7 @@ static bool returns_by_jump(LLVMValueRef callee) {
 static enum rf_site_kind kind_of(enum role role) {
     switch (role) {
     case ROLE_FREE: return RF_SITE_CALL_FREE;
+    case ROLE_UNMAP: return RF_SITE_CALL;
     case ROLE_OUTPUT: return RF_SITE_CALL_OUTPUT;
     case ROLE_SYNC: return RF_SITE_CALL_SYNC;
     default: return RF_SITE_CALL;

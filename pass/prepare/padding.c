@@ -2,7 +2,8 @@
  *
  * Invariant: the same bytes are copied as before. Those of the padding are only hidden from the checks.
  */
-#include "pass.h"
+#include "ir/ir.h"
+#include "prepare/prepare.h"
 
 #include <stdlib.h>
 

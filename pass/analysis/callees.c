@@ -5,7 +5,7 @@
  *
  * Invariant: ROLE_SYNC is kept for functions that order memory out of rf's sight, since it hides races around them.
  */
-#include "pass.h"
+#include "analysis/analysis.h"
 
 #include <ctype.h>
 
@@ -69,8 +69,9 @@ static enum role role_of_mangled(const char *name, bool has_facets) {
     return starts_with_any(name, "Sa Si Sd") ? ROLE_QUIET_CALL : ROLE_CALL;
 }
 
-enum role role_of_symbol(const char *name, bool has_facets) {
+static enum role role_of_symbol(const char *name, bool has_facets) {
     if (is_any(name, FREES) || starts_with_any(name, "_ZdlPv _ZdaPv")) return ROLE_FREE;
+    if (is_any(name, "munmap")) return ROLE_UNMAP;
     if (is_any(name, OUTPUTS)) return ROLE_OUTPUT;
     if (is_any(name, "__cxa_end_catch __cxa_decrement_exception_refcount")) return ROLE_SYNC;
     if (is_any(name, "__sync_synchronize")) return ROLE_FENCE;
@@ -99,7 +100,7 @@ int stream_argument(const char *name) {
     return starts_with(name, "6sentryC") ? 1 : starts_with_any(name, "ls 9_M_insert 3put 5write") ? 0 : -1;
 }
 
-enum role role_of_assembly(LLVMValueRef assembly) {
+static enum role role_of_assembly(LLVMValueRef assembly) {
     size_t length, kept = 0;
     const char *text = shim_asm_text(assembly, &length);
     char code[1024]; /* in lower case, without separators or lines of comment */
@@ -118,4 +119,42 @@ enum role role_of_assembly(LLVMValueRef assembly) {
     if (starts_with_any(code, "lockadd lockor") && strstr(code, "$$0,") && strstr(code, "sp)")) return ROLE_FENCE;
     bool locked = strstr(code, "lock") || strstr(code, "xchg");
     return locked || shim_asm_clobbers_memory(assembly) ? ROLE_ASSEMBLY : ROLE_NONE;
+}
+
+static enum role role_of_intrinsic(const char *name) {
+    if (is_any(name, "llvm.x86.sse2.pause llvm.aarch64.hint")) return ROLE_SPIN;
+    if (is_any(name, "llvm.x86.sse2.mfence")) return ROLE_FENCE;
+    if (is_any(name, "llvm.eh.sjlj.setjmp")) return ROLE_SET_JUMP;
+    if (starts_with_any(name, "llvm.masked.load. llvm.masked.store. llvm.masked.gather. llvm.masked.scatter. "
+                              "llvm.masked.expandload. llvm.masked.compressstore."))
+        return ROLE_MASKED;
+    return starts_with_any(name, "llvm.memcpy. llvm.memmove. llvm.memset.") ? ROLE_MEMORY : ROLE_NONE;
+}
+
+static enum role role_of_function(struct callees *callees, LLVMValueRef callee) {
+    const char *name = name_of(callee);
+    if (starts_with(name, "llvm.")) return role_of_intrinsic(name);
+    /* The linker may replace a weak definition by one that is not instrumented. */
+    if (is_defined_here(callee) && LLVMGetLinkage(callee) != LLVMWeakAnyLinkage) return ROLE_QUIET_CALL;
+    if (is_atomic_call(name, LLVMCountParams(callee))) return ROLE_ATOMIC;
+    const struct buffer *row = first_buffer(callees, callee);
+    if (row && row->extent == COPIED) return ROLE_MEMORY;
+    if (row && row->extent == MEASURED) return ROLE_STRING;
+    return role_of_symbol(name, callees->has_facets);
+}
+
+enum role role_of_call(struct callees *callees, LLVMValueRef call) {
+    LLVMValueRef callee = callee_of(call);
+    if (LLVMIsAInlineAsm(callee)) return role_of_assembly(callee);
+    if (!LLVMIsAFunction(callee)) return ROLE_CALL;
+    uint32_t *role = map_at(&callees->roles, (uintptr_t)callee);
+    if (!*role) *role = 1 + role_of_function(callees, callee);
+    if (*role - 1 == ROLE_ATOMIC && LLVMGetNumArgOperands(call) != LLVMCountParams(callee)) return ROLE_CALL;
+    return *role - 1;
+}
+
+bool has_facets(LLVMModuleRef ir) {
+    return LLVMGetNamedGlobal(ir, "_ZTINSt6locale5facetE") || LLVMGetNamedGlobal(ir, "_ZTINSt3__16locale5facetE") ||
+           LLVMGetNamedFunction(ir, "_ZNSt6locale5_Impl16_M_install_facetEPKNS_2idEPKNS_5facetE") ||
+           LLVMGetNamedFunction(ir, "_ZNSt3__16locale14__install_ctorERKS0_PNS0_5facetEl");
 }

@@ -3,7 +3,7 @@
  * Invariant: only names that the program wrote are kept. The libraries' own members are nameless, and dropped unless
  * something named lies inside, so a report says `queue.slots[2]` and never `_M_elems`.
  */
-#include "pass.h"
+#include "emit/emit.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
  * that sort came before it in the function. So it is the same in any folder, with or without debug information, in
  * every module that has a copy of the function, and after edits elsewhere.
  */
-#include "pass.h"
+#include "emit/emit.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -93,7 +93,9 @@ uint64_t function_key(struct module *module, LLVMValueRef function) {
 
 static uint32_t add_site(struct function *function, struct rf_site site, uint64_t sort) {
     struct module *module = function->module;
-    uint64_t key = hash_number(hash_number(function->key, site.kind), sort) | 1;
+    /* Saved schedules know a call of munmap as a plain one. */
+    enum rf_site_kind kind = site.kind == RF_SITE_CALL_UNMAP ? RF_SITE_CALL : site.kind;
+    uint64_t key = hash_number(hash_number(function->key, kind), sort) | 1;
     site.id = hash_number(key, ++*map_at(&module->occurrences, key));
     site.id += !site.id;
     PUSH(module->sites, site);
@@ -102,8 +104,8 @@ static uint32_t add_site(struct function *function, struct rf_site site, uint64_
 
 static struct rf_site site_of_function(struct function *function) {
     struct module *module = function->module;
-    struct rf_site site = {.function = intern_name(module, function->ir)};
-    LLVMMetadataRef subprogram = LLVMGetSubprogram(function->ir);
+    struct rf_site site = {.function = intern_name(module, function->survey.ir)};
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function->survey.ir);
     if (subprogram) {
         site.file = intern_file(module, LLVMDIScopeGetFile(subprogram));
         site.line = LLVMDISubprogramGetLine(subprogram);
@@ -152,7 +154,7 @@ static LLVMMetadataRef nearest_line(LLVMValueRef instruction) {
 }
 
 static struct rf_site site_of_instruction(struct function *function, LLVMValueRef instruction) {
-    LLVMMetadataRef location = LLVMGetSubprogram(function->ir) ? nearest_line(instruction) : NULL;
+    LLVMMetadataRef location = LLVMGetSubprogram(function->survey.ir) ? nearest_line(instruction) : NULL;
     return location ? site_of_location(function, location) : function->module->sites.items[function->entry_site];
 }
 

@@ -1,5 +1,5 @@
 /* table.c: implements table.h. A map is at most half full, so a probe always ends. */
-#include "table.h"
+#include "ir/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>

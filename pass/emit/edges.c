@@ -3,7 +3,7 @@
  * Invariant: a branch costs one store, to one of two flags, and no new block. Branches that tell nothing have none:
  * the end of a loop's trip, and a check whose failure ends the program.
  */
-#include "pass.h"
+#include "emit/emit.h"
 
 static void set_flag(struct module *module, LLVMValueRef before, LLVMValueRef choice) {
     place_before(module, before);
@@ -17,12 +17,12 @@ static bool is_dead_end(LLVMBasicBlockRef block) { return LLVMIsAUnreachableInst
 
 static bool is_telling(struct function *function, LLVMValueRef branch) {
     if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return false;
-    struct loop *loop = shim_loop_of(function->flow, LLVMGetInstructionParent(branch));
+    struct loop *loop = shim_loop_of(function->survey.flow, LLVMGetInstructionParent(branch));
     for (unsigned i = 0; i < 2; i++) {
         LLVMBasicBlockRef target = LLVMGetSuccessor(branch, i);
         if (is_dead_end(target)) return false;
         if (loop && target == shim_loop_header(loop) &&
-            shim_loop_of(function->flow, LLVMGetSuccessor(branch, !i)) != loop)
+            shim_loop_of(function->survey.flow, LLVMGetSuccessor(branch, !i)) != loop)
             return false;
     }
     return true;
@@ -31,7 +31,7 @@ static bool is_telling(struct function *function, LLVMValueRef branch) {
 void flag_edges(struct function *function) {
     struct module *module = function->module;
     struct map flagged = {0};
-    FOR_EACH_BLOCK (block, function->ir) {
+    FOR_EACH_BLOCK (block, function->survey.ir) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
         if (is_telling(function, last)) {
             set_flag(module, last, LLVMGetCondition(last));
@@ -41,8 +41,10 @@ void flag_edges(struct function *function) {
                 if (!is_dead_end(target) && !(*map_at(&flagged, (uintptr_t)target))++)
                     set_flag(module, shim_first_position(target), NULL);
             }
-        } else if (block == LLVMGetEntryBasicBlock(function->ir) && is_reachable_from_outside(function->ir)) {
-            set_flag(module, after_allocas(function->ir), NULL); /* no branch shows where an indirect call went */
+        } else if (block == LLVMGetEntryBasicBlock(function->survey.ir) &&
+                   is_reachable_from_outside(function->survey.ir)) {
+            set_flag(module, after_allocas(function->survey.ir),
+                     NULL); /* no branch shows where an indirect call went */
         }
     }
     map_clear(&flagged);

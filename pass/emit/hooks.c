@@ -3,7 +3,7 @@
  * Invariant: a module that may be loaded without a runtime calls no hook directly. It refers to each weakly, through
  * a hidden thunk that does nothing when the hook is absent. Any other module's references pull the runtime in.
  */
-#include "pass.h"
+#include "emit/emit.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>

@@ -2,50 +2,12 @@
  *
  * Invariant: between __rf_atomic_begin and __rf_atomic_end runs the original operation and nothing else.
  */
-#include "pass.h"
-
-#include <stdlib.h>
+#include "emit/emit.h"
 
 struct atomic {
     enum rf_atomic_kind kind;
     LLVMValueRef address, size, expected, order, failure_order;
 };
-
-/* A function of libatomic, or a __sync one. */
-struct library_call {
-    enum rf_atomic_kind kind;
-    unsigned size; /* 0: the first argument */
-    bool ordered;  /* its last arguments are orders */
-};
-
-bool is_atomic_instruction(LLVMValueRef instruction) {
-    switch (LLVMGetInstructionOpcode(instruction)) {
-    case LLVMLoad:
-    case LLVMStore: return LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
-    case LLVMAtomicRMW:
-    case LLVMAtomicCmpXchg: return true;
-    default: return false;
-    }
-}
-
-static bool parse_call(const char *name, struct library_call *call) {
-    call->ordered = starts_with(name, "__atomic_");
-    if (!call->ordered && !starts_with(name, "__sync_")) return false;
-    const char *operation = strchr(name + 2, '_') + 1, *suffix = strrchr(name, '_') + 1;
-    call->size = is_any(suffix, "1 2 4 8 16") ? strtoul(suffix, NULL, 10) : 0;
-    if (!call->size && !(call->ordered && is_any(operation, "load store exchange compare_exchange"))) return false;
-    call->kind = starts_with(operation, "load")                     ? RF_ATOMIC_LOAD
-                 : starts_with_any(operation, "store lock_release") ? RF_ATOMIC_STORE
-                 : strstr(operation, "compare_")                    ? RF_ATOMIC_CAS
-                                                                    : RF_ATOMIC_RMW;
-    return true;
-}
-
-bool is_atomic_call(const char *name, unsigned arguments) {
-    struct library_call call;
-    if (!parse_call(name, &call)) return false;
-    return arguments >= (call.kind == RF_ATOMIC_CAS ? 3U : 1U) + call.ordered + !call.size;
-}
 
 static LLVMValueRef order_constant(struct module *module, LLVMAtomicOrdering ordering) {
     switch (ordering) {
@@ -61,7 +23,7 @@ static LLVMValueRef order_constant(struct module *module, LLVMAtomicOrdering ord
 static LLVMValueRef spill_expected(struct function *function, LLVMValueRef instruction, unsigned count) {
     struct module *module = function->module;
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(instruction, 1));
-    place_before(module, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function->ir)));
+    place_before(module, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function->survey.ir)));
     LLVMValueRef slot = LLVMBuildAlloca(module->builder, LLVMArrayType(type, count), "");
     place_before(module, instruction);
     for (unsigned i = 0; i < count; i++)
@@ -96,8 +58,8 @@ static struct atomic describe_instruction(struct function *function, LLVMValueRe
 
 static struct atomic describe_call(struct function *function, LLVMValueRef instruction) {
     struct module *module = function->module;
-    struct library_call call = {0};
-    parse_call(name_of(callee_of(instruction)), &call);
+    struct atomic_call call = {0};
+    parse_atomic_call(name_of(callee_of(instruction)), &call);
     unsigned count = LLVMGetNumArgOperands(instruction), address = !call.size;
     bool cas = call.kind == RF_ATOMIC_CAS;
     struct atomic atomic = {.kind = call.kind, .address = LLVMGetOperand(instruction, address)};

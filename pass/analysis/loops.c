@@ -1,0 +1,93 @@
+/* loops.c: joins the accesses of array sweeps into ranges, and finds loops that would spin out of rf's sight.
+ *
+ * Invariant: a hook moves only within code that has no call, atomic operation or volatile access, so the thread's
+ * clock is the same at both places; and it covers only bytes that are then certain to be touched.
+ *
+ * A hook that goes is also a place where a thread can no longer be stopped, and a line that a report cannot name.
+ * So the fields of a structure, and the elements of a short array, keep a hook each.
+ */
+#include "analysis/analysis.h"
+
+enum { SHORT_LOOP = 16, VECTOR_BYTES = 16, REACH = 64 };
+
+void flag_loops(struct survey *survey, LLVMBasicBlockRef block, uint32_t flags) {
+    for (struct loop *loop = shim_loop_of(survey->flow, block); loop; loop = shim_outer_loop(loop))
+        *map_at(&survey->loop_flags, (uintptr_t)loop) |= flags;
+}
+
+bool loop_has(struct survey *survey, struct loop *loop, uint32_t flags) {
+    return *map_at(&survey->loop_flags, (uintptr_t)loop) & flags;
+}
+
+void note_synchronization(struct survey *survey, LLVMBasicBlockRef block) { flag_loops(survey, block, SYNCHRONIZES); }
+
+bool is_movable(const struct access *access) {
+    return access->position && !access->length && !access->is_volatile && !access->vptr;
+}
+
+/* The access's innermost loop, if that only computes and may be long. */
+struct loop *long_loop(struct survey *survey, const struct access *access) {
+    struct loop *loop = shim_loop_of(survey->flow, LLVMGetInstructionParent(access->instruction));
+    if (!loop || loop_has(survey, loop, SYNCHRONIZES)) return NULL;
+    unsigned trips = shim_most_trips(survey->flow, loop);
+    return !trips || trips > SHORT_LOOP || access->size >= VECTOR_BYTES ? loop : NULL;
+}
+
+/* Whether it is a vector, or likely to be one of the copies that unrolling makes of one access in the source. */
+static bool is_array_element(struct survey *survey, const struct access *access) {
+    if (access->size >= VECTOR_BYTES) return true;
+    struct loop *loop = long_loop(survey, access);
+    int64_t stride;
+    return loop && shim_stride(survey->flow, loop, access->pointer, &stride) && stride;
+}
+
+static bool absorb(struct survey *survey, struct access *first, struct access *other) {
+    int64_t start;
+    if (!is_movable(other) || other->write != first->write) return false;
+    if (!shim_distance(survey->flow, first->pointer, other->pointer, &start)) return false;
+    int64_t end = start + other->size, first_end = first->offset + first->size;
+    if (start != first_end && end != first->offset) return false;
+    if (start < first->offset) first->offset = start;
+    first->size += other->size;
+    other->position = NULL;
+    return true;
+}
+
+void merge_neighbours(struct survey *survey) {
+    struct access *accesses = survey->accesses.items;
+    size_t count = survey->accesses.count;
+    for (size_t i = 0; i < count; i++) {
+        bool grew = i + 1 < count && accesses[i + 1].stretch == accesses[i].stretch && is_movable(&accesses[i]) &&
+                    is_array_element(survey, &accesses[i]);
+        for (int64_t unit = accesses[i].size; grew;) {
+            grew = false;
+            for (size_t j = i + 1; j < count && j < i + REACH && accesses[j].stretch == accesses[i].stretch; j++)
+                grew |= accesses[j].size == unit && absorb(survey, &accesses[i], &accesses[j]);
+        }
+    }
+}
+
+/* A loop of one block that carries no value and writes nothing leaves at once or never. */
+static bool is_stuck(LLVMBasicBlockRef header) {
+    FOR_EACH_INSTRUCTION (instruction, header)
+        if (LLVMIsAPHINode(instruction) || LLVMIsAStoreInst(instruction) ||
+            (is_call(instruction) && !LLVMIsADbgInfoIntrinsic(instruction)))
+            return false;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(header);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+        if (LLVMGetSuccessor(branch, i) == header) return true;
+    return false;
+}
+
+/* The optimizer turns `while (!flag);` into one load and such a loop. */
+void find_silent_loops(struct survey *survey) {
+    for (size_t i = 0; i < survey->accesses.count; i++)
+        if (survey->accesses.items[i].position)
+            flag_loops(survey, LLVMGetInstructionParent(survey->accesses.items[i].position), HAS_HOOK);
+    FOR_EACH_BLOCK (block, survey->ir) {
+        struct loop *loop = shim_loop_of(survey->flow, block);
+        if (!loop || shim_loop_header(loop) != block || loop_has(survey, loop, SYNCHRONIZES | HAS_HOOK)) continue;
+        if (shim_loop_has_exit(loop) && !is_stuck(block)) continue;
+        PUSH(survey->operations, ((struct operation){LLVMGetBasicBlockTerminator(block), ROLE_SPIN}));
+    }
+}

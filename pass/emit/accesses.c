@@ -1,0 +1,52 @@
+/* accesses.c: the hooks of plain accesses.
+ *
+ * Invariant: a hook comes before its access, and covers exactly the bytes that the survey found.
+ */
+#include "emit/emit.h"
+
+void hook_access(struct function *function, const struct access *access) {
+    struct module *module = function->module;
+    if (!access->position) return;
+    place_before(module, access->position);
+    LLVMValueRef site = access_site(function, access->instruction);
+    LLVMValueRef address = offset_by(module, access->pointer, size_constant(module, access->offset));
+    if (access->vptr) {
+        CALL_HOOK(module, HOOK_WRITE_VPTR, address, LLVMGetOperand(access->instruction, 0), site);
+    } else if (!access->length && access->size <= 8 && __builtin_popcountll(access->size) == 1) {
+        CALL_HOOK(module, (access->write ? HOOK_WRITE1 : HOOK_READ1) + __builtin_ctzll(access->size), address, site);
+    } else {
+        LLVMValueRef length = access->length ? access->length : size_constant(module, access->size);
+        CALL_HOOK(module, access->write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE, address, length, site);
+    }
+}
+
+/* One range a lane, of no bytes where the lane is off. Expanding and compressing forms pack their lanes into one. */
+void hook_masked_access(struct function *function, LLVMValueRef call) {
+    struct module *module = function->module;
+    LLVMBuilderRef builder = module->builder;
+    bool write = is_kind(call, LLVMVoidTypeKind);
+    bool packed = starts_with_any(name_of(callee_of(call)), "llvm.masked.expandload llvm.masked.compressstore");
+    LLVMTypeRef vector = LLVMTypeOf(write ? LLVMGetOperand(call, 0) : call);
+    LLVMValueRef pointer = LLVMGetOperand(call, write);
+    LLVMValueRef mask = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - (write ? 1 : 2));
+    uint64_t bits = LLVMSizeOfTypeInBits(module->layout, LLVMGetElementType(vector));
+    if (LLVMGetTypeKind(vector) != LLVMVectorTypeKind || bits % 8) return;
+    bool scattered = is_kind(pointer, LLVMVectorTypeKind);
+    if (LLVMGetPointerAddressSpace(scattered ? LLVMGetElementType(LLVMTypeOf(pointer)) : LLVMTypeOf(pointer))) return;
+
+    place_before(module, call);
+    enum hook hook = write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE;
+    LLVMValueRef site = access_site(function, call), none = size_constant(module, 0), total = none;
+    for (unsigned lane = 0; lane < LLVMGetVectorSize(vector); lane++) {
+        LLVMValueRef on = LLVMBuildExtractElement(builder, mask, word_constant(module, lane), "");
+        LLVMValueRef length = LLVMBuildSelect(builder, on, size_constant(module, bits / 8), none, "");
+        if (packed)
+            total = LLVMBuildAdd(builder, total, length, "");
+        else if (scattered)
+            CALL_HOOK(module, hook, LLVMBuildExtractElement(builder, pointer, word_constant(module, lane), ""), length,
+                      site);
+        else
+            CALL_HOOK(module, hook, offset_by(module, pointer, size_constant(module, lane * bits / 8)), length, site);
+    }
+    if (packed) CALL_HOOK(module, hook, pointer, total, site);
+}

@@ -1,0 +1,130 @@
+/* buffers.c: the hooks for the memory that a library function touches, by the rows of analysis/library.c.
+ *
+ * Invariant: what a call may fill after waiting is checked after it, so that whatever woke it is ordered first.
+ */
+#include "emit/emit.h"
+
+/* A program may declare a function of the same name with other parameters. */
+static bool fits(const struct module *module, LLVMValueRef call, const struct buffer *row) {
+    if (!is_kind(argument_of(call, row->argument), LLVMPointerTypeKind)) return false;
+    if (row->condition == IF_MOVING) return argument_of(call, 0) && argument_of(call, 2);
+    if (row->condition == IF_RESULT || row->condition == IF_NO_RESULT)
+        return is_kind(call, LLVMPointerTypeKind) || is_kind(call, LLVMIntegerTypeKind);
+    if (row->extent != ITEMS && row->extent != RETURNED) return true;
+    LLVMValueRef each = argument_of(call, 1), count = row->extent == ITEMS ? argument_of(call, 2) : call;
+    return each && count && LLVMTypeOf(each) == module->size && LLVMTypeOf(count) == module->size;
+}
+
+static LLVMValueRef build_condition(struct module *module, LLVMValueRef call, enum condition condition) {
+    LLVMBuilderRef builder = module->builder;
+    switch (condition) {
+    case IF_RESULT: return LLVMBuildIsNotNull(builder, call, "");
+    case IF_NO_RESULT: return LLVMBuildIsNull(builder, call, "");
+    case IF_SEVERAL: return LLVMBuildICmp(builder, LLVMIntUGT, argument_of(call, 1), size_constant(module, 1), "");
+    default: return LLVMBuildICmp(builder, LLVMIntNE, argument_of(call, 0), argument_of(call, 2), "");
+    }
+}
+
+/* The runtime ignores a null address. */
+static void hook_buffer(struct function *function, LLVMValueRef call, const struct buffer *row) {
+    struct module *module = function->module;
+    LLVMBuilderRef builder = module->builder;
+    LLVMValueRef null = LLVMConstNull(module->pointer), pointer = argument_of(call, row->argument);
+    if (LLVMIsNull(pointer) || (!row->follows && !is_shared(&function->survey, pointer, row->write))) return;
+    bool after = row->extent == RETURNED || row->condition == IF_RESULT || row->condition == IF_NO_RESULT;
+    (after ? place_after : place_before)(module, call);
+    pointer = offset_by(module, convert(module, pointer, module->pointer), size_constant(module, row->offset));
+    if (row->follows) {
+        pointer = convert(module, pointer, LLVMPointerType(module->pointer, 0));
+        pointer = own(module, LLVMBuildLoad2(builder, module->pointer, pointer, ""));
+    }
+    if (row->condition != ALWAYS)
+        pointer = LLVMBuildSelect(builder, build_condition(module, call, row->condition), pointer, null, "");
+
+    LLVMValueRef site = access_site(function, call), size = size_constant(module, row->size);
+    if (row->extent == STRING) {
+        LLVMValueRef how = word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH);
+        CALL_HOOK(module, HOOK_STRING, pointer, null, size_constant(module, SIZE_MAX), how, site);
+        return;
+    }
+    if (row->extent != FIXED)
+        size = LLVMBuildMul(builder, argument_of(call, 1), row->extent == ITEMS ? argument_of(call, 2) : call, "");
+    CALL_HOOK(module, row->write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE, pointer, size, site);
+}
+
+static LLVMValueRef count_of(struct module *module, LLVMValueRef call, const struct buffer *row) {
+    return row->count ? argument_of(call, row->count) : size_constant(module, SIZE_MAX);
+}
+
+static void hook_measured(struct function *function, LLVMValueRef call, const struct buffer *row) {
+    struct module *module = function->module;
+    LLVMValueRef a = argument_of(call, row->argument), n = count_of(module, call, row);
+    LLVMValueRef b = row->other ? argument_of(call, row->other) : LLVMConstNull(module->pointer);
+    if (!a || !b || !n) return;
+    place_before(module, call);
+    if (row->how == RF_STRING_FIND || row->how == RF_BYTES_FIND) b = convert(module, b, module->byte);
+    CALL_HOOK(module, HOOK_STRING, a, b, n, word_constant(module, row->how), access_site(function, call));
+}
+
+static void hook_text(struct function *function, LLVMValueRef call, int argument, const struct buffer *row) {
+    struct module *module = function->module;
+    LLVMValueRef text = argument_of(call, argument), most = count_of(module, call, row);
+    if (!most || !is_kind(text, LLVMPointerTypeKind) || !is_shared(&function->survey, text, row->write)) return;
+    (row->write ? place_after : place_before)(module, call);
+    CALL_HOOK(module, HOOK_STRING, text, LLVMConstNull(module->pointer), most,
+              word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH), access_site(function, call));
+}
+
+/* Empty unless it is a constant. */
+static const char *format_of(LLVMValueRef call, int index) {
+    LLVMValueRef pointer = argument_of(call, index), global = pointer ? shim_strip_casts(pointer) : NULL;
+    if (!LLVMIsAGlobalVariable(global) || !LLVMIsGlobalConstant(global)) return "";
+    LLVMValueRef array = LLVMGetInitializer(global);
+    if (!LLVMIsAConstantDataArray(array) || !LLVMIsConstantString(array)) return "";
+    size_t length;
+    const char *text = LLVMGetAsString(array, &length);
+    return memchr(text, 0, length) ? text : "";
+}
+
+/* A string with a precision need not be terminated, and is left out, as is all after a conversion that is not known. */
+static void hook_format(struct function *function, LLVMValueRef call, const struct buffer *row) {
+    hook_text(function, call, row->argument, row);
+    int next = row->argument + 1;
+    for (const char *at = format_of(call, row->argument); (at = strchr(at, '%')); at++) {
+        bool whole = true;
+        for (at++; *at && strchr("-+ #'0123456789*.hlLjzt", *at); at++) {
+            next += *at == '*';
+            whole &= *at != '.' && *at != 'l';
+        }
+        if (!*at || !strchr("%mdiouxXeEfFgGaAcsp", *at)) break;
+        if (*at == 's' && whole) hook_text(function, call, next, row);
+        next += *at != '%' && *at != 'm';
+    }
+}
+
+void hook_buffers(struct function *function, LLVMValueRef call) {
+    LLVMValueRef callee = callee_of(call);
+    /* A definition here is the program's own function, unless the linker may replace it. */
+    if (!LLVMIsAFunction(callee) || (is_defined_here(callee) && LLVMGetLinkage(callee) != LLVMWeakAnyLinkage)) return;
+    FOR_EACH_BUFFER(row, function->survey.callees, callee) {
+        switch (row->extent) {
+        case COPIED: break; /* the survey has it */
+        case MEASURED: hook_measured(function, call, row); break;
+        case TEXT: hook_text(function, call, row->argument, row); break;
+        case FORMAT: hook_format(function, call, row); break;
+        default:
+            if (!is_defined_here(callee) && fits(function->module, call, row)) hook_buffer(function, call, row);
+        }
+    }
+}
+
+void hook_stream(struct function *function, LLVMValueRef call) {
+    struct module *module = function->module;
+    const char *name = name_of(callee_of(call));
+    LLVMValueRef stream = argument_of(call, stream_argument(name));
+    if (!is_kind(stream, LLVMPointerTypeKind)) return;
+    place_before(module, call);
+    CALL_HOOK(module, HOOK_STRING, stream, LLVMConstNull(module->pointer), size_constant(module, SIZE_MAX),
+              word_constant(module, starts_with(name, "_ZNSt3__1") ? RF_STREAM_LLVM : RF_STREAM_GNU),
+              access_site(function, call));
+}

@@ -7,9 +7,15 @@ target_compile_definitions(rf_runtime_flags INTERFACE _GNU_SOURCE RF_VERSION="${
 # A step is many small calls, and a join of large clocks wants vectors. Packing a structure's fields into vectors loses.
 set(speed_flags -O3 -fno-plt -fno-tree-slp-vectorize $<$<C_COMPILER_ID:GNU>:-finline-limit=400>)
 
-set(RF_LAYERS base report memory sched search os hooks campaign)
+file(STRINGS layers RF_LAYERS REGEX "^runtime/")
+list(TRANSFORM RF_LAYERS REPLACE "^runtime/" "")
+list(REVERSE RF_LAYERS)
+set_directory_properties(PROPERTIES CMAKE_CONFIGURE_DEPENDS layers)
 foreach(layer IN LISTS RF_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.c)
+  if(NOT sources)
+    continue()
+  endif()
   add_library(rf_${layer} OBJECT ${sources})
   target_link_libraries(rf_${layer} PUBLIC rf_runtime_flags)
   # A fiber changes thread pointer between two frames, which a stack protector's canary or a shadow stack forbids.

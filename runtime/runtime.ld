@@ -3,7 +3,9 @@ SECTIONS {
   .text : { HIDDEN(rf_text_begin = .); *(.text .text.*) HIDDEN(rf_text_end = .); }
   /* The table of base/real.h. */
   .data.rf_reals : ALIGN(16) { HIDDEN(rf_reals_begin = .); *(.rf_reals) HIDDEN(rf_reals_end = .); }
-  /* What only a libFuzzer harness writes goes last, so that an execution dirties few pages. */
+  /* The state of arch/owner.h. What an execution changes comes first, so that it dirties few pages. */
+  .data.rf_state : ALIGN(64) { *(.data.rf_world) *(.data.rf_process) *(.data.rf_worker) }
+  /* What only a libFuzzer harness writes goes last, for the same reason. */
   .bss : { *(EXCLUDE_FILE(*/fuzzer/*) .bss) *(.bss) }
   __libfuzzer_extra_counters (NOLOAD) : { *(__libfuzzer_extra_counters) }
 }

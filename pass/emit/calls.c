@@ -35,7 +35,7 @@ static bool returns_by_jump(LLVMValueRef callee) {
 static enum rf_site_kind kind_of(enum role role) {
     switch (role) {
     case ROLE_FREE: return RF_SITE_CALL_FREE;
-    case ROLE_UNMAP: return RF_SITE_CALL;
+    case ROLE_UNMAP: return RF_SITE_CALL_UNMAP;
     case ROLE_OUTPUT: return RF_SITE_CALL_OUTPUT;
     case ROLE_SYNC: return RF_SITE_CALL_SYNC;
     default: return RF_SITE_CALL;

@@ -1,23 +1,25 @@
-/* arena.c: see arena.h. The first bytes of the process zone record how far each zone is mapped. */
+/* arena.c: see arena.h. The first bytes of the worker zone record how far each zone is mapped. */
 #include "base/arena.h"
-#include "base/machine.h"
+#include "arch/machine.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
 enum { ALIGNMENT = 16, MAP_STEP = 1 << 20, SIZE_CLASSES = 48 };
 
-struct process_header {
+struct zone_header {
     uintptr_t mapped[RF_ZONE_COUNT];
     uintptr_t top;
 };
 
-void (*rf_out_of_memory)(const char *what);
+RF_WORKER void (*rf_out_of_memory)(const char *what);
 
-static struct process_header *process;
-static struct rf_arena *campaign;
-static uintptr_t execution_top = RF_ZONE(RF_ZONE_EXECUTION), execution_end;
-static void *spare[SIZE_CLASSES];
+static RF_WORKER struct zone_header *zones;
+static RF_WORKER struct rf_arena *campaign;
+static RF_WORLD struct {
+    uintptr_t top, end;
+    void *spare[SIZE_CLASSES];
+} execution = {.top = RF_ZONE(RF_ZONE_EXECUTION)};
 
 static _Noreturn void exhausted(const char *what) {
     if (rf_out_of_memory) rf_out_of_memory(what);
@@ -29,13 +31,13 @@ static bool map_at(uintptr_t address, size_t size, int sharing) {
                       sharing | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) == (long)address;
 }
 
-static struct process_header *header(void) {
-    if (process) return process;
-    if (!map_at(RF_ZONE(RF_ZONE_PROCESS), MAP_STEP, MAP_PRIVATE)) exhausted("its own state");
-    process = (struct process_header *)RF_ZONE(RF_ZONE_PROCESS);
-    process->mapped[RF_ZONE_PROCESS] = MAP_STEP;
-    process->top = RF_ZONE(RF_ZONE_PROCESS) + RF_PAGE;
-    return process;
+static struct zone_header *header(void) {
+    if (zones) return zones;
+    if (!map_at(RF_ZONE(RF_ZONE_WORKER), MAP_STEP, MAP_PRIVATE)) exhausted("its own state");
+    zones = (struct zone_header *)RF_ZONE(RF_ZONE_WORKER);
+    zones->mapped[RF_ZONE_WORKER] = MAP_STEP;
+    zones->top = RF_ZONE(RF_ZONE_WORKER) + RF_PAGE;
+    return zones;
 }
 
 uintptr_t rf_zone_end(enum rf_zone zone) { return RF_ZONE(zone) + header()->mapped[zone]; }
@@ -45,7 +47,7 @@ bool rf_zone_extend(enum rf_zone zone, uintptr_t end) {
     if (end <= mapped) return true;
     size_t more = rf_align_up(end - mapped, MAP_STEP);
     if (end - RF_ZONE(zone) > RF_ZONE_SIZE || !map_at(mapped, more, MAP_PRIVATE)) return false;
-    process->mapped[zone] += more;
+    zones->mapped[zone] += more;
     return true;
 }
 
@@ -58,31 +60,31 @@ void *rf_arena_take(struct rf_arena *arena, size_t size) {
 }
 
 void *rf_alloc(size_t size) {
-    void *block = (void *)execution_top;
-    execution_top += rf_align_up(size, ALIGNMENT);
-    if (RF_UNLIKELY(execution_top > execution_end)) {
-        if (!rf_zone_extend(RF_ZONE_EXECUTION, execution_top)) exhausted("the state of one execution");
-        execution_end = rf_zone_end(RF_ZONE_EXECUTION);
+    void *block = (void *)execution.top;
+    execution.top += rf_align_up(size, ALIGNMENT);
+    if (RF_UNLIKELY(execution.top > execution.end)) {
+        if (!rf_zone_extend(RF_ZONE_EXECUTION, execution.top)) exhausted("the state of one execution");
+        execution.end = rf_zone_end(RF_ZONE_EXECUTION);
     }
     return block;
 }
 
-uintptr_t rf_alloc_top(void) { return execution_top; }
+uintptr_t rf_alloc_top(void) { return execution.top; }
 
 static unsigned size_class(size_t size) { return 64 - (unsigned)__builtin_clzl((size - 1) | (ALIGNMENT - 1)); }
 
 void *rf_borrow(size_t size) {
     unsigned class = size_class(size);
-    void *block = spare[class];
+    void *block = execution.spare[class];
     if (!block) return rf_alloc((size_t)1 << class);
-    spare[class] = *(void **)block;
+    execution.spare[class] = *(void **)block;
     return memset(block, 0, size);
 }
 
 void rf_give_back(void *block, size_t size) {
     unsigned class = size_class(size);
-    *(void **)block = spare[class];
-    spare[class] = block;
+    *(void **)block = execution.spare[class];
+    execution.spare[class] = block;
 }
 
 void *rf_grow(void *array, size_t element_size, size_t count, uint32_t *capacity) {
@@ -98,10 +100,10 @@ void *rf_grow(void *array, size_t element_size, size_t count, uint32_t *capacity
     return grown;
 }
 
-void *rf_process_alloc(size_t size) {
+void *rf_worker_alloc(size_t size) {
     uintptr_t block = rf_align_up(header()->top, size % RF_PAGE ? 64 : RF_PAGE);
-    if (!rf_zone_extend(RF_ZONE_PROCESS, block + size)) exhausted("shadow memory and the snapshot");
-    process->top = block + size;
+    if (!rf_zone_extend(RF_ZONE_WORKER, block + size)) exhausted("shadow memory and the snapshot");
+    zones->top = block + size;
     return (void *)block;
 }
 

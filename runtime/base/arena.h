@@ -1,31 +1,13 @@
 /* arena.h: bump allocation, and the runtime's three lifetimes.
  *
- * Invariant: every global variable of the runtime, like all that rf_alloc returns, is put back after an execution
- * exactly as a fork would put it back. What must outlive an execution comes from rf_keep, and is reached through a
- * pointer that was set before the first one. Nothing here calls malloc; all memory comes zeroed.
+ * Invariant: all that rf_alloc returns, like every variable of the runtime, is put back after an execution exactly as a
+ * fork would put it back. What must outlive an execution comes from rf_keep or rf_worker_alloc, and is reached through
+ * a pointer of the worker's (arch/owner.h). Nothing here calls malloc; all memory comes zeroed.
  */
 #ifndef RF_BASE_ARENA_H
 #define RF_BASE_ARENA_H
 
 #include "base/util.h"
-
-/* The runtime maps all its memory at fixed addresses, away from the kernel's choices and the sanitizers' regions,
- * so that the program sees the same addresses in every process. */
-enum rf_zone {
-    RF_ZONE_HEAP,
-    RF_ZONE_HEAP_MAP,
-    RF_ZONE_LARGE,
-    RF_ZONE_EXECUTION,
-    RF_ZONE_STACKS,
-    RF_ZONE_PROCESS,
-    RF_ZONE_CAMPAIGN,
-    RF_ZONE_CHANNELS,
-    RF_ZONE_COUNT
-};
-#define RF_ZONE_SIZE ((uintptr_t)1 << 41)
-#define RF_ZONE(zone) (((uintptr_t)1 << 45) + RF_ZONE_SIZE * (zone))
-
-static inline bool rf_in_zone(uintptr_t address, enum rf_zone zone) { return address - RF_ZONE(zone) < RF_ZONE_SIZE; }
 
 struct rf_arena {
     char *top, *end;
@@ -50,7 +32,7 @@ void rf_give_back(void *block, size_t size);
 __attribute__((returns_nonnull)) void *rf_grow(void *array, size_t element_size, size_t count, uint32_t *capacity);
 
 /* Survives a rewind, and is private to this process. */
-void *rf_process_alloc(size_t size);
+void *rf_worker_alloc(size_t size);
 
 /* Lasts as long as the worker, and is shared with the executions that it forks. Pages cost memory once touched. */
 void *rf_keep(size_t size);

@@ -2,6 +2,9 @@
 #ifndef RF_BASE_UTIL_H
 #define RF_BASE_UTIL_H
 
+#include "arch/address_space.h"
+#include "arch/owner.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,8 +19,6 @@
 #define RF_NOINLINE __attribute__((noinline))
 #define RF_INLINE static inline __attribute__((always_inline))
 #define RF_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
-
-enum { RF_PAGE = 4096 };
 
 static inline uintptr_t rf_align_down(uintptr_t x, uintptr_t unit) { return x & ~(unit - 1); }
 static inline uintptr_t rf_align_up(uintptr_t x, uintptr_t unit) { return rf_align_down(x + unit - 1, unit); }

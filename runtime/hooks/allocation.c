@@ -2,7 +2,7 @@
 #include "hooks/interpose.h"
 #include "memory/heap.h"
 #include "sched/access.h"
-#include "sched/faults.h"
+#include "sched/fault.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ extern void *__libc_malloc(size_t size);
 extern int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
                                                      void (*on_free)(const volatile void *)) __attribute__((weak));
 
-static bool use_own_heap;
+static RF_WORKER bool use_own_heap;
 
 /* Another allocator's block may have been another thread's, with nothing that rf sees to order the two. */
 static void *reborn(void *block, size_t size) {

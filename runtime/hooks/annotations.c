@@ -1,11 +1,11 @@
 /* annotations.c: what a program may tell rf: ThreadSanitizer's annotations, and rf_choose. */
 #include "hooks/interpose.h"
+#include "sched/access.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
-#include "sched/faults.h"
+#include "sched/races.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
-#include "sched/waits.h"
 
 RF_WEAK void __tsan_acquire(void *address) {
     if (rf_self() && address) rf_acquire_at(rf_me, address);
@@ -41,8 +41,8 @@ RF_EXPORT unsigned __rf_choose(unsigned count) {
     rf_prepare(self, RF_OP_CHOOSE, rf_call_site(self), 0, 0, 0);
     rf_step(self);
     unsigned choice = rf_ask_among(self, RF_ASK_DATA, count);
-    self->event.flags |= RF_STEP_READS;
-    self->event.read = choice;
+    self->step.event.flags |= RF_STEP_READS;
+    self->step.event.read = choice;
     rf_note_effect(self);
     rf_done(self);
     return choice;

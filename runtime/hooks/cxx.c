@@ -2,10 +2,10 @@
  *
  * A statically linked C++ library is left with no definition of its own to fall back on, so these stand alone.
  */
-#include "base/machine.h"
+#include "arch/machine.h"
 #include "hooks/interpose.h"
 #include "os/os.h"
-#include "sched/waits.h"
+#include "sync/waits.h"
 
 #include <limits.h>
 #include <linux/futex.h>

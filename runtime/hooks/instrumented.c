@@ -3,7 +3,6 @@
 #include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/library.h"
-#include "sched/names.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -26,13 +25,13 @@ void __rf_register(struct rf_module *module) {
 /* At exit a module stays mapped, and other threads may still be running in it. */
 void __rf_unregister(struct rf_module *module) {
     struct rf_thread *self = rf_self();
-    if (!self || !self->unloading) return;
+    if (!self || !self->life.unloading) return;
     rf_sites_remove(module);
     rf_forget_code_kinds();
 }
 
 __attribute__((used)) static void access_slowly(uintptr_t address, size_t size, bool writes, uint32_t site) {
-    rf_access(rf_exec.running, address, size, writes, known(site));
+    rf_access(rf_running(), address, size, writes, known(site));
 }
 void rf_access_entry(uintptr_t address, size_t size, bool writes, uint32_t site);
 RF_CAPTURING_ENTRY(rf_access_entry, access_slowly);
@@ -138,12 +137,12 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
     }
 }
 
-static bool in_atomic;
+static RF_PROCESS bool in_atomic;
 
 __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
                                                    uint32_t site) {
     if (!rf_fast.epoch || !size) return 0;
-    bool spurious = rf_atomic_begin(rf_exec.running, (uintptr_t)address, size, expected, how, known(site));
+    bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, known(site));
     in_atomic = true;
     return spurious;
 }
@@ -152,15 +151,15 @@ RF_CAPTURING_ENTRY(__rf_atomic_begin, begin_atomic);
 void __rf_atomic_end(void) {
     if (!in_atomic) return;
     in_atomic = false;
-    rf_atomic_end(rf_exec.running);
+    rf_atomic_end(rf_running());
 }
 
 void __rf_fence(uint32_t order, uint32_t site) {
-    if (rf_fast.epoch && order != RF_RELAXED) rf_thread_fence(rf_exec.running, RF_MIN(order, RF_SEQ_CST), known(site));
+    if (rf_fast.epoch && order != RF_RELAXED) rf_thread_fence(rf_running(), RF_MIN(order, RF_SEQ_CST), known(site));
 }
 
 __attribute__((used)) static void spin(uint32_t site) {
-    if (rf_fast.epoch) rf_yield(rf_exec.running, known(site));
+    if (rf_fast.epoch) rf_yield(rf_running(), known(site));
 }
 RF_CAPTURING_ENTRY(__rf_spin, spin);
 
@@ -172,7 +171,7 @@ uint32_t *__rf_enter(uint32_t site) {
     if (!calls || RF_UNLIKELY(!known(site) || calls->top == calls->root + RF_MAX_CALLS - 1)) return &unkept;
     struct rf_call *caller = calls->top, *frame = calls->top = caller + 1;
     *frame = (struct rf_call){.function = site, .context = rf_combine(caller->context, rf_site(caller->site)->id)};
-    if (RF_UNLIKELY(caller->under_lock)) rf_enter_callback(rf_exec.running);
+    if (RF_UNLIKELY(caller->under_lock)) rf_enter_callback(rf_running());
     return &frame->site;
 }
 
@@ -187,35 +186,34 @@ void __rf_leave(uint32_t *slot) {
     struct rf_call *frame = own_frame(rf_fast.calls, slot);
     if (!frame) return;
     rf_fast.calls->top = frame - 1;
-    if (RF_UNLIKELY(frame[-1].under_lock)) rf_leave_callback(rf_exec.running);
+    if (RF_UNLIKELY(frame[-1].under_lock)) rf_leave_callback(rf_running());
 }
 
 void __rf_resume(uint32_t *slot) {
     struct rf_call *frame = own_frame(rf_fast.calls, slot);
     if (!frame) return;
     rf_fast.calls->top = frame;
-    rf_leave_library(rf_exec.running);
+    rf_leave_library(rf_running());
 }
 
 void __rf_local(const void *address, size_t size, uint32_t site) {
-    if (RF_UNLIKELY(rf_tracing) && rf_self() && known(site) && size)
-        rf_name_local(rf_me, (uintptr_t)address, size, site);
+    if (rf_is_observed() && rf_self() && known(site) && size) RF_OBSERVE(local, rf_me, (uintptr_t)address, size, site);
 }
 
 void __rf_local_end(const void *address, size_t size, uint32_t site) {
-    if (rf_fast.epoch && known(site)) rf_end_local(rf_exec.running, (uintptr_t)address, size, site);
+    if (rf_fast.epoch && known(site)) rf_end_local(rf_running(), (uintptr_t)address, size, site);
 }
 
 void __rf_thread_local(const struct rf_module *module, const void *address, size_t size, uint32_t name,
                        uint32_t layout) {
-    if (rf_tracing && rf_self())
-        rf_name_thread_local(rf_me, (uintptr_t)address, size, module->strings + name,
-                             (struct rf_layout){module->strings, layout});
+    if (rf_self())
+        RF_OBSERVE(thread_variable, rf_me, (uintptr_t)address, size, module->strings + name,
+                   (struct rf_layout){module->strings, layout});
 }
 
 __attribute__((used)) static void call(const void *callee, uint32_t site) {
     if (!rf_fast.calls) return;
-    struct rf_thread *self = rf_exec.running;
+    struct rf_thread *self = rf_running();
     rf_settle(self);
     if (!known(site)) return;
     self->calls.top->site = site;
@@ -224,5 +222,5 @@ __attribute__((used)) static void call(const void *callee, uint32_t site) {
 RF_CAPTURING_ENTRY(__rf_call, call);
 
 void __rf_return(void) {
-    if (rf_fast.calls && rf_fast.calls->top->under_lock) rf_leave_library(rf_exec.running);
+    if (rf_fast.calls && rf_fast.calls->top->under_lock) rf_leave_library(rf_running());
 }

@@ -7,7 +7,7 @@
 #define RF_HOOKS_INTERPOSE_H
 
 #include "base/real.h"
-#include "sched/thread.h"
+#include "sched/world.h"
 
 #include <errno.h>
 

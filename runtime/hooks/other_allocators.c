@@ -3,7 +3,7 @@
  * Invariant: a block starts a new life when it is handed out, whoever had it before. Instrumented code says so itself,
  * through __rf_allocated. Libraries are made to, by pointing their linkage tables at the wrappers here.
  */
-#include "base/machine.h"
+#include "arch/machine.h"
 #include "hooks/interpose.h"
 #include "memory/heap.h"
 #include "sched/library.h"
@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 
 void __rf_allocated(const void *block, size_t size) {
-    if (block && !rf_heap_owns((uintptr_t)block) && rf_self() && rf_exec.threaded)
+    if (block && !rf_heap_owns((uintptr_t)block) && rf_self() && rf_is_threaded())
         rf_shadow_forget((uintptr_t)block, size);
 }
 
@@ -34,7 +34,7 @@ void __rf_allocated(const void *block, size_t size) {
 typedef void *allocator(size_t a, size_t b, size_t c);
 
 #define WRAPPER(name, size)                                                                                            \
-    static allocator *real_##name;                                                                                     \
+    static RF_WORKER allocator *real_##name;                                                                           \
     static void *wrap_##name(size_t a, size_t b, size_t c) {                                                           \
         void *block = real_##name(a, b, c);                                                                            \
         __rf_allocated(block, size);                                                                                   \

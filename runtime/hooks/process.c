@@ -1,11 +1,10 @@
 /* process.c: the ways in which the program begins and ends, and unloads its parts. */
 #include "hooks/interpose.h"
 #include "hooks/quick_exit.h"
-#include "os/signals.h"
+#include "os/signals/signals.h"
 #include "sched/execution.h"
-#include "sched/faults.h"
+#include "sched/fault.h"
 #include "sched/lifecycle.h"
-#include "sched/trace.h"
 
 #include <assert.h>
 #include <dlfcn.h>
@@ -19,7 +18,7 @@ extern const char *__asan_get_report_description(void) __attribute__((weak));
 extern void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file, unsigned *line,
                                             unsigned *column, char **address) __attribute__((weak));
 
-static main_function *program_main;
+static RF_PROCESS main_function *program_main;
 
 static int run_main(int argc, char **argv, char **envp) {
     struct rf_thread *self = rf_self();
@@ -70,15 +69,17 @@ RF_WEAK void __assert_fail(const char *expression, const char *file, unsigned li
 
 RF_WEAK int dlclose(void *library) {
     RF_SCHEDULED(dlclose, library);
-    self->unloading = true;
+    self->life.unloading = true;
     int result = RF_REAL(dlclose)(library);
-    self->unloading = false;
+    self->life.unloading = false;
     return result;
 }
 
 static void on_sanitizer_death(void) {
     const char *description = __asan_get_report_description ? __asan_get_report_description() : NULL;
-    if (rf_me) rf_report_sanitizer(rf_me, description && *description ? description : "an error");
+    if (rf_me)
+        rf_report_sanitizer(
+            rf_me, (struct rf_sanitizer_fault){.description = description && *description ? description : "an error"});
 }
 
 /* UndefinedBehaviorSanitizer would go on after its report. */
@@ -88,7 +89,7 @@ RF_EXPORT void __ubsan_on_report(void) {
     char *address;
     if (!rf_self() || !__ubsan_get_current_report_data) return;
     __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
-    rf_report_sanitizer(rf_me, rf_text("\"%s\" at %s:%u", message, file, line));
+    rf_report_sanitizer(rf_me, (struct rf_sanitizer_fault){message, file, line});
 }
 
 void rf_process_hooks_init(void) {

@@ -1,7 +1,8 @@
 /* quick_exit.c: see quick_exit.h. */
 #include "hooks/quick_exit.h"
+#include "arch/glibc.h"
 #include "base/real.h"
-#include "os/descriptors.h"
+#include "os/io/descriptors.h"
 #include "sched/library.h"
 
 #include <link.h>
@@ -11,8 +12,8 @@
 extern rf_finalizer *const __fini_array_start[] __attribute__((visibility("hidden")));
 extern rf_finalizer *const __fini_array_end[] __attribute__((visibility("hidden")));
 
-static rf_finalizer *finalize_all;
-static const struct link_map *last_loaded;
+static RF_PROCESS rf_finalizer *finalize_all;
+static RF_PROCESS const struct link_map *last_loaded;
 
 static void finalize(void) {
     if (last_loaded->l_next) {
@@ -36,9 +37,12 @@ rf_finalizer *rf_quick_finalizer(rf_finalizer *loader_finalizer) {
 
 void rf_flush_at_exit(void) {
     /* By lookup: a reference would have the linker copy the variable, and leave libc with its own. */
-    for (const FILE *stream = *(FILE **)RF_REAL_SYMBOL("_IO_list_all"); stream; stream = stream->_chain) {
-        bool has_output = stream->_mode > 0 || stream->_IO_write_ptr > stream->_IO_write_base;
-        if (has_output && (rf_os.keep_output || rf_descriptor(stream->_fileno).kind != RF_FD_OUTPUT)) {
+    for (const FILE *stream = *(FILE **)RF_REAL_SYMBOL(RF_FIRST_STREAM_SYMBOL); stream;
+         stream = rf_next_stream(stream)) {
+        size_t unflushed;
+        rf_stream_unflushed(stream, &unflushed);
+        bool has_output = rf_stream_is_wide(stream) || unflushed;
+        if (has_output && (rf_os.keep_output || rf_descriptor(rf_stream_descriptor(stream)).kind != RF_FD_OUTPUT)) {
             fcloseall(); /* glibc's flush at exit, which waits for no thread's lock */
             return;
         }

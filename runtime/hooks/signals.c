@@ -1,6 +1,6 @@
 /* signals.c: libc's wrappers of the system calls on signals. A kernel that cannot trap those would otherwise hold the
  * handlers and masks, and block a thread that waits. */
-#include "os/signals.h"
+#include "os/signals/signals.h"
 #include "hooks/wrap.h"
 
 #include <string.h>
@@ -10,10 +10,10 @@
 enum { SET_SIZE = sizeof(uint64_t) };
 
 WRAP_AS_IS(int, kill, (pid_t process, int number), (process, number))
-WRAP_AS_IS(unsigned, alarm, (unsigned seconds), (seconds))
+WRAP_LEGACY(unsigned, alarm, (unsigned seconds), (seconds))
 WRAP_AS_IS(int, setitimer, (__itimer_which_t which, const struct itimerval *setting, struct itimerval *old),
            (which, setting, old))
-WRAP(int, pause, (void), (), SYS_pause)
+WRAP(int, pause, (void), (), RF_SYS_pause)
 WRAP(int, raise, (int number), (number), SYS_tkill, rf_kernel_tid(self), number)
 WRAP(int, sigprocmask, (int how, const sigset_t *set, sigset_t *old), (how, set, old), SYS_rt_sigprocmask, how, set,
      old, SET_SIZE)

@@ -3,7 +3,7 @@
  * They are defined under other names in C, since the headers rename some and define others inline.
  */
 #include "hooks/interpose.h"
-#include "os/streams.h"
+#include "os/io/streams.h"
 #include "sched/library.h"
 
 #include <stdarg.h>

@@ -3,11 +3,14 @@
  * An object in shared memory may be used by another process too, so libc runs it. Its futex calls are trapped, and
  * every call on it acquires and releases.
  */
+#include "arch/glibc.h"
 #include "hooks/interpose.h"
-#include "memory/location.h"
-#include "sched/locks.h"
+#include "memory/sharing.h"
+#include "sched/access.h"
 #include "sched/scheduler.h"
-#include "sched/waits.h"
+#include "sync/locks.h"
+#include "sync/object.h"
+#include "sync/waits.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* threads.c: the pthread functions that take or make a thread. */
 #include "hooks/interpose.h"
 #include "os/os.h"
-#include "os/signals.h"
+#include "os/signals/signals.h"
 #include "sched/carrier.h"
 #include "sched/lifecycle.h"
 #include "sched/scheduler.h"
@@ -57,20 +57,20 @@ static int set_cancel_flag(struct rf_thread *self, bool *flag, int value, int *o
     if (value != 0 && value != 1) return EINVAL;
     if (old) *old = *flag;
     *flag = value;
-    if (self->cancel_pending && self->cancel_async && !self->cancel_disabled) rf_thread_cancelled(self);
+    if (self->cancel.pending && self->cancel.async && !self->cancel.disabled) rf_thread_cancelled(self);
     return 0;
 }
 
 RF_EXPORT int pthread_setcancelstate(int state, int *old) {
     _Static_assert(PTHREAD_CANCEL_DISABLE == 1, "it is stored as a bool");
     RF_SCHEDULED(pthread_setcancelstate, state, old);
-    return set_cancel_flag(self, &self->cancel_disabled, state, old);
+    return set_cancel_flag(self, &self->cancel.disabled, state, old);
 }
 
 RF_EXPORT int pthread_setcanceltype(int type, int *old) {
     _Static_assert(PTHREAD_CANCEL_ASYNCHRONOUS == 1, "it is stored as a bool");
     RF_SCHEDULED(pthread_setcanceltype, type, old);
-    return set_cancel_flag(self, &self->cancel_async, type, old);
+    return set_cancel_flag(self, &self->cancel.async, type, old);
 }
 
 RF_EXPORT void pthread_testcancel(void) {
@@ -80,7 +80,7 @@ RF_EXPORT void pthread_testcancel(void) {
         return;
     }
     rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
-    if (self->cancel_pending && !self->cancel_disabled) rf_thread_cancelled(self);
+    if (self->cancel.pending && !self->cancel.disabled) rf_thread_cancelled(self);
 }
 
 RF_EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *)) {
@@ -110,8 +110,8 @@ RF_EXPORT int pthread_setname_np(pthread_t thread, const char *name) {
     RF_SCHEDULED(pthread_setname_np, thread, name);
     struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
-    if (strlen(name) >= sizeof target->name) return ERANGE;
-    memcpy(target->name, name, strlen(name) + 1);
+    if (strlen(name) >= sizeof target->life.name) return ERANGE;
+    memcpy(target->life.name, name, strlen(name) + 1);
     return 0;
 }
 
@@ -119,9 +119,9 @@ RF_EXPORT int pthread_getname_np(pthread_t thread, char *name, size_t size) {
     RF_SCHEDULED(pthread_getname_np, thread, name, size);
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
-    if (size < sizeof target->name) return ERANGE;
-    const char *known = *target->name ? target->name : program_invocation_short_name;
-    *(char *)mempcpy(name, known, strnlen(known, sizeof target->name - 1)) = 0;
+    if (size < sizeof target->life.name) return ERANGE;
+    const char *known = *target->life.name ? target->life.name : program_invocation_short_name;
+    *(char *)mempcpy(name, known, strnlen(known, sizeof target->life.name - 1)) = 0;
     return 0;
 }
 
@@ -130,6 +130,7 @@ RF_EXPORT int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     pthread_attr_init(attributes);
-    if (target->detached) pthread_attr_setdetachstate(attributes, PTHREAD_CREATE_DETACHED);
-    return pthread_attr_setstack(attributes, (void *)target->stack_low, target->stack_high - target->stack_low);
+    if (target->life.detached) pthread_attr_setdetachstate(attributes, PTHREAD_CREATE_DETACHED);
+    return pthread_attr_setstack(attributes, (void *)target->carrier.stack_low,
+                                 target->carrier.stack_high - target->carrier.stack_low);
 }

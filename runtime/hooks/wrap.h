@@ -22,4 +22,7 @@ static inline long rf_direct_call(struct rf_thread *self, long number, long a, l
 #define WRAP_AS_IS(type, function, parameters, arguments)                                                              \
     WRAP(type, function, parameters, arguments, SYS_##function, UNPACK arguments)
 
+#define WRAP_LEGACY(type, function, parameters, arguments)                                                             \
+    WRAP(type, function, parameters, arguments, RF_SYS_##function, UNPACK arguments)
+
 #endif

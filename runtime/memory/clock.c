@@ -3,16 +3,16 @@
 
 #include <string.h>
 
-struct rf_epochs rf_epochs;
+RF_WORLD struct rf_epochs rf_epochs;
 
 /* The first unused epoch. It survives a rewind, as the shadow does. */
-static uint32_t *unused_epoch;
+static RF_WORKER uint32_t *unused_epoch;
 
-bool rf_epochs_begin(bool lockset) {
-    if (!unused_epoch) unused_epoch = rf_process_alloc(sizeof *unused_epoch);
+bool rf_epochs_begin(bool ignores_chance) {
+    if (!unused_epoch) unused_epoch = rf_worker_alloc(sizeof *unused_epoch);
     bool restart = *unused_epoch > UINT32_MAX / 4;
     if (restart || !*unused_epoch) *unused_epoch = RF_EPOCH_BLOCK;
-    rf_epochs = (struct rf_epochs){.base = *unused_epoch, .blocks = 1, .lockset = lockset};
+    rf_epochs = (struct rf_epochs){.base = *unused_epoch, .blocks = 1, .ignores_chance = ignores_chance};
     *unused_epoch += RF_EPOCH_BLOCK;
     return restart;
 }
@@ -26,10 +26,6 @@ static void start_epoch(struct rf_view *view, uint32_t epoch) {
         rf_epochs.owner[rf_epochs.blocks++] = view->now.thread;
     }
     view->now.epoch = epoch;
-    if (RF_UNLIKELY(rf_epochs.lockset)) {
-        RF_RESERVE(rf_epochs.locks, epoch - rf_epochs.base, rf_epochs.locks_capacity);
-        rf_epochs.locks[epoch - rf_epochs.base] = view->locks;
-    }
 }
 
 void rf_next_epoch(struct rf_view *view) { start_epoch(view, view->now.epoch + 1); }

@@ -26,8 +26,8 @@ struct rf_view {
     struct rf_stamp fenced;     /* at its latest release fence */
     struct rf_stamp acquirable; /* what its relaxed reads leave to its next acquire fence */
     struct rf_stamp published;  /* at its latest atomic release, until library code has been told */
-    uint64_t locks;             /* under lockset analysis: one bit for each lock that it holds */
-    bool busy;                  /* it has done something else since its latest atomic operation */
+
+    bool busy; /* it has done something else since its latest atomic operation */
 };
 
 enum { RF_EPOCH_BLOCK = 16 };
@@ -35,14 +35,14 @@ enum { RF_EPOCH_BLOCK = 16 };
 struct rf_epochs {
     uint32_t base;   /* belongs to no thread */
     uint32_t *owner; /* by block */
-    uint64_t *locks; /* by epoch, under lockset analysis */
-    uint32_t blocks, owner_capacity, locks_capacity;
-    bool lockset;
+
+    uint32_t blocks, owner_capacity;
+    bool ignores_chance; /* see rf_acquire_by_chance */
 };
 extern struct rf_epochs rf_epochs;
 
 /* Starts an execution's epochs; true if the numbers start over, so that the shadow must be cleared. */
-bool rf_epochs_begin(bool lockset);
+bool rf_epochs_begin(bool ignores_chance);
 
 static inline uint32_t rf_epoch_owner(uint32_t epoch) {
     return rf_epochs.owner[(epoch - rf_epochs.base) / RF_EPOCH_BLOCK];
@@ -85,6 +85,11 @@ void rf_view_init(struct rf_view *view, uint32_t thread);
 void rf_view_destroy(struct rf_view *view);
 void rf_next_epoch(struct rf_view *view);
 void rf_acquire(struct rf_view *view, const struct rf_stamp *stamp);
+
+/* For an edge that another schedule need not have, such as the order of two critical sections. */
+static inline void rf_acquire_by_chance(struct rf_view *view, const struct rf_stamp *stamp) {
+    if (RF_LIKELY(!rf_epochs.ignores_chance)) rf_acquire(view, stamp);
+}
 
 static inline void rf_release(struct rf_view *view, struct rf_stamp *into) {
     rf_stamp_join(into, &view->now);

@@ -4,7 +4,7 @@
  * how many of them are live. A large block is a mapping of its own, at an address that is never used again.
  */
 #include "memory/heap.h"
-#include "base/machine.h"
+#include "arch/machine.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -19,11 +19,13 @@ struct header {
     bool is_freed;
 } __attribute__((aligned(GRANULE)));
 
-static uintptr_t small_top = RF_ZONE(RF_ZONE_HEAP), small_end, large_top = RF_ZONE(RF_ZONE_LARGE), pinned_below;
-static struct header *reusable[CLASSES], *oldest_freed, *newest_freed;
-static size_t quarantined;
-static struct rf_block *large_blocks; /* by address */
-static uint32_t large_count, large_capacity;
+static RF_PROCESS struct {
+    uintptr_t small_top, small_end, large_top, pinned_below;
+    struct header *reusable[CLASSES], *oldest_freed, *newest_freed;
+    size_t quarantined;
+    struct rf_block *large_blocks; /* by address */
+    uint32_t large_count, large_capacity;
+} heap = {.small_top = RF_ZONE(RF_ZONE_HEAP), .large_top = RF_ZONE(RF_ZONE_LARGE)};
 
 static uint8_t *map_of(uintptr_t address) {
     return (uint8_t *)(RF_ZONE(RF_ZONE_HEAP_MAP) + (address - RF_ZONE(RF_ZONE_HEAP)) / GRANULE);
@@ -38,28 +40,28 @@ static unsigned class_of(size_t size, size_t *capacity) {
 }
 
 static struct header *carve(size_t capacity, size_t alignment) {
-    uintptr_t block = rf_align_up(small_top + sizeof(struct header), alignment), top = block + capacity;
-    if (top + NEARBY > small_end) {
+    uintptr_t block = rf_align_up(heap.small_top + sizeof(struct header), alignment), top = block + capacity;
+    if (top + NEARBY > heap.small_end) {
         if (!rf_zone_extend(RF_ZONE_HEAP, top + NEARBY)) return NULL;
         if (!rf_zone_extend(RF_ZONE_HEAP_MAP, (uintptr_t)map_of(rf_zone_end(RF_ZONE_HEAP)))) return NULL;
-        small_end = rf_zone_end(RF_ZONE_HEAP);
+        heap.small_end = rf_zone_end(RF_ZONE_HEAP);
     }
-    small_top = top;
+    heap.small_top = top;
     *map_of(block - GRANULE) = MAP_HEADER;
     return (struct header *)block - 1;
 }
 
 static void *allocate_large(size_t size, size_t alignment, struct rf_origin origin) {
     if (size > RF_ZONE_SIZE || alignment > RF_ZONE_SIZE) return NULL;
-    uintptr_t address = rf_align_up(large_top + RF_PAGE, RF_MAX(alignment, RF_PAGE));
+    uintptr_t address = rf_align_up(heap.large_top + RF_PAGE, RF_MAX(alignment, RF_PAGE));
     size_t length = rf_align_up(size + 1, RF_PAGE);
     if (!rf_in_zone(address + length, RF_ZONE_LARGE) ||
         rf_failed(rf_syscall(SYS_mmap, address, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
                              -1, 0)))
         return NULL;
-    large_top = address + length;
-    RF_RESERVE(large_blocks, large_count, large_capacity);
-    large_blocks[large_count++] = (struct rf_block){.address = address, .size = size, .allocated = origin};
+    heap.large_top = address + length;
+    RF_RESERVE(heap.large_blocks, heap.large_count, heap.large_capacity);
+    heap.large_blocks[heap.large_count++] = (struct rf_block){.address = address, .size = size, .allocated = origin};
     return (void *)address;
 }
 
@@ -67,9 +69,9 @@ void *rf_heap_allocate(size_t size, size_t alignment, struct rf_origin origin) {
     if (size >= LARGE || alignment > RF_PAGE) return allocate_large(size, alignment, origin);
     size_t capacity;
     unsigned class = class_of(size, &capacity);
-    struct header *header = reusable[class];
+    struct header *header = heap.reusable[class];
     if (header && (uintptr_t)(header + 1) % alignment == 0) {
-        reusable[class] = header->next;
+        heap.reusable[class] = header->next;
         memset(header + 1, 0, size);
         memset(map_of((uintptr_t)(header + 1)), MAP_GAP, capacity / GRANULE);
     } else if (!(header = carve(capacity, RF_MAX(alignment, GRANULE)))) {
@@ -84,12 +86,12 @@ void *rf_heap_allocate(size_t size, size_t alignment, struct rf_origin origin) {
 
 /* The last large block that starts at or before an address, or the first. */
 static struct rf_block *large_block_at(uintptr_t address) {
-    uint32_t low = 0, high = large_count;
+    uint32_t low = 0, high = heap.large_count;
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
-        *(large_blocks[middle].address <= address ? &low : &high) = middle;
+        *(heap.large_blocks[middle].address <= address ? &low : &high) = middle;
     }
-    return large_count ? &large_blocks[low] : NULL;
+    return heap.large_count ? &heap.large_blocks[low] : NULL;
 }
 
 void rf_heap_free(const struct rf_block *block, struct rf_origin origin) {
@@ -97,7 +99,7 @@ void rf_heap_free(const struct rf_block *block, struct rf_origin origin) {
         struct rf_block *large = large_block_at(block->address);
         large->freed = origin;
         large->is_freed = true;
-        if (large->address >= pinned_below) rf_syscall(SYS_munmap, large->address, large->size + 1);
+        if (large->address >= heap.pinned_below) rf_syscall(SYS_munmap, large->address, large->size + 1);
         return;
     }
     struct header *header = (struct header *)block->address - 1;
@@ -105,16 +107,16 @@ void rf_heap_free(const struct rf_block *block, struct rf_origin origin) {
     header->is_freed = true;
     header->next = NULL;
     memset(map_of(block->address), MAP_FREED, (block->size + GRANULE - 1) / GRANULE);
-    *(oldest_freed ? &newest_freed->next : &oldest_freed) = header;
-    newest_freed = header;
-    for (quarantined += block->size + sizeof *header; quarantined > QUARANTINE && oldest_freed;) {
-        header = oldest_freed;
-        oldest_freed = header->next;
-        quarantined -= header->size + sizeof *header;
+    *(heap.oldest_freed ? &heap.newest_freed->next : &heap.oldest_freed) = header;
+    heap.newest_freed = header;
+    for (heap.quarantined += block->size + sizeof *header; heap.quarantined > QUARANTINE && heap.oldest_freed;) {
+        header = heap.oldest_freed;
+        heap.oldest_freed = header->next;
+        heap.quarantined -= header->size + sizeof *header;
         size_t capacity;
         unsigned class = class_of(header->size, &capacity);
-        header->next = reusable[class];
-        reusable[class] = header;
+        header->next = heap.reusable[class];
+        heap.reusable[class] = header;
     }
 }
 
@@ -122,9 +124,9 @@ bool rf_heap_find(uintptr_t address, struct rf_block *block) {
     if (rf_in_zone(address, RF_ZONE_LARGE)) {
         const struct rf_block *large = large_block_at(address + RF_PAGE / 2);
         if (large) *block = *large;
-        return large && address < large_top + RF_PAGE;
+        return large && address < heap.large_top + RF_PAGE;
     }
-    if (address >= small_top + NEARBY || !small_end) return false;
+    if (address >= heap.small_top + NEARBY || !heap.small_end) return false;
     /* The second half of a header is nearer to its own block than to the one before. */
     const uint8_t *first = map_of(RF_ZONE(RF_ZONE_HEAP));
     const uint8_t *mark = memrchr(first, MAP_HEADER, (size_t)(map_of(address) - first) + 1);
@@ -143,7 +145,7 @@ uintptr_t rf_heap_first_invalid(uintptr_t address, size_t size, bool writes) {
         uintptr_t end = large->address + large->size;
         return size > (writes ? end : rf_align_up(end, GRANULE)) - address ? end : 0;
     }
-    if (address >= small_top) return address;
+    if (address >= heap.small_top) return address;
     for (uintptr_t at = address; at - address < size; at = rf_align_up(at + 1, GRANULE)) {
         uint8_t live = *map_of(at);
         if (RF_LIKELY(live == GRANULE)) continue;
@@ -155,7 +157,7 @@ uintptr_t rf_heap_first_invalid(uintptr_t address, size_t size, bool writes) {
 }
 
 struct rf_heap_tops rf_heap_tops(void) {
-    return (struct rf_heap_tops){small_top, (uintptr_t)map_of(small_top), large_top};
+    return (struct rf_heap_tops){heap.small_top, (uintptr_t)map_of(heap.small_top), heap.large_top};
 }
 
-void rf_heap_pin(void) { pinned_below = large_top; }
+void rf_heap_pin(void) { heap.pinned_below = heap.large_top; }

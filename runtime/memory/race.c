@@ -1,8 +1,7 @@
 /* race.c: see race.h. */
 #include "memory/race.h"
-#include "memory/history.h"
 
-void (*rf_on_race)(const struct rf_race *race);
+RF_WORKER bool (*rf_on_race)(const struct rf_race *race);
 
 static const uint8_t conflicting[RF_ACCESS_CLASSES] = {
     [RF_PLAIN_READ] = 1 << RF_PLAIN_WRITE | 1 << RF_ATOMIC_WRITE,
@@ -26,14 +25,10 @@ static inline uint64_t without(uint64_t cell, uint64_t other) {
 
 static inline bool same_but_for_bytes(uint64_t a, uint64_t b) { return (a ^ b) <= RF_CELL_BYTES; }
 
-static RF_NOINLINE void report(const struct rf_view *view, struct rf_word *word, uintptr_t address, uint64_t earlier,
-                               uint64_t later) {
+static RF_NOINLINE void report(struct rf_word *word, uintptr_t address, uint64_t earlier, uint64_t later) {
     unsigned common = earlier & later & RF_CELL_BYTES;
-    if (!rf_epochs.lockset)
-        word->racy_bytes |= common;
-    else if (rf_epochs.locks[rf_cell_epoch(earlier) - rf_epochs.base] & view->locks)
-        return;
-    rf_on_race(&(struct rf_race){rf_align_down(address, 8) + (unsigned)__builtin_ctz(common), earlier, later});
+    struct rf_race race = {rf_align_down(address, 8) + (unsigned)__builtin_ctz(common), earlier, later};
+    if (rf_on_race(&race)) word->racy_bytes |= common;
 }
 
 static void check_list(const struct rf_view *view, struct rf_word *word, struct rf_cell_list *list, uintptr_t address,
@@ -42,7 +37,7 @@ static void check_list(const struct rf_view *view, struct rf_word *word, struct 
     for (uint32_t i = 0; i < list->count; i++) {
         uint64_t old = list->cells[i];
         if (old & cell & RF_CELL_BYTES) {
-            if (!happened_before(view, old)) report(view, word, address, old, cell);
+            if (!happened_before(view, old)) report(word, address, old, cell);
             if (rf_cell_class(cell) == RF_PLAIN_WRITE) old = without(old, cell);
         }
         if (old) list->cells[kept++] = old;
@@ -81,7 +76,7 @@ void rf_record_in_word(const struct rf_view *view, struct rf_word *word, uintptr
     for (unsigned left = occupied & conflicting[class]; left; left &= left - 1)
         check_list(view, word, &word->lists[__builtin_ctz(left)], address, cell);
     append(view, &word->lists[class], cell);
-    if (class == RF_PLAIN_WRITE && word->locations) rf_history_overwritten(word, cell & RF_CELL_BYTES);
+    if (class == RF_PLAIN_WRITE) word->overwritten_bytes |= (uint8_t)cell;
     word->cells[0] = word->locations || word->racy_bytes || class > RF_PLAIN_WRITE ? 0 : cell;
 }
 

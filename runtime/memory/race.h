@@ -13,8 +13,9 @@ struct rf_race {
     uint64_t earlier, later; /* cells */
 };
 
-/* Called for each earlier access that the new one races with. It may end the execution. */
-extern void (*rf_on_race)(const struct rf_race *race);
+/* Called for each earlier access that the new one races with; true if the bytes are to count as racy. It may end the
+ * execution. */
+extern bool (*rf_on_race)(const struct rf_race *race);
 
 /* Checks an access and records it. Returns true if it touched bytes that have raced in this execution. */
 bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size, enum rf_access_class class,

@@ -3,29 +3,34 @@
 
 #include <string.h>
 
-enum { PAGE_BITS = 12, LEVEL_BITS = 9, LEVELS = 4, FANOUT = 1 << LEVEL_BITS, SHADOW_PAGE = 2 * RF_PAGE };
-#define ADDRESS_END ((uintptr_t)1 << (PAGE_BITS + LEVELS * LEVEL_BITS))
+enum {
+    LEVEL_BITS = 9,
+    LEVELS = (RF_ADDRESS_BITS - RF_PAGE_BITS) / LEVEL_BITS,
+    FANOUT = 1 << LEVEL_BITS,
+    SHADOW_PAGE = 2 * RF_PAGE
+};
+#define ADDRESS_END ((uintptr_t)1 << RF_ADDRESS_BITS)
 
-struct rf_shadow_cache *rf_shadow_cache;
-void (*rf_on_forget)(struct rf_word *word);
+RF_WORKER struct rf_shadow_cache *rf_shadow_cache;
+RF_WORKER void (*rf_on_forget)(struct rf_word *word);
 
-static struct {
+static RF_WORKER struct {
     void *root[FANOUT];
     void *spare_pages;
 } *tree;
 
 void rf_shadow_init(void) {
-    rf_shadow_cache = rf_process_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
-    tree = rf_process_alloc(sizeof *tree);
+    rf_shadow_cache = rf_worker_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
+    tree = rf_worker_alloc(sizeof *tree);
 }
 
-static unsigned shift_of(int level) { return PAGE_BITS + LEVEL_BITS * (unsigned)level; }
+static unsigned shift_of(int level) { return RF_PAGE_BITS + LEVEL_BITS * (unsigned)level; }
 
 static void **page_slot(uintptr_t address) {
     void **node = tree->root;
     for (int level = LEVELS - 1; level > 0; level--) {
         void **slot = &node[(address >> shift_of(level)) % FANOUT];
-        if (!*slot) *slot = rf_process_alloc(FANOUT * sizeof *node);
+        if (!*slot) *slot = rf_worker_alloc(FANOUT * sizeof *node);
         node = (void **)*slot;
     }
     return &node[address / RF_PAGE % FANOUT];
@@ -38,7 +43,7 @@ uint64_t *rf_find_cells(uintptr_t address) {
         tree->spare_pages = *(void **)*slot;
         *(void **)*slot = NULL;
     } else if (!*slot) {
-        *slot = rf_process_alloc(SHADOW_PAGE);
+        *slot = rf_worker_alloc(SHADOW_PAGE);
     }
     rf_shadow_cache[address / RF_PAGE % RF_SHADOW_CACHE] = (struct rf_shadow_cache){address | (RF_PAGE - 1), *slot};
     return rf_cached_cells(address);

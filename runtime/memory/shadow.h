@@ -26,26 +26,6 @@ static inline bool rf_cells_cover(const uint64_t cells[2], uint32_t epoch, uint6
     return (cells[0] & compared) == wanted || (cells[1] & compared) == wanted;
 }
 
-/* Threads that wait for something, oldest first. */
-struct rf_queue {
-    struct rf_thread *first, *last;
-};
-
-/* An address at which steps happen: an atomic, a synchronization object, or a racy variable. */
-struct rf_location {
-    struct rf_location *next;
-    struct rf_word *word;
-    uintptr_t address;
-    uint64_t object, last_write; /* see rf_op */
-    uint32_t last_write_step;    /* 1 + its number in the trace, or 0 */
-    uint32_t arrivals, rounds;   /* of a barrier */
-    uint32_t text_extent;        /* the size of access that `text` is for; 0 for any */
-    const char *text;            /* its name in the trace */
-    struct rf_history *histories;
-    struct rf_stamp released, released_by_readers;
-    struct rf_queue waiters;
-};
-
 struct rf_word {
     struct rf_cell_list {
         uint64_t *cells;
@@ -53,8 +33,9 @@ struct rf_word {
     } lists[RF_ACCESS_CLASSES];
     struct rf_location *locations;
     uint64_t *cells;
-    uint32_t pins;      /* operations in progress, which keep it from being recycled */
-    uint8_t racy_bytes; /* a race was seen on them in this execution */
+    uint32_t pins;             /* operations in progress, which keep it from being recycled */
+    uint8_t racy_bytes;        /* a race was seen on them in this execution */
+    uint8_t overwritten_bytes; /* by plain stores, since the memory model last cleared this */
 };
 
 enum { RF_SHADOW_CACHE = 4096 };

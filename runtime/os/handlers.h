@@ -76,6 +76,10 @@ void rf_start_ticking(void);
 extern struct rf_queue rf_kernel_waiters;
 static inline void rf_kernel_changed(void) { rf_recheck(&rf_kernel_waiters); }
 
+static inline long rf_poll_now(const void *entries, long count) {
+    return rf_syscall(SYS_ppoll, entries, count, &(struct timespec){0});
+}
+
 struct rf_kernel_wait {
     bool (*is_over)(const struct rf_kernel_wait *wait);
     bool (*is_outside)(const struct rf_kernel_wait *wait); /* could a process other than a child end it? */

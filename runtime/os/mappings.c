@@ -2,45 +2,44 @@
  *
  * Invariant: under rewinding, an execution changes only mappings that it made, so unmapping those undoes it.
  */
-#include "memory/location.h"
-#include "memory/race.h"
+#include "memory/sharing.h"
 #include "os/handlers.h"
 #include "os/snapshot.h"
 #include "sched/access.h"
 #include "sched/execution.h"
-#include "sched/trace.h"
 
-#include <string.h>
 #include <sys/mman.h>
 
-static struct mapping {
-    uintptr_t address;
-    size_t size;
-} *made;
-static uint32_t made_count, made_capacity;
-static uintptr_t first_break;
+static RF_PROCESS struct {
+    struct mapping {
+        uintptr_t address;
+        size_t size;
+    } *made;
+    uint32_t count, capacity;
+    uintptr_t first_break;
+} mappings;
 
 static void will_change(const char *cause, uintptr_t address, size_t size) {
     bool in_zones = address < RF_ZONE(RF_ZONE_COUNT) && address + size > RF_ZONE(0);
-    if (rf_exec.started && (rf_snapshot_overlaps(address, size) || (in_zones && !rf_in_zone(address, RF_ZONE_LARGE))))
-        rf_exec.environment.cannot_rewind(cause);
+    if (rf_has_started() && (rf_snapshot_overlaps(address, size) || (in_zones && !rf_in_zone(address, RF_ZONE_LARGE))))
+        rf_cannot_rewind(cause);
 }
 
 static void note_unmapped(uintptr_t address, size_t size) {
     rf_shadow_forget(address, size);
     rf_mark_shared(address, size, false);
-    for (uint32_t i = made_count; i-- > 0;)
-        if (address <= made[i].address && made[i].address + made[i].size <= address + size)
-            made[i] = made[--made_count];
+    for (uint32_t i = mappings.count; i-- > 0;)
+        if (address <= mappings.made[i].address && mappings.made[i].address + mappings.made[i].size <= address + size)
+            mappings.made[i] = mappings.made[--mappings.count];
 }
 
 static long note_mapped(long address, size_t size, bool shared) {
     if (rf_failed(address)) return address;
     note_unmapped((uintptr_t)address, size);
     if (shared) rf_mark_shared((uintptr_t)address, size, true);
-    if (rf_exec.started) {
-        RF_RESERVE(made, made_count, made_capacity);
-        made[made_count++] = (struct mapping){(uintptr_t)address, size};
+    if (rf_has_started()) {
+        RF_RESERVE(mappings.made, mappings.count, mappings.capacity);
+        mappings.made[mappings.count++] = (struct mapping){(uintptr_t)address, size};
     }
     return address;
 }
@@ -49,40 +48,19 @@ long rf_sys_mmap(struct rf_system_call *call) {
     long protection = call->a[2], flags = call->a[3];
     bool shared = flags & MAP_SHARED && (protection & PROT_WRITE || flags & MAP_ANONYMOUS);
     if (shared) rf_start();
-    if (rf_exec.started && protection & PROT_EXEC && !(flags & MAP_ANONYMOUS))
-        rf_exec.environment.cannot_rewind("the program calls dlopen");
+    if (rf_has_started() && protection & PROT_EXEC && !(flags & MAP_ANONYMOUS))
+        rf_cannot_rewind("the program calls dlopen");
     if (flags & MAP_FIXED)
         will_change("the program calls mmap over older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);
     return note_mapped(rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]),
                        (size_t)call->a[1], shared);
 }
 
-/* Like a free, it writes all that it takes away, and is a step where that has raced. libc and other libraries unmap for
- * reasons of their own, having synchronized in their own way. */
-static void check_unmapping(struct rf_thread *self, uintptr_t address, size_t size) {
-    uint32_t site = rf_own_call_site(self);
-    if (!rf_exec.threaded || !site || address % RF_PAGE || !address || !size ||
-        strcmp(rf_site_callee(site), "munmap") != 0)
-        return;
-    bool is_step = rf_is_point(rf_site(site)->id);
-    uint32_t where = rf_where(&self->calls, site);
-    if (is_step) {
-        rf_prepare(self, RF_OP_FREE, site, address, size, RF_WRITES);
-        rf_step(self);
-        rf_meet_rivals(self);
-    }
-    rf_check_last_write(&self->view, address, size, where);
-    if (is_step)
-        rf_done(self);
-    else if (RF_UNLIKELY(rf_tracing))
-        rf_trace_free(self, where, address);
-}
-
 long rf_sys_munmap(struct rf_system_call *call) {
     uintptr_t address = (uintptr_t)call->a[0];
     size_t size = rf_align_up((size_t)call->a[1], RF_PAGE);
     will_change("the program calls munmap on older memory", address, size);
-    check_unmapping(call->self, address, size);
+    if (address && size && address % RF_PAGE == 0) rf_check_unmapping(call->self, address, size);
     long result = rf_syscall(SYS_munmap, address, call->a[1]);
     if (!result) note_unmapped(address, size);
     return result;
@@ -108,12 +86,13 @@ long rf_sys_change_pages(struct rf_system_call *call) {
 }
 
 long rf_sys_brk(struct rf_system_call *call) {
-    if (rf_exec.started && !first_break) first_break = (uintptr_t)rf_syscall(SYS_brk, 0);
-    if (call->a[0] && (uintptr_t)call->a[0] < first_break) rf_exec.environment.cannot_rewind("the program calls brk");
+    if (rf_has_started() && !mappings.first_break) mappings.first_break = (uintptr_t)rf_syscall(SYS_brk, 0);
+    if (call->a[0] && (uintptr_t)call->a[0] < mappings.first_break) rf_cannot_rewind("the program calls brk");
     return rf_syscall(SYS_brk, call->a[0]);
 }
 
 void rf_undo_mappings(void) {
-    for (uint32_t i = 0; i < made_count; i++) rf_syscall(SYS_munmap, made[i].address, made[i].size);
-    if (first_break) rf_syscall(SYS_brk, first_break);
+    for (uint32_t i = 0; i < mappings.count; i++)
+        rf_syscall(SYS_munmap, mappings.made[i].address, mappings.made[i].size);
+    if (mappings.first_break) rf_syscall(SYS_brk, mappings.first_break);
 }

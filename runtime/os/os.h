@@ -6,8 +6,8 @@
 #ifndef RF_OS_OS_H
 #define RF_OS_OS_H
 
-#include "base/machine.h"
-#include "sched/thread.h"
+#include "arch/machine.h"
+#include "sched/world.h"
 
 struct rf_os_settings {
     bool keep_output;
@@ -20,8 +20,8 @@ struct rf_os_settings {
 };
 extern struct rf_os_settings rf_os;
 
-/* Fills in this layer's part of the environment. */
-void rf_os_provide(struct rf_environment *environment);
+/* Fills in this layer's part of the host. */
+void rf_os_provide(struct rf_host *host);
 
 /* After rf_sched_init. False if system calls cannot be trapped, so that those made inside libc go unseen. */
 bool rf_os_init(const struct rf_os_settings *settings);

@@ -4,18 +4,17 @@
  * real one would not. When nothing can run and another process could change that, virtual time follows real time.
  */
 #include "os/handlers.h"
-#include "os/signals.h"
+#include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
 #include "sched/spin.h"
-#include "sched/trace.h"
-#include "sched/waits.h"
+#include "sync/waits.h"
 
 #include <errno.h>
 
-struct rf_queue rf_kernel_waiters;
+RF_WORLD struct rf_queue rf_kernel_waiters;
 
-static const struct rf_kernel_wait *kernel_wait_of(const struct rf_thread *waiter) { return waiter->wait->subject; }
+static const struct rf_kernel_wait *kernel_wait_of(const struct rf_thread *waiter) { return waiter->run.wait->subject; }
 
 static bool kernel_says_so(const struct rf_thread *waiter) {
     rf_show_signals_of(waiter);
@@ -25,18 +24,18 @@ static bool kernel_says_so(const struct rf_thread *waiter) {
 long rf_await_kernel(const struct rf_kernel_wait *wait, const void *object, uint64_t deadline,
                      enum rf_interruption interruption) {
     struct rf_thread *self = wait->call->self;
-    if (!rf_exec.outside && wait->is_outside(wait)) rf_involve_outside();
+    if (!rf_is_outside_involved() && wait->is_outside(wait)) rf_involve_outside();
     rf_prepare(self, RF_OP_IO, rf_call_site(self), (uintptr_t)object, object ? 1 : 0, RF_UPDATES | RF_GLOBAL);
-    if (object && !self->location->text) self->location->text = rf_text("descriptor %d", wait->descriptor);
+
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &rf_kernel_waiters,
                                                          .is_over = kernel_says_so,
                                                          .subject = wait,
                                                          .deadline = deadline,
                                                          .interruption = interruption,
                                                          .cancellable = true});
-    if (wait->descriptor >= 0) RF_TRACE_DETAIL(self, "descriptor %d", wait->descriptor);
+    if (wait->descriptor >= 0) self->step.detail = (struct rf_detail){RF_ON_DESCRIPTOR, .number = wait->descriptor};
     if (rf_capturing && wait->is_outside(wait)) rf_spoil_probe(self);
-    if (deadline == RF_TRY) self->event.flags &= ~RF_STEP_TIMED_OUT;
+    if (deadline == RF_TRY) self->step.event.flags &= ~RF_STEP_TIMED_OUT;
     if (wake != RF_CANCELLED) return wake == RF_WAIT_OVER ? 0 : wake == RF_TIMED_OUT ? -ETIMEDOUT : -EINTR;
     rf_close_io(self, -EINTR, false);
     rf_thread_cancelled(self);
@@ -45,7 +44,7 @@ long rf_await_kernel(const struct rf_kernel_wait *wait, const void *object, uint
 void rf_begin_descriptor_step(struct rf_thread *self, long fd) {
     rf_prepare(self, RF_OP_IO, rf_call_site(self), 0, 0, RF_GLOBAL);
     rf_step(self);
-    RF_TRACE_DETAIL(self, "descriptor %d", (int)fd);
+    self->step.detail = (struct rf_detail){RF_ON_DESCRIPTOR, .number = (int)fd};
 }
 
 void rf_descriptor_step(struct rf_thread *self, long fd) {
@@ -54,8 +53,8 @@ void rf_descriptor_step(struct rf_thread *self, long fd) {
 }
 
 long rf_close_io(struct rf_thread *self, long result, bool changed) {
-    self->event.flags |= RF_STEP_READS | (changed ? 0 : RF_STEP_FAILED);
-    self->event.read = (uint64_t)result;
+    self->step.event.flags |= RF_STEP_READS | (changed ? 0 : RF_STEP_FAILED);
+    self->step.event.read = (uint64_t)result;
     if (changed) {
         rf_note_effect(self);
         rf_kernel_changed();
@@ -65,36 +64,37 @@ long rf_close_io(struct rf_thread *self, long result, bool changed) {
 }
 
 static bool outside_could_act(uint64_t deadline) {
-    for (const struct rf_thread *waiter = rf_kernel_waiters.first; waiter; waiter = waiter->next_waiter)
+    for (const struct rf_thread *waiter = rf_kernel_waiters.first; waiter; waiter = waiter->run.next_waiter)
         if (kernel_wait_of(waiter)->is_outside(kernel_wait_of(waiter))) return true;
     if (rf_has_children()) return true;
     /* Any process may send a signal or wake a shared futex, but that is no reason to wait out a timeout. */
-    for (uint32_t i = 0; deadline == RF_NEVER && i < rf_exec.live_count; i++)
-        if (rf_waits_on_shared_futex(rf_exec.live[i]) || rf_awaits_termination(rf_exec.live[i])) return true;
+    if (deadline != RF_NEVER) return false;
+    RF_EACH_LIVE_THREAD (thread)
+        if (rf_waits_on_shared_futex(thread) || rf_awaits_termination(thread)) return true;
     return false;
 }
 
 static bool look_again(void) {
-    uint32_t ready = rf_ready.count;
+    uint32_t ready = rf_ready_count();
     rf_collect_signals(NULL);
-    for (uint32_t i = 0; i < rf_exec.live_count; i++) rf_recheck_thread(rf_exec.live[i]);
-    return rf_ready.count > ready;
+    RF_EACH_LIVE_THREAD (thread) rf_recheck_thread(thread);
+    return rf_ready_count() > ready;
 }
 
 bool rf_await_outside(uint64_t deadline) {
     enum { SHORTEST = 20 * RF_MICROSECOND, LONGEST = 2 * RF_MILLISECOND };
-    static uint64_t pause = SHORTEST;
+    static RF_WORLD uint64_t pause = SHORTEST;
     if (!outside_could_act(deadline)) {
         if (rf_settle_tcp()) {
             rf_kernel_changed();
             return true;
         }
         /* The kernel may finish a loopback transfer after the call that began it has returned. */
-        if (deadline != RF_NEVER || !rf_kernel_waiters.first || rf_ready.count) return false;
+        if (deadline != RF_NEVER || !rf_kernel_waiters.first || rf_ready_count()) return false;
         rf_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = SHORTEST}, 0);
         return look_again();
     }
-    rf_exec.outside = true;
+    rf_note_outside();
     if (!look_again()) {
         struct timespec span = rf_timespec(RF_MIN(pause, deadline - rf_time.now));
         rf_syscall(SYS_nanosleep, &span, 0);
@@ -102,6 +102,6 @@ bool rf_await_outside(uint64_t deadline) {
         pause = look_again() ? SHORTEST : RF_MIN(2 * pause, LONGEST);
     }
     rf_os.tick(false);
-    if (!rf_exec.max_steps) rf_abandon();
+    if (rf_is_giving_up()) rf_abandon();
     return true;
 }

@@ -1,15 +1,14 @@
-/* snapshot.c: see snapshot.h. Its own state is all in the process zone, which is outside the snapshot. */
+/* snapshot.c: see snapshot.h. Its own state is all in the worker zone, which is outside the snapshot. */
 #include "os/snapshot.h"
+#include "arch/glibc.h"
+#include "arch/machine.h"
+#include "arch/tcb.h"
 #include "base/arena.h"
-#include "base/machine.h"
 #include "memory/heap.h"
-#include "sched/tcb.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-
-extern void *__libc_stack_end;
 
 enum {
     MAX_REGIONS = 1 << 16,
@@ -31,7 +30,7 @@ struct dirty_page {
     struct region *region;
 };
 
-static struct snapshot {
+static RF_WORKER struct snapshot {
     struct dirty_page *dirty, *spare;
     uint64_t restores;
     struct rf_heap_tops heap;
@@ -79,8 +78,8 @@ static bool open_pages(struct region *region, uintptr_t start, uintptr_t end) {
             snapshot->spare = dirty->next;
         } else {
             enum { BATCH = 64 };
-            dirty = rf_process_alloc(BATCH * sizeof *dirty);
-            char *copies = rf_process_alloc((size_t)BATCH * RF_PAGE);
+            dirty = rf_worker_alloc(BATCH * sizeof *dirty);
+            char *copies = rf_worker_alloc((size_t)BATCH * RF_PAGE);
             for (size_t i = 0; i < BATCH; i++)
                 dirty[i] =
                     (struct dirty_page){.next = i + 1 < BATCH ? &dirty[i + 1] : NULL, .copy = copies + i * RF_PAGE};
@@ -119,7 +118,8 @@ static bool touch(uintptr_t start, uintptr_t end) {
 }
 
 void rf_touch_for_kernel(long address, size_t size) {
-    if (snapshot && address >= RF_PAGE) touch((uintptr_t)address, (uintptr_t)address + RF_MIN(size, (size_t)1 << 47));
+    if (snapshot && address >= RF_PAGE)
+        touch((uintptr_t)address, (uintptr_t)address + RF_MIN(size, (size_t)1 << RF_ADDRESS_BITS));
 }
 
 bool rf_snapshot_open_stack(uintptr_t stack_pointer) {
@@ -174,7 +174,7 @@ static void add_mapping(const char *line) {
 }
 
 static bool read_mappings(void) {
-    long fd = rf_syscall(SYS_open, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long fd = rf_syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
     if (fd < 0) return false;
     char block[RF_PAGE] = "", line[64] = "";
     size_t length = 0;
@@ -191,25 +191,24 @@ static bool read_mappings(void) {
 }
 
 static struct span span_of(uintptr_t start, uintptr_t end) {
-    return (struct span){(char *)start, rf_process_alloc(end - start), end - start};
+    return (struct span){(char *)start, rf_worker_alloc(end - start), end - start};
 }
 
 const char *rf_snapshot_take(uintptr_t stack_pointer) {
     uintptr_t tcb = (uintptr_t)rf_thread_pointer();
     rf_heap_pin();
-    snapshot = rf_process_alloc(sizeof *snapshot);
+    snapshot = rf_worker_alloc(sizeof *snapshot);
     snapshot->heap = rf_heap_tops();
     snapshot->alloc_top = rf_alloc_top();
-    if ((uintptr_t)__libc_stack_end - stack_pointer > UINT32_MAX)
-        return "the program starts a thread on a stack of its own";
-    snapshot->stack = span_of(stack_pointer, rf_align_up((uintptr_t)__libc_stack_end, RF_PAGE));
+    if (rf_main_stack_top() - stack_pointer > UINT32_MAX) return "the program starts a thread on a stack of its own";
+    snapshot->stack = span_of(stack_pointer, rf_align_up(rf_main_stack_top(), RF_PAGE));
     snapshot->tls = span_of(rf_align_down(tcb - rf_tls_size, RF_PAGE), rf_align_up(tcb + rf_tcb_size, RF_PAGE));
     if (!read_mappings()) return "the program's mappings cannot be read from /proc";
     memcpy(snapshot->stack.copy, snapshot->stack.at, snapshot->stack.size);
     memcpy(snapshot->tls.copy, snapshot->tls.at, snapshot->tls.size);
     for (struct region *region = snapshot->regions; region < regions_end(); region++) {
         if (!(region->protection & PROT_WRITE)) continue;
-        region->dirty = rf_process_alloc(page_number(region, region->end) / 8 + 1);
+        region->dirty = rf_worker_alloc(page_number(region, region->end) / 8 + 1);
         if (rf_syscall(SYS_mprotect, region->start, region->end - region->start, region->protection & ~PROT_WRITE))
             return "the program's memory cannot be write-protected";
     }

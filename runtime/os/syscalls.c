@@ -1,6 +1,6 @@
 /* syscalls.c: what rf does with each system call. One that has no row moves the campaign off rewinding. */
-#include "os/descriptors.h"
-#include "os/signals.h"
+#include "os/io/descriptors.h"
+#include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
 #include "sched/spin.h"
@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-struct rf_os_settings rf_os;
+RF_WORKER struct rf_os_settings rf_os;
 
 long rf_pass(const struct rf_system_call *call) {
     enum { LARGEST_STRUCTURE = 512 };
@@ -83,46 +83,42 @@ static long harmless(struct rf_system_call *call) {
 static rf_handler change_process, limits, uncontrollable;
 
 /* clang-format off */
-#define RF_SYSTEM_CALLS(X) \
+#define RF_SYSTEM_CALLS(X, LEGACY) \
     X(read, rf_sys_receive) X(readv, rf_sys_receive) X(pread64, rf_sys_receive) X(preadv, rf_sys_receive) \
-    X(preadv2, rf_sys_receive) X(recvfrom, rf_sys_receive) X(recvmsg, rf_sys_receive) \
-    X(write, rf_sys_send) X(writev, rf_sys_send) X(pwrite64, rf_sys_send) X(pwritev, rf_sys_send) \
-    X(pwritev2, rf_sys_send) X(sendto, rf_sys_send) X(sendmsg, rf_sys_send) X(getrandom, rf_sys_getrandom) \
-    X(recvmmsg, rf_sys_messages) X(sendmmsg, rf_sys_messages) X(sendfile, rf_sys_sendfile) \
-    X(copy_file_range, copy_between) X(splice, rf_sys_splice) X(tee, rf_sys_splice) X(vmsplice, rf_sys_vmsplice) \
+    X(preadv2, rf_sys_receive) X(recvfrom, rf_sys_receive) X(recvmsg, rf_sys_receive) X(write, rf_sys_send) \
+    X(writev, rf_sys_send) X(pwrite64, rf_sys_send) X(pwritev, rf_sys_send) X(pwritev2, rf_sys_send) \
+    X(sendto, rf_sys_send) X(sendmsg, rf_sys_send) X(getrandom, rf_sys_getrandom) X(recvmmsg, rf_sys_messages) \
+    X(sendmmsg, rf_sys_messages) X(sendfile, rf_sys_sendfile) X(copy_file_range, copy_between) \
+    X(splice, rf_sys_splice) X(tee, rf_sys_splice) X(vmsplice, rf_sys_vmsplice) \
     \
     X(mq_open, rf_sys_create) X(mq_unlink, act) X(mq_getsetattr, set_option) X(mq_timedsend, rf_sys_message_queue) \
     X(mq_timedreceive, rf_sys_message_queue) X(semget, rf_sys_ipc_get) X(msgget, rf_sys_ipc_get) \
     X(semctl, rf_sys_ipc_control) X(msgctl, rf_sys_ipc_control) X(semop, rf_sys_ipc_semaphores) \
     X(semtimedop, rf_sys_ipc_semaphores) X(msgsnd, rf_sys_ipc_message) X(msgrcv, rf_sys_ipc_message) \
     \
-    X(open, rf_sys_open) X(openat, rf_sys_open) X(openat2, rf_sys_open) X(creat, rf_sys_open) \
-    X(close, rf_sys_close) X(close_range, rf_sys_close_range) X(fcntl, rf_sys_fcntl) \
-    X(dup, rf_sys_dup) X(dup2, rf_sys_dup) X(dup3, rf_sys_dup) X(flock, rf_sys_lock_file) \
-    X(lseek, rf_sys_on_file) X(getdents64, rf_sys_on_file) X(ioctl, rf_sys_on_file) \
-    X(pipe, rf_sys_create_pair) X(pipe2, rf_sys_create_pair) X(socketpair, rf_sys_create_pair) \
-    X(socket, rf_sys_socket) X(eventfd, rf_sys_create) X(eventfd2, rf_sys_create) X(memfd_create, rf_sys_create) \
-    X(epoll_create, rf_sys_create) X(epoll_create1, rf_sys_create) X(pidfd_open, rf_sys_create) \
-    X(inotify_init, rf_sys_create) X(inotify_init1, rf_sys_create) \
+    X(openat, rf_sys_open) X(openat2, rf_sys_open) X(close, rf_sys_close) X(close_range, rf_sys_close_range) \
+    X(fcntl, rf_sys_fcntl) X(dup, rf_sys_dup) LEGACY(dup2, rf_sys_dup) X(dup3, rf_sys_dup) X(flock, rf_sys_lock_file) \
+    X(lseek, rf_sys_on_file) X(getdents64, rf_sys_on_file) X(ioctl, rf_sys_on_file) X(pipe2, rf_sys_create_pair) \
+    X(socketpair, rf_sys_create_pair) X(socket, rf_sys_socket) X(eventfd2, rf_sys_create) \
+    X(memfd_create, rf_sys_create) LEGACY(epoll_create, rf_sys_create) X(epoll_create1, rf_sys_create) \
+    X(pidfd_open, rf_sys_create) X(inotify_init1, rf_sys_create) \
     \
     X(bind, rf_sys_bind) X(connect, rf_sys_connect) X(accept, rf_sys_accept) X(accept4, rf_sys_accept) \
     X(listen, rf_sys_listen) X(shutdown, rf_sys_listen) X(getsockopt, get_option) X(setsockopt, set_option) \
-    X(poll, rf_sys_poll) X(ppoll, rf_sys_poll) X(select, rf_sys_select) X(pselect6, rf_sys_select) \
-    X(epoll_wait, rf_sys_epoll_wait) X(epoll_pwait, rf_sys_epoll_wait) X(epoll_pwait2, rf_sys_epoll_wait) \
-    X(epoll_ctl, rf_sys_epoll_ctl) \
+    LEGACY(poll, rf_sys_poll) X(ppoll, rf_sys_poll) LEGACY(select, rf_sys_select) X(pselect6, rf_sys_select) \
+    X(epoll_pwait, rf_sys_epoll_wait) X(epoll_pwait2, rf_sys_epoll_wait) X(epoll_ctl, rf_sys_epoll_ctl) \
     \
     X(mmap, rf_sys_mmap) X(munmap, rf_sys_munmap) X(mremap, rf_sys_mremap) X(brk, rf_sys_brk) \
-    X(mprotect, rf_sys_change_pages) X(madvise, rf_sys_change_pages) \
-    X(mlock, harmless) X(munlock, harmless) X(mlockall, harmless) X(munlockall, harmless) X(mbind, harmless) \
+    X(mprotect, rf_sys_change_pages) X(madvise, rf_sys_change_pages) X(mlock, harmless) X(munlock, harmless) \
+    X(mlockall, harmless) X(munlockall, harmless) X(mbind, harmless) \
     \
     X(rt_sigaction, rf_sys_sigaction) X(rt_sigprocmask, rf_sys_sigprocmask) X(rt_sigpending, rf_sys_sigpending) \
-    X(sigaltstack, rf_sys_sigaltstack) X(rt_sigsuspend, rf_sys_sigsuspend) X(pause, rf_sys_sigsuspend) \
+    X(sigaltstack, rf_sys_sigaltstack) X(rt_sigsuspend, rf_sys_sigsuspend) LEGACY(pause, rf_sys_sigsuspend) \
     X(rt_sigtimedwait, rf_sys_sigtimedwait) X(kill, rf_sys_kill) X(tkill, rf_sys_kill) X(tgkill, rf_sys_kill) \
-    X(rt_sigqueueinfo, rf_sys_kill) X(rt_tgsigqueueinfo, rf_sys_kill) \
-    X(signalfd, rf_sys_signalfd) X(signalfd4, rf_sys_signalfd) \
+    X(rt_sigqueueinfo, rf_sys_kill) X(rt_tgsigqueueinfo, rf_sys_kill) X(signalfd4, rf_sys_signalfd) \
     \
     X(clock_gettime, rf_sys_clock_gettime) X(nanosleep, rf_sys_sleep) X(clock_nanosleep, rf_sys_sleep) \
-    X(alarm, rf_sys_alarm) X(setitimer, rf_sys_setitimer) X(getitimer, rf_sys_getitimer) \
+    LEGACY(alarm, rf_sys_alarm) X(setitimer, rf_sys_setitimer) X(getitimer, rf_sys_getitimer) \
     X(timer_create, rf_sys_timer_create) X(timer_settime, rf_sys_timer_settime) X(timer_delete, rf_sys_timer_delete) \
     X(timer_gettime, rf_sys_timer_gettime) X(timer_getoverrun, rf_sys_timer_gettime) \
     X(timerfd_create, rf_sys_timerfd_create) X(timerfd_settime, rf_sys_timer_settime) \
@@ -134,49 +130,46 @@ static rf_handler change_process, limits, uncontrollable;
     X(sched_setattr, rf_sys_scheduling) X(sched_getscheduler, rf_sys_scheduling) X(getpriority, rf_sys_scheduling) \
     X(sched_setscheduler, rf_sys_scheduling) X(sched_rr_get_interval, rf_sys_scheduling) \
     X(setpriority, rf_sys_scheduling) X(prctl, rf_sys_prctl) X(exit, rf_sys_exit) X(exit_group, rf_sys_exit) \
-    X(clone, rf_sys_clone) X(clone3, rf_sys_clone) X(fork, rf_sys_clone) X(vfork, rf_sys_clone) \
-    X(execve, rf_sys_exec) X(execveat, rf_sys_exec) X(wait4, rf_sys_wait) X(waitid, rf_sys_wait) \
+    X(clone, rf_sys_clone) X(clone3, rf_sys_clone) X(execve, rf_sys_exec) X(execveat, rf_sys_exec) \
+    X(wait4, rf_sys_wait) X(waitid, rf_sys_wait) \
     \
     X(fstat, describe_file) X(newfstatat, describe_file) X(statx, describe_file) X(prlimit64, limits) \
-    X(stat, describe_file) X(lstat, describe_file) X(access, look_up) X(faccessat, look_up) X(faccessat2, look_up) \
-    X(readlink, look_up) X(readlinkat, look_up) \
-    X(getcwd, ask) X(statfs, ask) X(fstatfs, ask) X(getxattr, ask) X(lgetxattr, ask) \
-    X(fgetxattr, ask) X(fadvise64, ask) X(readahead, ask) X(mincore, ask) X(getpid, ask) X(getppid, ask) \
-    X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) X(getresuid, ask) X(getresgid, ask) \
-    X(getgroups, ask) X(getpgrp, ask) X(getpgid, ask) X(getsid, ask) X(uname, ask) X(sysinfo, ask) X(getrlimit, ask) \
-    X(getrusage, ask) X(times, ask) X(clock_getres, ask) X(get_mempolicy, ask) X(capget, ask) \
-    X(getsockname, ask) X(getpeername, ask) X(sched_get_priority_max, ask) X(sched_get_priority_min, ask) \
+    X(faccessat, look_up) X(faccessat2, look_up) X(readlinkat, look_up) X(getcwd, ask) X(statfs, ask) X(fstatfs, ask) \
+    X(getxattr, ask) X(lgetxattr, ask) X(fgetxattr, ask) X(fadvise64, ask) X(readahead, ask) X(mincore, ask) \
+    X(getpid, ask) X(getppid, ask) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) X(getresuid, ask) \
+    X(getresgid, ask) X(getgroups, ask) X(getpgid, ask) X(getsid, ask) X(uname, ask) X(sysinfo, ask) X(getrlimit, ask) \
+    X(getrusage, ask) X(times, ask) X(clock_getres, ask) X(get_mempolicy, ask) X(capget, ask) X(getsockname, ask) \
+    X(getpeername, ask) X(sched_get_priority_max, ask) X(sched_get_priority_min, ask) \
     \
-    X(unlink, act) X(unlinkat, act) X(rename, act) X(renameat, act) X(renameat2, act) X(mkdir, act) X(mkdirat, act) \
-    X(rmdir, act) X(link, act) X(linkat, act) X(symlink, act) X(symlinkat, act) X(mknod, act) X(mknodat, act) \
-    X(chmod, act) X(fchmod, act) X(fchmodat, act) X(chown, act) X(fchown, act) X(lchown, act) X(fchownat, act) \
-    X(utimensat, act) X(truncate, act) X(ftruncate, act) X(fallocate, act) \
-    X(inotify_add_watch, set_option) X(inotify_rm_watch, set_option) \
+    X(unlinkat, act) X(renameat, act) X(renameat2, act) X(mkdirat, act) X(linkat, act) X(symlinkat, act) \
+    X(mknodat, act) X(fchmod, act) X(fchmodat, act) X(fchown, act) X(fchownat, act) X(utimensat, act) X(truncate, act) \
+    X(ftruncate, act) X(fallocate, act) X(inotify_add_watch, set_option) X(inotify_rm_watch, set_option) \
     X(fsync, harmless) X(fdatasync, harmless) X(sync_file_range, harmless) X(msync, harmless) \
     \
     X(chdir, rf_sys_chdir) X(fchdir, rf_sys_chdir) X(umask, rf_sys_umask) X(setrlimit, change_process) \
-    X(setuid, change_process) X(setgid, change_process) X(setgroups, change_process) X(arch_prctl, change_process) \
-    X(setsid, harmless) X(setpgid, harmless) \
+    X(setuid, change_process) X(setgid, change_process) X(setgroups, change_process) \
+    LEGACY(arch_prctl, change_process) X(setsid, harmless) X(setpgid, harmless) \
     \
     X(io_uring_setup, absent) X(io_setup, absent) X(rseq, absent) X(futex_waitv, absent) X(userfaultfd, absent) \
     X(ptrace, uncontrollable) X(seccomp, uncontrollable)
 /* clang-format on */
 
 #define ROW(name, handler) [SYS_##name] = {#name, handler},
+#define LEGACY_ROW(name, handler) [RF_SYS_##name] = {#name, handler},
 static const struct {
     const char *name;
     rf_handler *handler;
-} rows[] = {RF_SYSTEM_CALLS(ROW)};
+} rows[] = {RF_SYSTEM_CALLS(ROW, LEGACY_ROW)};
 
 /* A fork undoes it, and before the snapshot nothing needs to. */
 static long change_process(struct rf_system_call *call) {
-    if (rf_exec.started) {
+    if (rf_has_started()) {
         char cause[64];
         if ((size_t)call->number < RF_COUNT(rows) && rows[call->number].name)
             (void)snprintf(cause, sizeof cause, "the program calls %s", rows[call->number].name);
         else
             (void)snprintf(cause, sizeof cause, "the program makes system call %ld", call->number);
-        rf_exec.environment.cannot_rewind(cause);
+        rf_cannot_rewind(cause);
     }
     return rf_pass(call);
 }
@@ -198,17 +191,18 @@ static long dispatch(struct rf_system_call *call) {
 long rf_system_call(struct rf_system_call *call) {
     rf_settle(call->self);
     struct rf_entry entry = rf_enter_interruptible(call->self, call->number);
+    rf_modernize_call(&call->number, call->a);
     long result = dispatch(call);
     if (result == -EINTR) rf_note_interruption(entry);
     return result;
 }
 
-void rf_os_provide(struct rf_environment *environment) {
-    environment->handle_signals = rf_handle_signals;
-    environment->describe_signal = rf_describe_signal;
-    environment->await_outside = rf_await_outside;
-    environment->adopt_kernel_thread = rf_adopt_kernel_thread;
-    environment->thread_created = rf_inherit_signal_mask;
+void rf_os_provide(struct rf_host *host) {
+    host->handle_signals = rf_handle_signals;
+    host->next_signal = rf_next_signal;
+    host->await_outside = rf_await_outside;
+    host->adopt_kernel_thread = rf_adopt_kernel_thread;
+    host->thread_created = rf_inherit_signal_mask;
 }
 
 bool rf_os_init(const struct rf_os_settings *settings) {
@@ -224,7 +218,7 @@ bool rf_os_init(const struct rf_os_settings *settings) {
 
 void rf_os_after_fork(void) {
     rf_forget_arrivals();
-    rf_adopt_kernel_thread(rf_exec.running);
+    rf_adopt_kernel_thread(rf_running());
     rf_start_ticking();
 }
 

@@ -4,10 +4,10 @@
  * thread can wait there while others run.
  */
 #include "os/handlers.h"
-#include "os/signals.h"
+#include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/carrier.h"
-#include "sched/faults.h"
+#include "sched/hangs.h"
 #include "sched/library.h"
 #include "sched/spin.h"
 
@@ -18,7 +18,7 @@
 enum { TICK = 4 * RF_MILLISECOND, TICKS_BEFORE_PREEMPTION = 50 };
 
 /* It survives a rewind: the kernel reads the selector, and a tick may come at any time. */
-static struct traps {
+static RF_WORKER struct traps {
     char selector;
     bool dispatching;
     stack_t main_stack;
@@ -37,7 +37,7 @@ static void on_system_call(int number, siginfo_t *info, void *context) {
     (void)number;
     struct rf_system_call call = {.self = rf_self(), .number = info->si_syscall, .trap = context};
     rf_trapped_arguments(context, call.a);
-    long result = call.self && !call.self->creating ? rf_system_call(&call) : pass_unscheduled(&call);
+    long result = call.self && !call.self->carrier.creating ? rf_system_call(&call) : pass_unscheduled(&call);
     if (result == RF_RUN_NATIVELY)
         rf_trapped_run_natively(context);
     else
@@ -52,9 +52,9 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     }
     struct rf_thread *self = rf_me;
     if (number == SIGTRAP && info->si_code == SI_TKILL) return; /* meant for a debugger that has gone */
-    if (!self || (!rf_fast.calls && !self->event.is_step)) rf_os.internal_fault(number);
+    if (!self || (!rf_fast.calls && !self->step.event.is_step)) rf_os.internal_fault(number);
     if (rf_self() && rf_handle_fault(self, info, context)) return;
-    static unsigned fatal_faults; /* closing the faulty step may repeat its fault, once */
+    static RF_PROCESS unsigned fatal_faults; /* closing the faulty step may repeat its fault, once */
     if (++fatal_faults > 2) rf_os.internal_fault(number);
     rf_report_signal(self, number, rf_interrupted_pc(context), (uintptr_t)info->si_addr);
 }
@@ -68,11 +68,11 @@ static uint64_t processor_time(void) {
 /* A library's spin loop has no hook. Preempting it is a step that a replay may not repeat, so one that does not show
  * itself by a pause instruction gets time to turn out a computation. */
 static void preempt_library(struct rf_thread *self, uintptr_t pc) {
-    traps->ticks_without_step = rf_exec.steps == traps->steps ? traps->ticks_without_step + 1 : 0;
-    traps->steps = rf_exec.steps;
+    traps->ticks_without_step = rf_steps_taken() == traps->steps ? traps->ticks_without_step + 1 : 0;
+    traps->steps = rf_steps_taken();
     if (!rf_called_by_library(self) || rf_file_kind((void *)pc) != RF_CODE_LIBRARY) return;
     if (traps->ticks_without_step < (rf_is_pausing(pc) ? 1 : TICKS_BEFORE_PREEMPTION)) return;
-    if (rf_ready.count < 2 && !rf_time.first) return;
+    if (rf_ready_count() < 2 && !rf_time.first) return;
     int saved = errno;
     rf_advance_to(rf_time.now + (uint64_t)TICK * traps->ticks_without_step);
     rf_yield(self, rf_call_site(self));
@@ -82,22 +82,24 @@ static void preempt_library(struct rf_thread *self, uintptr_t pc) {
 /* Before its first thread a program's loops take no steps, and one may be waiting for its alarm. */
 static void pass_time_alone(struct rf_thread *self) {
     rf_advance_to(rf_time.now + TICK);
-    if (self->signalled) rf_handle_signals(self);
+    if (self->run.signalled) rf_handle_signals(self);
 }
 
 static void on_tick(int number, siginfo_t *info, void *context) {
     (void)number, (void)info;
     struct rf_thread *self = rf_self();
-    if (!self || self != rf_exec.running || self->creating) return;
+    if (!self || self != rf_running() || self->carrier.creating) return;
     uint64_t now = processor_time(), progress = rf_combine(rf_epochs.base, rf_spin.progress);
-    if (progress != traps->progress || !rf_exec.threaded) traps->stalled_since = now;
+    if (progress != traps->progress || !rf_is_threaded()) traps->stalled_since = now;
     traps->progress = progress;
     uintptr_t pc = rf_interrupted_pc(context);
-    bool stepping = rf_exec.steps != traps->steps;
-    if (now - traps->stalled_since > rf_exec.settings->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE)
-        rf_report_timeout(stepping ? 0 : pc);
+    bool stepping = rf_steps_taken() != traps->steps;
+    if (now - traps->stalled_since > rf_settings()->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE) {
+        if (stepping) rf_report_hang(RF_NO_PROGRESS);
+        rf_report_stall(pc);
+    }
     rf_os.tick(now - traps->stalled_since > RF_SECOND / 4);
-    if (rf_exec.threaded)
+    if (rf_is_threaded())
         preempt_library(self, pc);
     else if (rf_time.first && rf_file_kind((void *)pc) == RF_CODE_LIBRARY)
         pass_time_alone(self);
@@ -116,7 +118,7 @@ static bool dispatch_here(void) {
 
 void rf_adopt_kernel_thread(struct rf_thread *self) {
     stack_t stack =
-        self->slot ? (stack_t){.ss_sp = rf_signal_stack(self), .ss_size = RF_SIGNAL_STACK} : traps->main_stack;
+        self->carrier.slot ? (stack_t){.ss_sp = rf_signal_stack(self), .ss_size = RF_SIGNAL_STACK} : traps->main_stack;
     rf_syscall(SYS_sigaltstack, &stack, 0);
     rf_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(uint64_t){0}, 0, sizeof(uint64_t));
     if (traps->dispatching) dispatch_here();
@@ -124,13 +126,13 @@ void rf_adopt_kernel_thread(struct rf_thread *self) {
 
 bool rf_traps_init(void) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    traps = rf_process_alloc(sizeof *traps);
-    traps->main_stack = (stack_t){.ss_sp = rf_process_alloc(RF_SIGNAL_STACK), .ss_size = RF_SIGNAL_STACK};
+    traps = rf_worker_alloc(sizeof *traps);
+    traps->main_stack = (stack_t){.ss_sp = rf_worker_alloc(RF_SIGNAL_STACK), .ss_size = RF_SIGNAL_STACK};
     traps->selector = SYSCALL_DISPATCH_FILTER_BLOCK;
     for (size_t i = 0; i < RF_COUNT(faults); i++) rf_catch_signal(faults[i], on_fault, SA_ONSTACK);
     rf_catch_signal(SIGSYS, on_system_call, 0);
     rf_catch_signal(SIGVTALRM, on_tick, 0);
-    rf_adopt_kernel_thread(rf_exec.running);
+    rf_adopt_kernel_thread(rf_running());
     rf_start_ticking();
     return traps->dispatching = dispatch_here();
 }

@@ -2,10 +2,9 @@
 #include "sched/access.h"
 #include "memory/race.h"
 #include "sched/execution.h"
-#include "sched/faults.h"
+#include "sched/fault.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
-#include "sched/trace.h"
 
 #include <dlfcn.h>
 
@@ -14,19 +13,19 @@ static bool is_plain(const struct rf_op *op) {
 }
 
 void rf_meet_rivals(struct rf_thread *self) {
-    if (rf_exec.settings->races == RF_RACES_OFF) return;
+    if (rf_settings()->races == RF_RACES_OFF) return;
     const struct rf_op *op = &self->actor.op;
-    for (uint32_t i = 0; i < rf_ready.count; i++) {
-        struct rf_thread *other = rf_ready.threads[i];
+    for (uint32_t i = 0; i < rf_world.ready.count; i++) {
+        struct rf_thread *other = rf_world.ready.threads[i];
         if (other != self && rf_ops_conflict(op, &other->actor.op) && (is_plain(op) || is_plain(&other->actor.op)))
-            other->met = self->where;
+            other->step.met = self->step.where;
     }
 }
 
 static void check(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     enum { SUSPICIOUS = 1 << 24 };
     if (rf_heap_owns(address))
-        rf_check_heap(self, address, size, writes, site);
+        rf_check_heap(address, size, writes, site);
     else if (RF_UNLIKELY(size > SUSPICIOUS)) /* a wild length must crash before its shadow fills memory */
         for (size_t at = 0; at < size; at += SUSPICIOUS / 16) (void)*(volatile const char *)(address + at);
     if (rf_record_access(&self->view, address, size, writes ? RF_PLAIN_WRITE : RF_PLAIN_READ,
@@ -39,18 +38,18 @@ static RF_NOINLINE void access_as_step(struct rf_thread *self, uintptr_t address
     rf_prepare(self, writes ? RF_OP_WRITE : RF_OP_READ, site, address, size, writes ? RF_WRITES : RF_READS);
     rf_step(self);
     rf_meet_rivals(self);
-    if (rf_heap_owns(address)) rf_check_heap(self, address, size, writes, site);
+    if (rf_heap_owns(address)) rf_check_heap(address, size, writes, site);
     uint64_t value = rf_peek((const void *)address, size);
     if (!writes) {
-        self->event.flags |= RF_STEP_READS;
-        self->event.read = value;
+        self->step.event.flags |= RF_STEP_READS;
+        self->step.event.read = value;
     }
     check(self, address, size, writes, site);
-    self->met = 0;
+    self->step.met = 0;
     if (writes) {
-        self->event.flags |= RF_STEP_WRITES;
-        self->event.overwritten = value;
-        rf_store_pending = true;
+        self->step.event.flags |= RF_STEP_WRITES;
+        self->step.event.overwritten = value;
+        rf_world.store_pending = true;
     } else {
         rf_done(self);
     }
@@ -61,9 +60,9 @@ static RF_NOINLINE void yield_after_budget(struct rf_thread *self, uintptr_t add
     rf_advance_to(rf_time.now + RF_ACCESS_BUDGET / 4); /* the least that so many take, so that others' sleeps end */
     rf_prepare(self, RF_OP_YIELD, site, 0, 0, 0);
     rf_step(self);
-    if (rf_heap_owns(address)) rf_check_heap(self, address, size, false, site);
-    self->event.flags |= RF_STEP_READS;
-    self->event.read = rf_peek((const void *)address, size) + address;
+    if (rf_heap_owns(address)) rf_check_heap(address, size, false, site);
+    self->step.event.flags |= RF_STEP_READS;
+    self->step.event.read = rf_peek((const void *)address, size) + address;
     rf_done(self);
 }
 
@@ -74,8 +73,9 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
         return;
     }
     if (RF_UNLIKELY(rf_fast.budget <= 0)) yield_after_budget(self, address, size, site);
-    if (writes && address - self->stack_low >= self->stack_high - self->stack_low) rf_note_effect(self);
-    if (RF_UNLIKELY(rf_tracing)) rf_trace_passing_access(self, site);
+    if (writes && address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low)
+        rf_note_effect(self);
+    RF_OBSERVE(access, self, site);
     check(self, address, size, writes, site);
 }
 
@@ -84,27 +84,44 @@ static bool find_live_block(uintptr_t address, struct rf_block *block, bool *fou
     return *found && block->address == address && !block->is_freed;
 }
 
+static void begin_release(struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
+    rf_prepare(self, RF_OP_FREE, site, address, size, RF_WRITES);
+    rf_step(self);
+    rf_meet_rivals(self);
+}
+
+/* Giving memory back writes all of it. */
+static void end_release(struct rf_thread *self, uint32_t where, uintptr_t address, size_t size, bool is_step) {
+    rf_check_last_write(&self->view, address, size, where);
+    if (is_step)
+        rf_done(self);
+    else
+        RF_OBSERVE(free, self, where, address);
+}
+
+void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size) {
+    uint32_t site = rf_own_call_site(self);
+    if (!rf_world.threaded || rf_site(site)->kind != RF_SITE_CALL_UNMAP) return;
+    bool is_step = rf_is_point(rf_site(site)->id);
+    if (is_step) begin_release(self, site, address, size);
+    end_release(self, rf_where(&self->calls, site), address, size, is_step);
+}
+
 void rf_free(struct rf_thread *self, uintptr_t address) {
     uint32_t site = rf_call_site(self);
     /* A library that frees has synchronized in its own way. */
-    bool judged = rf_exec.threaded && rf_site(site)->kind == RF_SITE_CALL_FREE && !rf_called_by_library(self);
+    bool judged = rf_world.threaded && rf_site(site)->kind == RF_SITE_CALL_FREE && !rf_called_by_library(self);
     bool is_step = judged && rf_is_point(rf_site(site)->id), found;
     struct rf_block block;
     rf_settle(self);
     bool live = find_live_block(address, &block, &found);
     if (live && is_step) {
-        rf_prepare(self, RF_OP_FREE, site, address, RF_MAX(block.size, 1), RF_WRITES);
-        rf_step(self);
-        rf_meet_rivals(self);
+        begin_release(self, site, address, RF_MAX(block.size, 1));
         live = find_live_block(address, &block, &found);
     }
     if (!live) rf_report_bad_free(self, address, found ? &block : NULL);
     uint32_t where = rf_where(&self->calls, site);
-    if (judged) rf_check_last_write(&self->view, address, block.size, where);
-    if (is_step)
-        rf_done(self);
-    else if (RF_UNLIKELY(rf_tracing) && judged)
-        rf_trace_free(self, where, address);
+    if (judged) end_release(self, where, address, block.size, is_step);
     rf_shadow_forget(address, block.size);
     rf_heap_free(&block, (struct rf_origin){self->actor.id, where});
 }
@@ -115,8 +132,8 @@ static bool is_synchronized_on(const struct rf_word *word) {
 }
 
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site) {
-    enum { MOST_CHECKED = 256 };   /* so that a large buffer does not slow every call of its function */
-    if (rf_epochs.lockset) return; /* its candidates must be made to meet, and this is never a step */
+    enum { MOST_CHECKED = 256 };        /* so that a large buffer does not slow every call of its function */
+    if (rf_world.plan->lockset) return; /* its candidates must be made to meet, and this is never a step */
     uint32_t where = 0;
     for (uintptr_t end = address + RF_MIN(size, MOST_CHECKED); address < end; address = (address | 7) + 1) {
         const uint64_t *cells = rf_cells(address);
@@ -130,8 +147,20 @@ void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32
 
 void rf_check_foreign_free(struct rf_thread *self, uintptr_t address) {
     struct dl_find_object file;
-    const struct rf_thread *main = rf_exec.threads[0];
-    if (rf_in_zone(address, RF_ZONE_STACKS) || (main->stack_low <= address && address < main->stack_high) ||
+    const struct rf_thread *main = rf_world.all.threads[0];
+    if (rf_in_zone(address, RF_ZONE_STACKS) ||
+        (main->carrier.stack_low <= address && address < main->carrier.stack_high) ||
         !_dl_find_object((void *)address, &file))
         rf_report_bad_free(self, address, NULL);
+}
+
+void rf_acquire_at(struct rf_thread *self, const volatile void *address) {
+    rf_acquire(&self->view, &rf_location((uintptr_t)address)->released);
+    self->view.busy = true;
+}
+
+void rf_release_at(struct rf_thread *self, const volatile void *address) {
+    rf_release(&self->view, &rf_location((uintptr_t)address)->released);
+    self->view.busy = true;
+    rf_refresh(self);
 }

@@ -2,7 +2,7 @@
 #ifndef RF_SCHED_ACCESS_H
 #define RF_SCHED_ACCESS_H
 
-#include "sched/thread.h"
+#include "sched/world.h"
 
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site);
 
@@ -23,11 +23,19 @@ void rf_meet_rivals(struct rf_thread *self);
 /* Frees an address of rf's heap. */
 void rf_free(struct rf_thread *self, uintptr_t address);
 
+/* Like a free, it is a step where it has raced. libc and other libraries unmap for reasons of their own, having
+ * synchronized in their own way. */
+void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size);
+
 /* A local variable goes out of scope, which counts as a write, except to its atomics and locks. */
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site);
 
 /* Ends the execution if an address outside rf's heap cannot be one of libc's blocks, which predate the program. */
 void rf_check_foreign_free(struct rf_thread *self, uintptr_t address);
+
+/* Happens-before through an address, for objects that libc runs itself and for annotations. */
+void rf_acquire_at(struct rf_thread *self, const volatile void *address);
+void rf_release_at(struct rf_thread *self, const volatile void *address);
 
 /* The first eight bytes at an address. */
 static inline uint64_t rf_peek(const void *address, size_t size) {

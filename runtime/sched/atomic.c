@@ -1,13 +1,12 @@
-/* atomic.c: atomic operations as steps. The memory model lists what may be read, and the strategy picks. */
-#include "memory/history.h"
-#include "memory/location.h"
+/* atomic.c: atomic operations as steps. The memory model lists what may be read, and the chooser picks. */
 #include "memory/race.h"
+#include "memory/sharing.h"
+#include "model/history.h"
 #include "sched/access.h"
 #include "sched/choice.h"
-#include "sched/faults.h"
+#include "sched/fault.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
-#include "sched/trace.h"
 
 #include <string.h>
 
@@ -15,12 +14,14 @@
 enum { STALE_REPEATS = 2 };
 
 /* The running thread's operation, between its step and its end. */
-static struct request {
+static RF_WORLD struct request {
     struct rf_atomic atomic;
     enum rf_atomic_kind kind;
     enum rf_order order, failure_order;
     const void *expected;
     bool spurious;
+    uint64_t checked_step; /* the latest answer that was found legal, since asking is slow */
+    uint32_t checked_answer;
 } request;
 
 static bool holds_expected(uint32_t at) {
@@ -41,7 +42,8 @@ static const struct rf_atomic *resolve_at(uint32_t at) {
 static bool is_consistent_at(uint32_t at) { return rf_atomic_is_consistent(resolve_at(at)); }
 
 static bool may_fail_spuriously(uint32_t at) {
-    if (request.kind != RF_ATOMIC_WEAK_CAS || !holds_expected(at) || !rf_can_be_fooled(rf_exec.running)) return false;
+    if (request.kind != RF_ATOMIC_WEAK_CAS || !holds_expected(at) || !rf_may_be_spurious(rf_world.running))
+        return false;
     request.spurious = true;
     bool consistent = is_consistent_at(at);
     request.spurious = false;
@@ -49,22 +51,21 @@ static bool may_fail_spuriously(uint32_t at) {
 }
 
 static bool is_legal(const struct rf_question *question, uint32_t answer) {
-    static uint64_t checked_step;
-    static uint32_t checked_answer;
+
     (void)question;
-    if (checked_step == rf_exec.steps && checked_answer == answer) return true;
+    if (request.checked_step == rf_world.steps && request.checked_answer == answer) return true;
     if (!is_consistent_at(answer) && !may_fail_spuriously(answer)) return false;
-    checked_step = rf_exec.steps;
-    checked_answer = answer;
+    request.checked_step = rf_world.steps;
+    request.checked_answer = answer;
     return true;
 }
 
 static uint32_t choose_store(struct rf_thread *self) {
     const struct rf_history *history = request.atomic.history;
-    if (history->count == 1 || (!rf_weak_order_seen && request.order == RF_SEQ_CST &&
+    if (history->count == 1 || (!rf_weak_order_seen() && request.order == RF_SEQ_CST &&
                                 (request.kind < RF_ATOMIC_CAS || request.failure_order == RF_SEQ_CST)))
         return 0;
-    uint64_t max_delay = rf_exec.settings->max_delay;
+    uint64_t max_delay = rf_settings()->max_delay;
     /* No hardware keeps a store from other threads for long. */
     uint64_t visible_since = rf_time.now - RF_MIN(rf_time.now, RF_MAX(max_delay, RF_MILLISECOND));
     uint32_t span = rf_history_span(history, &self->view, RF_MAX(visible_since, rf_time.visible_before));
@@ -86,25 +87,25 @@ static uint32_t choose_store(struct rf_thread *self) {
 static bool fails_spuriously(struct rf_thread *self, uint32_t at) {
     if (request.kind != RF_ATOMIC_WEAK_CAS || !holds_expected(at)) return false;
     request.spurious = may_fail_spuriously(at) && (!is_consistent_at(at) || rf_ask_among(self, RF_ASK_WEAK_CAS, 2));
-    return rf_note_fooled(self, request.spurious);
+    return rf_note_spurious(self, request.spurious);
 }
 
 static void describe(struct rf_thread *self) {
     const struct rf_atomic *atomic = &request.atomic;
     const struct rf_store *store = atomic->history->stores[atomic->at], *newest = atomic->history->stores[0];
-    struct rf_event *event = &self->event;
+    struct rf_event *event = &self->step.event;
     self->actor.op.order = (uint8_t)atomic->order;
     event->overwritten = rf_peek(newest->value, atomic->history->size);
     if (atomic->reads) {
         event->flags |= RF_STEP_READS;
         event->read = rf_peek(store->value, atomic->history->size);
         event->source = store->event;
-        self->source_step = store->step;
-        self->own_source = true;
+        self->step.source = store->operation;
+        self->step.own_source = true;
     }
     if (atomic->at) {
         event->flags |= RF_STEP_STALE;
-        self->missed_step = newest->step;
+        self->step.missed = newest->operation;
     }
     if (request.kind >= RF_ATOMIC_CAS && !atomic->writes) event->flags |= RF_STEP_FAILED;
     if (request.spurious) event->flags |= RF_STEP_SPURIOUS;
@@ -119,18 +120,18 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     rf_prepare(self, kinds[kind], site, address, size, traits[kind]);
     self->actor.op.order = (uint8_t)order;
     rf_step(self);
-    if (rf_heap_owns(address)) rf_check_heap(self, address, size, kind != RF_ATOMIC_LOAD, site);
+    if (rf_heap_owns(address)) rf_check_heap(address, size, kind != RF_ATOMIC_LOAD, site);
     (void)*(volatile const char *)address; /* faults now, if at all, while the model is whole */
-    if (self->location->word->racy_bytes || rf_exec.plan->point_count) rf_meet_rivals(self);
+    if (self->step.location->word->racy_bytes || rf_world.plan->point_count) rf_meet_rivals(self);
 
     request.atomic.view = &self->view;
-    request.atomic.history = rf_history(self->location, (uint32_t)size);
+    request.atomic.history = rf_history(self->step.location, (uint32_t)size);
     request.kind = kind;
     request.order = order;
     request.failure_order = failure_order;
     request.expected = expected;
     request.spurious = false;
-    bool weak = !rf_exec.sequential && rf_spin.idle < RF_SETTLED && !rf_is_shared((void *)address);
+    bool weak = !rf_world.sequential && rf_spin.idle < RF_SETTLED && !rf_is_shared((void *)address);
     uint32_t at = weak ? choose_store(self) : 0;
     bool spurious = weak && fails_spuriously(self, at);
     resolve_at(at);
@@ -138,30 +139,30 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     rf_atomic_acquire(&request.atomic);
     enum rf_access_class class = request.atomic.writes ? RF_ATOMIC_WRITE : RF_ATOMIC_READ;
     if (RF_LIKELY(address % 8 + size <= 8))
-        rf_record_in_word(&self->view, self->location->word, address,
-                          rf_cell(self->view.now.epoch, self->where, class) | rf_bytes_in_word(address, size));
+        rf_record_in_word(&self->view, self->step.location->word, address,
+                          rf_cell(self->view.now.epoch, self->step.where, class) | rf_bytes_in_word(address, size));
     else
-        rf_record_access(&self->view, address, size, class, self->where);
+        rf_record_access(&self->view, address, size, class, self->step.where);
     if (at) memcpy((void *)address, request.atomic.history->stores[at]->value, size);
     if (spurious) *(uint8_t *)address ^= 0xff;
-    rf_exec.bypassed = true; /* libatomic takes locks of its own */
+    rf_bypass(true); /* libatomic takes locks of its own */
     return spurious;
 }
 
 static void label(struct rf_store *store, const struct rf_thread *self) {
     store->event = self->actor.op.event;
     store->time = rf_time.now;
-    if (RF_UNLIKELY(rf_tracing)) store->step = rf_trace_length() + 1;
+    store->operation = rf_world.operations + 1;
 }
 
 void rf_atomic_end(struct rf_thread *self) {
-    rf_exec.bypassed = false;
+    rf_bypass(false);
     if (request.spurious) *(uint8_t *)self->actor.op.address ^= 0xff;
     struct rf_store *store = rf_atomic_commit(&request.atomic);
     if (store) {
         label(store, self);
-        self->event.flags |= RF_STEP_WRITES;
-        self->event.written = rf_peek(store->value, self->actor.op.size);
+        self->step.event.flags |= RF_STEP_WRITES;
+        self->step.event.written = rf_peek(store->value, self->actor.op.size);
     }
     rf_done(self);
 }

@@ -5,10 +5,10 @@
  * A kernel thread starts in the launch area, and moves to the stack as a fiber does.
  */
 #include "sched/carrier.h"
-#include "base/machine.h"
+#include "arch/machine.h"
+#include "arch/tcb.h"
 #include "base/real.h"
 #include "base/table.h"
-#include "sched/tcb.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -16,47 +16,49 @@
 
 enum {
     GUARD = 1 << 20,
-    STACK_SLACK = 64 << 10, /* for the hooks, the strategy and trapped system calls */
+    STACK_SLACK = 64 << 10, /* for the hooks, the chooser and trapped system calls */
     LAUNCH_AREA = 64 << 10,
     CALL_FRAMES = RF_MAX_CALLS * sizeof(struct rf_call),
     IDLE_BEFORE_REUSE = 8, /* so that a dead handle is known as one for a while */
 };
 
-struct rf_slot {
+struct rf_stack_slot {
     uintptr_t low, tls_top;
     size_t stack_size;
     void *tcb; /* of a kernel thread that may not be gone yet */
     bool reusable;
-    struct rf_slot *next_idle;
+    struct rf_stack_slot *next_idle;
 };
 
 /* The slots that are mapped, in order. It survives a rewind, and the next execution mostly wants the same again. */
-static struct mapped_slots {
+static RF_WORKER struct mapped_slots {
     size_t *sizes;
     uint32_t count, capacity;
 } *mapped;
 
-static uintptr_t slots_top = RF_ZONE(RF_ZONE_STACKS);
-static uint32_t slot_count, idle_count;
-static struct rf_slot *first_idle, **after_last_idle = &first_idle;
-static struct rf_table by_handle;
+static RF_PROCESS struct {
+    uintptr_t top;
+    uint32_t count, idle_count;
+    struct rf_stack_slot *first_idle, **after_last_idle;
+    struct rf_table by_handle; /* threads */
+} slots = {.top = RF_ZONE(RF_ZONE_STACKS), .after_last_idle = &slots.first_idle};
 
 void rf_carrier_init(void) {
-    mapped = rf_process_alloc(sizeof *mapped);
-    rf_table_put(&by_handle, rf_exec.running->handle, (uintptr_t)rf_exec.running);
+    mapped = rf_worker_alloc(sizeof *mapped);
+    rf_table_put(&slots.by_handle, rf_world.running->carrier.handle, (uintptr_t)rf_world.running);
 }
 
 struct rf_thread *rf_thread_of(pthread_t handle) {
-    return handle ? (struct rf_thread *)rf_table_get(&by_handle, handle) : NULL;
+    return handle ? (struct rf_thread *)rf_table_get(&slots.by_handle, handle) : NULL;
 }
 
-void *rf_signal_stack(const struct rf_thread *thread) { return (void *)(thread->slot->tls_top + CALL_FRAMES); }
+void *rf_signal_stack(const struct rf_thread *thread) { return (void *)(thread->carrier.slot->tls_top + CALL_FRAMES); }
 
 static bool map_slot(uintptr_t low, size_t size) {
-    if (slot_count < mapped->count) {
-        if (mapped->sizes[slot_count] == size) return true;
+    if (slots.count < mapped->count) {
+        if (mapped->sizes[slots.count] == size) return true;
         rf_syscall(SYS_munmap, low, RF_ZONE(RF_ZONE_STACKS + 1) - low);
-        mapped->count = slot_count;
+        mapped->count = slots.count;
     }
     if (!rf_in_zone(low + size, RF_ZONE_STACKS) ||
         rf_failed(rf_syscall(SYS_mmap, low, size, PROT_READ | PROT_WRITE,
@@ -64,7 +66,7 @@ static bool map_slot(uintptr_t low, size_t size) {
         return false;
     if (mapped->count == mapped->capacity) {
         mapped->capacity = 2 * mapped->capacity + 64;
-        size_t *sizes = rf_process_alloc(mapped->capacity * sizeof *sizes);
+        size_t *sizes = rf_worker_alloc(mapped->capacity * sizeof *sizes);
         for (uint32_t i = 0; i < mapped->count; i++) sizes[i] = mapped->sizes[i];
         mapped->sizes = sizes;
     }
@@ -72,41 +74,41 @@ static bool map_slot(uintptr_t low, size_t size) {
     return true;
 }
 
-static struct rf_slot *reuse_slot(size_t stack_size) {
-    if (idle_count <= IDLE_BEFORE_REUSE) return NULL;
-    struct rf_slot **link = &first_idle, *slot;
+static struct rf_stack_slot *reuse_slot(size_t stack_size) {
+    if (slots.idle_count <= IDLE_BEFORE_REUSE) return NULL;
+    struct rf_stack_slot **link = &slots.first_idle, *slot;
     while ((slot = *link) && slot->stack_size != stack_size) link = &slot->next_idle;
     if (!slot) return NULL;
     *link = slot->next_idle;
-    if (!*link) after_last_idle = link;
-    idle_count--;
+    if (!*link) slots.after_last_idle = link;
+    slots.idle_count--;
     if (slot->tcb) rf_tcb_await_exit(slot->tcb);
     rf_shadow_forget(slot->low, slot->tls_top - slot->low);
     return slot;
 }
 
-static struct rf_slot *take_slot(size_t stack_size) {
-    struct rf_slot *slot = reuse_slot(stack_size);
+static struct rf_stack_slot *take_slot(size_t stack_size) {
+    struct rf_stack_slot *slot = reuse_slot(stack_size);
     if (slot) return slot;
     if (stack_size > RF_ZONE_SIZE) return NULL;
-    uintptr_t low = slots_top + GUARD;
+    uintptr_t low = slots.top + GUARD;
     uintptr_t tls_top = rf_align_up(low + stack_size + STACK_SLACK + LAUNCH_AREA + rf_tls_size + rf_tcb_size, RF_PAGE);
     if (!map_slot(low, tls_top + CALL_FRAMES + RF_SIGNAL_STACK - low)) return NULL;
-    slot_count++;
-    slots_top = tls_top + CALL_FRAMES + RF_SIGNAL_STACK;
+    slots.count++;
+    slots.top = tls_top + CALL_FRAMES + RF_SIGNAL_STACK;
     slot = rf_alloc(sizeof *slot);
-    *slot = (struct rf_slot){.low = low, .tls_top = tls_top, .stack_size = stack_size, .reusable = true};
+    *slot = (struct rf_stack_slot){.low = low, .tls_top = tls_top, .stack_size = stack_size, .reusable = true};
     return slot;
 }
 
 void rf_carrier_release(struct rf_thread *thread) {
-    struct rf_slot *slot = thread->slot;
+    struct rf_stack_slot *slot = thread->carrier.slot;
     /* A sanitizer keeps records of a thread that it never saw end. */
     if (!slot || !slot->reusable || rf_under_sanitizer()) return;
     slot->next_idle = NULL;
-    *after_last_idle = slot;
-    after_last_idle = &slot->next_idle;
-    idle_count++;
+    *slots.after_last_idle = slot;
+    slots.after_last_idle = &slot->next_idle;
+    slots.idle_count++;
 }
 
 static void give_turn(uint32_t *turn) {
@@ -121,60 +123,63 @@ static void await_turn(uint32_t *turn) {
 static void *launch(void *argument) {
     struct rf_thread *self = argument;
     void *unused;
-    rf_exec.environment.adopt_kernel_thread(self);
-    give_turn(&self->starter->turn);
-    await_turn(&self->turn);
-    rf_switch_stack(&unused, self->stack_pointer);
+    rf_host.adopt_kernel_thread(self);
+    give_turn(&self->run.starter->carrier.turn);
+    await_turn(&self->carrier.turn);
+    rf_switch_stack(&unused, self->carrier.stack_pointer);
     return NULL;
 }
 
 static int create_kernel_thread(struct rf_thread *self, struct rf_thread *thread) {
-    struct rf_slot *slot = thread->slot;
+    struct rf_stack_slot *slot = thread->carrier.slot;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, (void *)slot->low, slot->tls_top - slot->low);
-    self->creating = true;
-    int error = RF_REAL(pthread_create)(&thread->handle, &attributes, launch, thread);
-    self->creating = false;
+    self->carrier.creating = true;
+    int error = RF_REAL(pthread_create)(&thread->carrier.handle, &attributes, launch, thread);
+    self->carrier.creating = false;
     pthread_attr_destroy(&attributes);
     if (error) return error;
-    await_turn(&self->turn);
-    slot->tcb = (void *)thread->handle;
+    await_turn(&self->carrier.turn);
+    slot->tcb = (void *)thread->carrier.handle;
     return 0;
 }
 
 int rf_carrier_create(struct rf_thread *self, struct rf_thread *thread, void *stack, size_t stack_size,
                       void (*entry)(void *thread)) {
     enum { COLOURS = 16, COLOUR = 256 }; /* keeps the stacks' tops out of each other's cache sets */
-    struct rf_slot *slot = thread->slot = take_slot(stack ? 0 : stack_size);
+    struct rf_stack_slot *slot = thread->carrier.slot = take_slot(stack ? 0 : stack_size);
     if (!slot) return EAGAIN;
-    thread->stack_low = stack ? (uintptr_t)stack : slot->low;
-    thread->stack_high =
+    thread->carrier.stack_low = stack ? (uintptr_t)stack : slot->low;
+    thread->carrier.stack_high =
         stack ? (uintptr_t)stack + stack_size : rf_align_down(slot->low + stack_size, RF_PAGE) + STACK_SLACK;
     if (stack) rf_shadow_forget((uintptr_t)stack, stack_size);
-    uintptr_t top = stack ? thread->stack_high : thread->stack_high - (uintptr_t)COLOUR * (slot_count % COLOURS);
-    thread->stack_pointer = rf_prepare_stack(top, entry, thread);
+    uintptr_t top =
+        stack ? thread->carrier.stack_high : thread->carrier.stack_high - (uintptr_t)COLOUR * (slots.count % COLOURS);
+    thread->carrier.stack_pointer = rf_prepare_stack(top, entry, thread);
     rf_calls_init(&thread->calls, (struct rf_call *)slot->tls_top, 0);
 
     int error = 0;
-    if (!rf_exec.fibers)
+    if (!rf_host.fibers)
         error = create_kernel_thread(self, thread);
-    else if (!(thread->handle = (pthread_t)rf_tcb_make(slot->tls_top, RF_FIRST_TID + (int)rf_exec.thread_count)))
+    else if (!(thread->carrier.handle = (pthread_t)rf_tcb_make(slot->tls_top, RF_FIRST_TID + (int)rf_world.all.count)))
         error = EAGAIN;
-    if (!error) rf_table_put(&by_handle, thread->handle, (uintptr_t)thread);
+    if (!error) rf_table_put(&slots.by_handle, thread->carrier.handle, (uintptr_t)thread);
     return error;
 }
 
 void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next) {
-    if (rf_exec.fibers) {
-        rf_set_thread_pointer((void *)next->handle);
-        rf_switch_stack(&self->stack_pointer, next->stack_pointer);
+    if (rf_host.fibers) {
+        rf_set_thread_pointer((void *)next->carrier.handle);
+        rf_switch_stack(&self->carrier.stack_pointer, next->carrier.stack_pointer);
         return;
     }
     /* glibc's own way out would free memory while the next thread runs. */
-    bool exits = self->ended && self->slot && !rf_under_sanitizer();
-    if (exits && !rf_tcb_unlist((void *)self->handle)) exits = self->slot->reusable = false;
-    give_turn(&next->turn);
+    bool exits = self->life.ended && self->carrier.slot && !rf_under_sanitizer();
+    if (exits && !rf_tcb_unlist((void *)self->carrier.handle)) exits = self->carrier.slot->reusable = false;
+    give_turn(&next->carrier.turn);
     if (exits) rf_syscall(SYS_exit, 0);
-    await_turn(&self->turn);
+    await_turn(&self->carrier.turn);
 }
+
+void rf_carrier_return_to_main(void) { rf_set_thread_pointer((void *)rf_thread_at(0)->carrier.handle); }

@@ -6,7 +6,7 @@
 #ifndef RF_SCHED_CARRIER_H
 #define RF_SCHED_CARRIER_H
 
-#include "sched/thread.h"
+#include "sched/world.h"
 
 enum { RF_SIGNAL_STACK = 128 << 10 };
 
@@ -22,6 +22,9 @@ void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next);
 
 /* The thread has ended and its handle is dead, so its memory may serve another. */
 void rf_carrier_release(struct rf_thread *thread);
+
+/* For the way out of an execution on fibers, which may end on any. */
+void rf_carrier_return_to_main(void);
 
 /* The thread that has, or last had, a handle; null if none. */
 struct rf_thread *rf_thread_of(pthread_t handle);

@@ -1,8 +1,8 @@
-/* choice.h: every choice of an execution goes through here, to the strategy and into the schedule. */
+/* choice.h: every choice of an execution goes through here, to the chooser and into the schedule. */
 #ifndef RF_SCHED_CHOICE_H
 #define RF_SCHED_CHOICE_H
 
-#include "sched/thread.h"
+#include "sched/world.h"
 
 void rf_choices_begin(void);
 

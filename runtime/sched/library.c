@@ -1,7 +1,7 @@
 /* library.c: see library.h. */
 #include "sched/library.h"
 #include "base/real.h"
-#include "memory/history.h"
+#include "model/history.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -21,7 +21,7 @@ static const char *const quiet_files[] = {
 /* libc's functions that run the program's code under the loader's lock. */
 static const char *const loading_functions[] = {"dlopen", "dlmopen", "dlclose", "dlsym", "dlvsym"};
 
-const void *const *rf_stream_functions;
+RF_WORKER const void *const *rf_stream_functions;
 
 /* libc's functions whose results depend on the order in which threads call them, through state of its own or through
  * the file system. They are known by address, since programs call them through tables too. */
@@ -39,19 +39,19 @@ static const char *const stateful_functions[] = {
     "umask", "lseek", "lseek64", "pread", "pread64", "pwrite", "pwrite64", "dup2",
 };
 /* clang-format on */
-static const void **stateful_addresses;
+static RF_WORKER const void **stateful_addresses;
 
 enum { CACHED = 1024 };
 
 /* Survives a rewind. Loading a library does not, and moves the campaign off that path. */
-static struct known_code {
+static RF_WORKER struct known_code {
     const void *callee;
     enum rf_code_kind kind;
 } *cache;
 
 void rf_libraries_init(void) {
-    cache = rf_process_alloc(CACHED * sizeof *cache);
-    stateful_addresses = rf_process_alloc(sizeof stateful_functions);
+    cache = rf_worker_alloc(CACHED * sizeof *cache);
+    stateful_addresses = rf_worker_alloc(sizeof stateful_functions);
     for (size_t i = 0; i < RF_COUNT(stateful_functions); i++)
         stateful_addresses[i] = rf_resolve(&(struct rf_real){.name = stateful_functions[i]});
     dlerror(); /* the program must not find an error of ours */
@@ -78,10 +78,10 @@ enum rf_code_kind rf_file_kind(const void *address) {
 static bool stands_in_for_libc(const char *name) {
     if ((!rf_under_sanitizer() && !LLVMFuzzerMutate) || !*name) return false;
     if (rf_begins_with(name, "operator ")) return true;
-    rf_exec.bypassed = true;
+    rf_bypass(true);
     const void *hidden = dlsym(RTLD_NEXT, name);
     if (!hidden) dlerror();
-    rf_exec.bypassed = false;
+    rf_bypass(false);
     return hidden && rf_file_kind(hidden) == RF_CODE_QUIET;
 }
 
@@ -127,7 +127,7 @@ static void synchronize(struct rf_thread *self) {
 
 void rf_charge_output(struct rf_thread *self, uint32_t site) {
     enum { PRINTS_A_STEP = 64, PRINT_TIME = 100 };
-    if (!rf_exec.threaded || (rf_fast.budget -= RF_ACCESS_BUDGET / PRINTS_A_STEP) > 0) return;
+    if (!rf_world.threaded || (rf_fast.budget -= RF_ACCESS_BUDGET / PRINTS_A_STEP) > 0) return;
     rf_advance_to(rf_time.now + (uint64_t)PRINTS_A_STEP * PRINT_TIME);
     rf_note_effect(self);
     rf_yield(self, site);
@@ -140,7 +140,7 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site) {
     rf_hidden_state_used(self);
     enum rf_site_kind call = rf_site(site)->kind;
     bool hidden = kind == RF_CODE_LIBRARY || call == RF_SITE_CALL_SYNC, prints = call == RF_SITE_CALL_OUTPUT;
-    if (site && rf_exec.threaded && (hidden || kind == RF_CODE_STATEFUL || (prints && rf_exec.settings->outcomes))) {
+    if (site && rf_world.threaded && (hidden || kind == RF_CODE_STATEFUL || (prints && rf_settings()->outcomes))) {
         rf_simple_step(self, RF_OP_CALL, site);
         rf_hidden_state_used(self);
     } else if (prints) {

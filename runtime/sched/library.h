@@ -7,7 +7,7 @@
 #ifndef RF_SCHED_LIBRARY_H
 #define RF_SCHED_LIBRARY_H
 
-#include "sched/thread.h"
+#include "sched/world.h"
 
 enum rf_code_kind {
     RF_CODE_VISIBLE, /* instrumented, or the runtime's own */

@@ -5,7 +5,7 @@
 #ifndef RF_SCHED_LIFECYCLE_H
 #define RF_SCHED_LIFECYCLE_H
 
-#include "sched/thread.h"
+#include "sched/world.h"
 
 void rf_adopt_main_thread(void);
 

@@ -1,110 +1,109 @@
 /* scheduler.c: see scheduler.h. */
 #include "sched/scheduler.h"
-#include "memory/location.h"
+#include "model/location.h"
 #include "sched/access.h"
 #include "sched/carrier.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
-#include "sched/faults.h"
+#include "sched/hangs.h"
 #include "sched/lifecycle.h"
 #include "sched/spin.h"
-#include "sched/trace.h"
 
-struct rf_ready rf_ready;
-
-bool rf_store_pending;
+#include <errno.h>
 
 void rf_set_ready(struct rf_thread *thread, bool ready) {
-    if (ready == (thread->ready_at != RF_NONE)) return;
+    if (ready == (thread->run.ready_at != RF_NONE)) return;
     if (ready) {
-        RF_RESERVE(rf_ready.threads, rf_ready.count, rf_ready.capacity);
-        thread->ready_at = rf_ready.count;
-        rf_ready.threads[rf_ready.count++] = thread;
+        RF_RESERVE(rf_world.ready.threads, rf_world.ready.count, rf_world.ready.capacity);
+        thread->run.ready_at = rf_world.ready.count;
+        rf_world.ready.threads[rf_world.ready.count++] = thread;
     } else {
-        struct rf_thread *last = rf_ready.threads[--rf_ready.count];
-        rf_ready.threads[last->ready_at = thread->ready_at] = last;
-        thread->ready_at = RF_NONE;
-        thread->blocked_at = rf_exec.steps;
+        struct rf_thread *last = rf_world.ready.threads[--rf_world.ready.count];
+        rf_world.ready.threads[last->run.ready_at = thread->run.ready_at] = last;
+        thread->run.ready_at = RF_NONE;
+        thread->run.blocked_at = rf_world.steps;
     }
 }
 
 static bool wait_is_over(const struct rf_thread *thread) {
-    return thread->wait->is_over ? thread->wait->is_over(thread) : thread->woken;
+    return thread->run.wait->is_over ? thread->run.wait->is_over(thread) : thread->run.woken;
 }
 
 static bool must_cancel(const struct rf_thread *thread, const struct rf_wait *wait) {
-    return thread->cancel_pending && !thread->cancel_disabled && (thread->cancel_async || (wait && wait->cancellable));
+    return thread->cancel.pending && !thread->cancel.disabled && (thread->cancel.async || (wait && wait->cancellable));
 }
 
 void rf_recheck_thread(struct rf_thread *thread) {
-    const struct rf_wait *wait = thread->wait;
+    const struct rf_wait *wait = thread->run.wait;
     if (wait)
-        rf_set_ready(thread, wait_is_over(thread) || wait->deadline <= rf_time.now || thread->signalled ||
+        rf_set_ready(thread, wait_is_over(thread) || wait->deadline <= rf_time.now || thread->run.signalled ||
                                  must_cancel(thread, wait));
 }
 
 static void time_out(struct rf_timer *timer) { rf_recheck_thread(timer->sleeper); }
 
 static void enqueue(struct rf_thread *thread, struct rf_queue *queue) {
-    thread->previous_waiter = queue->last;
-    thread->next_waiter = NULL;
-    *(queue->last ? &queue->last->next_waiter : &queue->first) = thread;
+    thread->run.previous_waiter = queue->last;
+    thread->run.next_waiter = NULL;
+    *(queue->last ? &queue->last->run.next_waiter : &queue->first) = thread;
     queue->last = thread;
 }
 
 static void dequeue(struct rf_thread *thread, struct rf_queue *queue) {
-    *(thread->previous_waiter ? &thread->previous_waiter->next_waiter : &queue->first) = thread->next_waiter;
-    *(thread->next_waiter ? &thread->next_waiter->previous_waiter : &queue->last) = thread->previous_waiter;
+    *(thread->run.previous_waiter ? &thread->run.previous_waiter->run.next_waiter : &queue->first) =
+        thread->run.next_waiter;
+    *(thread->run.next_waiter ? &thread->run.next_waiter->run.previous_waiter : &queue->last) =
+        thread->run.previous_waiter;
 }
 
 void rf_wake(struct rf_thread *waiter) {
-    dequeue(waiter, waiter->wait->queue);
-    waiter->woken = true;
+    dequeue(waiter, waiter->run.wait->queue);
+    waiter->run.woken = true;
     rf_set_ready(waiter, true);
 }
 
 static void begin_wait(struct rf_thread *self, const struct rf_wait *wait) {
-    self->wait = wait;
-    self->woken = false;
+    self->run.wait = wait;
+    self->run.woken = false;
     if (wait->queue) enqueue(self, wait->queue);
     if (wait->deadline != RF_NEVER && wait->deadline > rf_time.now) {
-        self->timer.fire = time_out;
-        self->timer.sleeper = self;
-        rf_timer_set(&self->timer, wait->deadline);
+        self->run.timer.fire = time_out;
+        self->run.timer.sleeper = self;
+        rf_timer_set(&self->run.timer, wait->deadline);
     }
     rf_recheck_thread(self);
 }
 
 static void end_wait(struct rf_thread *self) {
-    if (self->wait->queue && !self->woken) dequeue(self, self->wait->queue);
-    if (self->timer.armed) rf_timer_cancel(&self->timer);
-    self->wait = NULL;
+    if (self->run.wait->queue && !self->run.woken) dequeue(self, self->run.wait->queue);
+    if (self->run.timer.armed) rf_timer_cancel(&self->run.timer);
+    self->run.wait = NULL;
     rf_set_ready(self, true);
 }
 
 static void await_a_ready_thread(void) {
-    while (!rf_ready.count) {
+    while (!rf_world.ready.count) {
         uint64_t deadline = rf_time.first ? rf_time.first->deadline : RF_NEVER;
-        if (rf_exec.environment.await_outside(deadline)) continue;
+        if (rf_host.await_outside(deadline)) continue;
         if (rf_time.first) {
             rf_advance_to(deadline);
-            if (!rf_ready.count) rf_count_idle_step();
+            if (!rf_world.ready.count) rf_count_idle_step();
             continue;
         }
         /* Code that rf cannot see may have ended a wait without a word. */
-        for (uint32_t i = 0; i < rf_exec.live_count; i++) rf_recheck_thread(rf_exec.live[i]);
-        if (!rf_ready.count) rf_report_deadlock();
+        RF_EACH_LIVE_THREAD (thread) rf_recheck_thread(thread);
+        if (!rf_world.ready.count) rf_report_hang(RF_ALL_BLOCKED);
     }
 }
 
 struct rf_thread *rf_next_step(struct rf_thread *self) {
     rf_advance_to(rf_time.now + rf_step_duration());
-    if (RF_UNLIKELY(!rf_ready.count)) await_a_ready_thread();
-    return rf_exec.started ? rf_choose_thread() : self;
+    if (RF_UNLIKELY(!rf_world.ready.count)) await_a_ready_thread();
+    return rf_world.started ? rf_choose_thread() : self;
 }
 
 void rf_switch_to(struct rf_thread *self, struct rf_thread *next) {
-    rf_exec.running = next;
+    rf_world.running = next;
     rf_fast.calls = &next->calls;
     rf_refresh(next);
     rf_carrier_switch(self, next);
@@ -117,7 +116,7 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
     struct rf_location *location = address ? rf_location(address) : NULL;
     uint64_t place = rf_combine(self->calls.top->context, rf_site(site)->id), object = location ? location->object : 0;
     if (location) location->word->pins++;
-    self->location = location;
+    self->step.location = location;
     self->actor.context = self->calls.top->context;
     self->actor.op = (struct rf_op){
         .kind = (uint8_t)kind,
@@ -132,10 +131,11 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
         .event = rf_combine(place + kind, object) | 1,
         .last_write = location ? &location->last_write : &never_written,
     };
-    self->event = (struct rf_event){.actor = &self->actor, .op = &self->actor.op};
-    self->source_step = self->missed_step = self->met = 0;
-    self->own_source = false;
-    self->where = rf_where(&self->calls, site);
+    self->step.event = (struct rf_event){.actor = &self->actor, .op = &self->actor.op};
+    self->step.source = self->step.missed = self->step.met = 0;
+    self->step.own_source = false;
+    self->step.detail.kind = RF_NO_DETAIL;
+    self->step.where = rf_where(&self->calls, site);
     if (kind < RF_OP_LOAD || kind > RF_OP_FENCE || rf_fast.budget != RF_ACCESS_BUDGET) self->view.busy = true;
     rf_fast.budget = RF_ACCESS_BUDGET;
 }
@@ -143,18 +143,18 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
 /* The step that the thread was picked for goes to its signal handlers, and the operation is announced again. */
 static RF_NOINLINE bool handle_signals(struct rf_thread *self) {
     struct rf_op op = self->actor.op;
-    struct rf_location *location = self->location;
-    uint64_t operand = self->event.written;
+    struct rf_location *location = self->step.location;
+    uint64_t operand = self->step.event.written;
     rf_prepare(self, RF_OP_SIGNAL, op.site, 0, 0, RF_GLOBAL);
-    self->event.is_step = true;
+    self->step.event.is_step = true;
     rf_note_effect(self);
-    RF_TRACE_DETAIL(self, "%s", rf_exec.environment.describe_signal(self));
+    self->step.detail = rf_host.next_signal(self);
     rf_done(self);
-    bool restart = rf_exec.environment.handle_signals(self);
+    bool restart = rf_host.handle_signals(self);
     rf_prepare(self, op.kind, op.site, 0, 0, 0);
     self->actor.op = op;
-    self->location = location;
-    self->event.written = operand;
+    self->step.location = location;
+    self->step.event.written = operand;
     return restart;
 }
 
@@ -168,26 +168,26 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
     for (;;) {
         if (RF_UNLIKELY(rf_capturing)) rf_probe_state(self);
         if (wait) begin_wait(self, wait);
-        struct rf_thread *next = self->starter ? self->starter : rf_next_step(self);
-        self->starter = NULL;
+        struct rf_thread *next = self->run.starter ? self->run.starter : rf_next_step(self);
+        self->run.starter = NULL;
         if (next != self) rf_switch_to(self, next);
-        self->event.is_step = true;
+        self->step.event.is_step = true;
 
-        bool over = !wait || wait_is_over(self), notified = wait && self->woken;
+        bool over = !wait || wait_is_over(self), notified = wait && self->run.woken;
         if (wait) end_wait(self);
         /* A notification that this thread has consumed must not be lost. */
-        if (RF_LIKELY(notified || (over && !self->signalled && !self->cancel_pending))) return RF_WAIT_OVER;
+        if (RF_LIKELY(notified || (over && !self->run.signalled && !self->cancel.pending))) return RF_WAIT_OVER;
         if (must_cancel(self, wait)) {
             if (wait && wait->cancellable) return RF_CANCELLED;
             cancel_asynchronously(self);
         }
-        if (self->signalled) {
+        if (self->run.signalled) {
             bool restart = handle_signals(self);
             if (!over && wait->interruption > (restart ? RF_RESTARTABLE : RF_UNINTERRUPTIBLE)) return RF_INTERRUPTED;
         } else if (over) {
             return RF_WAIT_OVER;
         } else if (wait->deadline <= rf_time.now) {
-            self->event.flags |= RF_STEP_TIMED_OUT;
+            self->step.event.flags |= RF_STEP_TIMED_OUT;
             return RF_TIMED_OUT;
         } else { /* another process took what the thread was ready for */
             struct rf_op op = self->actor.op;
@@ -199,36 +199,37 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
 
 void rf_done(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
-    struct rf_event *event = &self->event;
-    struct rf_location *location = self->location;
+    struct rf_event *event = &self->step.event;
+    struct rf_location *location = self->step.location;
     bool wrote = op->writes && !(event->flags & RF_STEP_FAILED);
-    if (location && op->reads && !self->own_source) {
+    if (location && op->reads && !self->step.own_source) {
         event->source = location->last_write;
-        self->source_step = location->last_write_step;
+        self->step.source = location->last_write_operation;
     }
     if (event->flags & RF_STEP_READS) self->actor.last_read = event->read;
-    if (rf_exec.started) {
+    rf_world.operations++;
+    if (rf_world.started) {
         if (event->is_step) rf_record_step(self);
-        rf_note_sighting(self);
-        if (RF_UNLIKELY(rf_tracing)) rf_trace_event(self);
-        if (rf_exec.chooser.strategy->observe) rf_exec.chooser.strategy->observe(rf_exec.chooser.state, event);
+        rf_note_recent_read(self);
+        RF_OBSERVE(operation, self);
+        if (rf_world.chooser.observe) rf_world.chooser.observe(rf_world.chooser.state, event);
     }
     if (location) {
         if (wrote && !(event->flags & RF_STEP_STALE)) {
-            /* The order of critical sections shows in who locked last, which a strategy can also steer. */
+            /* The order of critical sections shows in who locked last, which a chooser can also steer. */
             if (op->kind != RF_OP_UNLOCK) location->last_write = op->event;
-            if (RF_UNLIKELY(rf_tracing)) location->last_write_step = rf_trace_length();
+            location->last_write_operation = rf_world.operations;
         }
         location->word->pins--;
-        self->location = NULL;
+        self->step.location = NULL;
     }
     event->is_step = false;
     rf_refresh(self);
 }
 
 void rf_close_store(struct rf_thread *self) {
-    rf_store_pending = false;
-    self->event.written = rf_peek((const void *)self->actor.op.address, self->actor.op.size);
+    rf_world.store_pending = false;
+    self->step.event.written = rf_peek((const void *)self->actor.op.address, self->actor.op.size);
     rf_done(self);
 }
 
@@ -239,3 +240,17 @@ void rf_simple_step(struct rf_thread *self, enum rf_op_kind kind, uint32_t site)
 }
 
 void rf_yield(struct rf_thread *self, uint32_t site) { rf_simple_step(self, RF_OP_YIELD, site); }
+
+int rf_close_wait(struct rf_thread *self, enum rf_wake wake) {
+    if (wake != RF_WAIT_OVER) self->step.event.flags |= RF_STEP_FAILED;
+    rf_done(self);
+    if (wake == RF_CANCELLED) rf_thread_cancelled(self);
+    return wake == RF_TIMED_OUT ? ETIMEDOUT : wake == RF_INTERRUPTED ? EINTR : 0;
+}
+
+int rf_sleep(struct rf_thread *self, uint64_t deadline) {
+    rf_prepare(self, RF_OP_SLEEP, rf_call_site(self), 0, 1, RF_GLOBAL);
+    enum rf_wake wake =
+        rf_await(self, &(struct rf_wait){.deadline = deadline, .interruption = RF_INTERRUPTIBLE, .cancellable = true});
+    return rf_close_wait(self, wake == RF_TIMED_OUT ? RF_WAIT_OVER : wake);
+}

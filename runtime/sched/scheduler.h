@@ -9,7 +9,7 @@
 #ifndef RF_SCHED_SCHEDULER_H
 #define RF_SCHED_SCHEDULER_H
 
-#include "sched/thread.h"
+#include "sched/world.h"
 
 enum rf_op_trait { RF_READS = 1, RF_WRITES = 2, RF_UPDATES = RF_READS | RF_WRITES, RF_GLOBAL = 4 };
 
@@ -41,29 +41,27 @@ static inline void rf_step(struct rf_thread *self) { rf_await(self, NULL); }
 void rf_done(struct rf_thread *self);
 
 /* A plain write is closed once its value is in memory, which is at the thread's next operation or outside call. */
-extern bool rf_store_pending;
+static inline bool rf_store_is_pending(void) { return rf_world.store_pending; }
 void rf_close_store(struct rf_thread *self);
 static inline void rf_settle(struct rf_thread *self) {
-    if (RF_UNLIKELY(rf_store_pending)) rf_close_store(self);
+    if (RF_UNLIKELY(rf_world.store_pending)) rf_close_store(self);
 }
 
 /* A whole step that has no object, and one that only lets others run. */
 void rf_simple_step(struct rf_thread *self, enum rf_op_kind kind, uint32_t site);
 void rf_yield(struct rf_thread *self, uint32_t site);
 
+/* Ends a wait's step, and the thread if it was cancelled. Returns 0, ETIMEDOUT or EINTR. */
+int rf_close_wait(struct rf_thread *self, enum rf_wake wake);
+int rf_sleep(struct rf_thread *self, uint64_t deadline);
+
 void rf_recheck_thread(struct rf_thread *thread);
 static inline void rf_recheck(const struct rf_queue *queue) {
-    for (struct rf_thread *waiter = queue->first; waiter; waiter = waiter->next_waiter) rf_recheck_thread(waiter);
+    for (struct rf_thread *waiter = queue->first; waiter; waiter = waiter->run.next_waiter) rf_recheck_thread(waiter);
 }
 
 /* Takes a waiter out of its queue and ends its wait. */
 void rf_wake(struct rf_thread *waiter);
-
-struct rf_ready {
-    struct rf_thread **threads;
-    uint32_t count, capacity;
-};
-extern struct rf_ready rf_ready;
 
 void rf_set_ready(struct rf_thread *thread, bool ready);
 

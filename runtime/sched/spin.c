@@ -1,6 +1,6 @@
 /* spin.c: see spin.h. */
 #include "sched/spin.h"
-#include "sched/faults.h"
+#include "sched/hangs.h"
 #include "sched/scheduler.h"
 
 enum { FIRST_PROBE = 64, STEPS_A_THREAD = 32, STATES = 16, LARGEST_STACK = 256 << 10, ROUNDS = 2 };
@@ -12,19 +12,21 @@ struct rf_probe {
     bool looping, spoiled;
 };
 
-struct rf_spin rf_spin;
+RF_WORLD struct rf_spin rf_spin;
 
-static uint64_t round_number, round_began_at, round_ends_at, next_probe_at = FIRST_PROBE;
-static uint32_t rounds_proved;
+static RF_WORLD struct {
+    uint64_t round, round_began_at, round_ends_at, next_at;
+    uint32_t rounds_proved;
+} probing = {.next_at = FIRST_PROBE};
 
 static struct rf_probe *probe_of(struct rf_thread *self) {
-    if (!self->probe) self->probe = rf_alloc(sizeof *self->probe);
-    if (self->probe->round != round_number) {
-        *self->probe = (struct rf_probe){.round = round_number};
+    if (!self->spin.probe) self->spin.probe = rf_alloc(sizeof *self->spin.probe);
+    if (self->spin.probe->round != probing.round) {
+        *self->spin.probe = (struct rf_probe){.round = probing.round};
         rf_next_epoch(&self->view); /* so that its next plain write is noticed */
         rf_refresh(self);
     }
-    return self->probe;
+    return self->spin.probe;
 }
 
 void rf_spoil_probe(struct rf_thread *self) { probe_of(self)->spoiled = true; }
@@ -33,32 +35,34 @@ void rf_probe_state(struct rf_thread *self) {
     struct rf_probe *probe = probe_of(self);
     uintptr_t stack = rf_captured.stack;
     rf_captured.stack = 0;
-    if (!stack || probe->looping || stack < self->stack_low || self->stack_high - stack > LARGEST_STACK) return;
+    if (!stack || probe->looping || stack < self->carrier.stack_low || self->carrier.stack_high - stack > LARGEST_STACK)
+        return;
     uint64_t state = rf_combine(self->actor.op.event, stack);
     for (size_t i = 0; i < RF_COUNT(rf_captured.saved); i++) state = rf_combine(state, rf_captured.saved[i]);
-    for (; stack < self->stack_high; stack += sizeof stack) state = rf_combine(state, *(const uintptr_t *)stack);
+    for (; stack < self->carrier.stack_high; stack += sizeof stack)
+        state = rf_combine(state, *(const uintptr_t *)stack);
     for (uint32_t i = 0; i < RF_MIN(probe->count, STATES); i++) probe->looping |= probe->states[i] == state;
     probe->states[probe->count++ % STATES] = state;
 }
 
 bool rf_is_looping(const struct rf_thread *thread) {
-    return thread->probe && thread->probe->round == round_number && thread->probe->looping && !thread->probe->spoiled;
+    return thread->spin.probe && thread->spin.probe->round == probing.round && thread->spin.probe->looping &&
+           !thread->spin.probe->spoiled;
 }
 
 static bool all_loop(void) {
-    for (uint32_t i = 0; i < rf_exec.live_count; i++) {
-        const struct rf_thread *thread = rf_exec.live[i];
+    RF_EACH_LIVE_THREAD (thread) {
         /* One that was passed over all round may just now be waiting for a lock that a spinner holds. */
-        bool active = thread->ready_at != RF_NONE || thread->blocked_at >= round_began_at;
+        bool active = thread->run.ready_at != RF_NONE || thread->run.blocked_at >= probing.round_began_at;
         if (active && !rf_is_looping(thread)) return false;
     }
     return true;
 }
 
 static void start_round(void) {
-    round_number++;
-    round_began_at = rf_exec.steps;
-    round_ends_at = rf_spin.idle + (uint64_t)STEPS_A_THREAD * (rf_ready.count + 1);
+    probing.round++;
+    probing.round_began_at = rf_world.steps;
+    probing.round_ends_at = rf_spin.idle + (uint64_t)STEPS_A_THREAD * (rf_world.ready.count + 1);
     rf_capturing = true;
     rf_captured.stack = 0;
 }
@@ -66,19 +70,19 @@ static void start_round(void) {
 /* Decisions fall at the ends of rounds, not at the moment of proof, which dead bytes on a stack could shift. */
 static RF_NOINLINE void end_round(void) {
     bool proved = all_loop();
-    if (proved && ++rounds_proved < ROUNDS) {
+    if (proved && ++probing.rounds_proved < ROUNDS) {
         start_round();
         return;
     }
     rf_capturing = false;
-    rounds_proved = 0;
-    next_probe_at = 2 * rf_spin.idle;
+    probing.rounds_proved = 0;
+    probing.next_at = 2 * rf_spin.idle;
     const struct rf_timer *timer = rf_time.first;
     while (timer && timer->sleeper && rf_is_looping(timer->sleeper)) timer = timer->later;
-    if (rf_exec.environment.await_outside(timer ? timer->deadline : RF_NEVER)) {
-        if (proved) next_probe_at = rf_spin.idle + 1;
+    if (rf_host.await_outside(timer ? timer->deadline : RF_NEVER)) {
+        if (proved) probing.next_at = rf_spin.idle + 1;
     } else if (proved) {
-        if (!timer) rf_report_livelock();
+        if (!timer) rf_report_hang(RF_PROVED_SPINNING);
         rf_advance_to(timer->deadline);
     }
 }
@@ -86,46 +90,46 @@ static RF_NOINLINE void end_round(void) {
 static void count_idle_step(void) {
     if (!rf_spin.idle++) {
         rf_capturing = false;
-        rounds_proved = 0;
-        next_probe_at = FIRST_PROBE;
+        probing.rounds_proved = 0;
+        probing.next_at = FIRST_PROBE;
     }
-    if (rf_capturing && rf_spin.idle >= round_ends_at)
+    if (rf_capturing && rf_spin.idle >= probing.round_ends_at)
         end_round();
-    else if (!rf_capturing && rf_spin.idle >= next_probe_at)
+    else if (!rf_capturing && rf_spin.idle >= probing.next_at)
         start_round();
 }
 
 static uint32_t key_of(const struct rf_op *op) { return (uint32_t)(op->event >> 32) + (uint32_t)op->address; }
 
-static uint32_t find(const struct rf_sightings *seen, uint32_t key) {
-    uint32_t at = 0, count = RF_MIN(seen->count, RF_SIGHTINGS);
+static uint32_t find(const struct rf_recent_reads *seen, uint32_t key) {
+    uint32_t at = 0, count = RF_MIN(seen->count, RF_RECENT_READS);
     while (at < count && seen->keys[at] != key) at++;
     return at < count ? at : RF_NONE;
 }
 
 uint32_t rf_repeats_of(const struct rf_thread *self) {
-    uint32_t at = find(&self->sightings, key_of(&self->actor.op));
-    return at == RF_NONE ? 0 : self->sightings.repeats[at];
+    uint32_t at = find(&self->spin.recent_reads, key_of(&self->actor.op));
+    return at == RF_NONE ? 0 : self->spin.recent_reads.repeats[at];
 }
 
-void rf_note_sighting(struct rf_thread *self) {
-    const struct rf_event *event = &self->event;
+void rf_note_recent_read(struct rf_thread *self) {
+    const struct rf_event *event = &self->step.event;
     if (event->flags & RF_STEP_WRITES && (event->written != event->overwritten || event->op->size > 8))
         rf_note_effect(self);
     if (!event->is_step) return;
     /* An operation that reads no value is new if the thread has had an effect since it last did it. */
-    uint64_t value = event->flags & RF_STEP_READS ? event->read : self->effects;
+    uint64_t value = event->flags & RF_STEP_READS ? event->read : self->spin.effects;
     uint32_t key = key_of(event->op), folded = (uint32_t)(value * RF_GOLDEN >> 32);
-    struct rf_sightings *seen = &self->sightings;
+    struct rf_recent_reads *seen = &self->spin.recent_reads;
     uint32_t at = find(seen, key);
     if (at != RF_NONE && seen->values[at] == folded && !(event->flags & RF_STEP_SPURIOUS)) {
         self->actor.spins = ++seen->repeats[at];
-        self->writes_seen = rf_spin.writes;
+        self->spin.writes_seen = rf_spin.writes;
         rf_spin.most_spins = RF_MAX(rf_spin.most_spins, self->actor.spins);
         count_idle_step();
         return;
     }
-    if (at == RF_NONE) at = seen->count++ % RF_SIGHTINGS;
+    if (at == RF_NONE) at = seen->count++ % RF_RECENT_READS;
     seen->keys[at] = key;
     seen->values[at] = folded;
     seen->repeats[at] = self->actor.spins = 0;

@@ -6,8 +6,8 @@
 #ifndef RF_SCHED_SPIN_H
 #define RF_SCHED_SPIN_H
 
-#include "base/machine.h"
-#include "sched/thread.h"
+#include "arch/machine.h"
+#include "sched/world.h"
 
 struct rf_spin {
     uint64_t idle;     /* steps since anything changed, or any thread saw something new */
@@ -22,31 +22,31 @@ enum { RF_SETTLED = 48 };
 
 /* The thread changed something that others can see. */
 static inline void rf_note_effect(struct rf_thread *self) {
-    self->effects++;
+    self->spin.effects++;
     rf_spin.writes++;
     rf_spin.progress++;
     rf_spin.idle = 0;
 }
 
 /* Compares the thread's finished operation with its earlier ones. */
-void rf_note_sighting(struct rf_thread *self);
+void rf_note_recent_read(struct rf_thread *self);
 
 /* How often the thread's pending read has already returned this value, less one. */
 uint32_t rf_repeats_of(const struct rf_thread *self);
 
 /* Whether the pending wait or weak compare-and-swap may end spuriously. Of those that do so one after another in a
  * thread, no two are the same operation, so that retry loops end. */
-static inline bool rf_can_be_fooled(const struct rf_thread *self) {
-    for (uint32_t i = 0; i < self->fooled_count; i++)
-        if (self->fooled_at[i] == (uint32_t)self->actor.op.event) return false;
-    return self->fooled_count < RF_MOST_FOOLED;
+static inline bool rf_may_be_spurious(const struct rf_thread *self) {
+    for (uint32_t i = 0; i < self->spin.spurious_count; i++)
+        if (self->spin.spurious_at[i] == (uint32_t)self->actor.op.event) return false;
+    return self->spin.spurious_count < RF_MOST_SPURIOUS;
 }
 
 /* Notes whether it did, and returns that. */
-static inline bool rf_note_fooled(struct rf_thread *self, bool fooled) {
-    if (fooled) self->fooled_at[self->fooled_count] = (uint32_t)self->actor.op.event;
-    self->fooled_count = fooled ? self->fooled_count + 1 : 0;
-    return fooled;
+static inline bool rf_note_spurious(struct rf_thread *self, bool spurious) {
+    if (spurious) self->spin.spurious_at[self->spin.spurious_count] = (uint32_t)self->actor.op.event;
+    self->spin.spurious_count = spurious ? self->spin.spurious_count + 1 : 0;
+    return spurious;
 }
 
 /* Before a step, while rf_capturing is set. */

@@ -10,7 +10,7 @@
 /* Later deadlines, a century away, stand for "never". */
 #define HORIZON (100ULL * 365 * 86400 * RF_SECOND)
 
-struct rf_time rf_time = {.now = 1}; /* no deadline is RF_TRY by accident */
+RF_WORLD struct rf_time rf_time = {.now = 1}; /* no deadline is RF_TRY by accident */
 
 void rf_timer_cancel(struct rf_timer *timer) {
     if (!timer->armed) return;
@@ -58,11 +58,11 @@ static uint64_t start_of(clockid_t clock) {
 bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *time) {
     enum { READ_COST = 50, SPEED_UP = 4, READS_A_STEP = 64 };
     if (clock > CLOCK_TAI) return false;
-    self->clock_reads = self->effects == self->effects_at_clock_read ? self->clock_reads + 1 : 1;
-    self->effects_at_clock_read = self->effects;
-    if (self->clock_reads % READS_A_STEP == 0) rf_yield(self, rf_call_site(self));
+    self->spin.clock_reads = self->spin.effects == self->spin.effects_at_clock_read ? self->spin.clock_reads + 1 : 1;
+    self->spin.effects_at_clock_read = self->spin.effects;
+    if (self->spin.clock_reads % READS_A_STEP == 0) rf_yield(self, rf_call_site(self));
     rf_hidden_state_used(self);
-    rf_advance_to(rf_time.now + READ_COST + (uint64_t)SPEED_UP * self->clock_reads);
+    rf_advance_to(rf_time.now + READ_COST + (uint64_t)SPEED_UP * self->spin.clock_reads);
     *time = rf_timespec(start_of(clock) + rf_time.now);
     return true;
 }

@@ -1,14 +1,14 @@
 /* archive.h: the abstract states that executions have reached, each with the choices that first led to it.
  *
  * Invariant: a state is shared memory's content plus each thread's last event and value, summed so that threads are
- * interchangeable. A cell's choices replay exactly under its trail's plan, for as long as the scheduling points
+ * interchangeable. An entry's choices replay exactly under its trail's plan, for as long as the scheduling points
  * stay the same; when they change, the archive starts again. A full archive starts again with a coarser state.
  */
 #ifndef RF_SEARCH_ARCHIVE_H
 #define RF_SEARCH_ARCHIVE_H
 
-#include "search/dice.h"
-#include "search/tally.h"
+#include "search/counter_map.h"
+#include "search/sampling.h"
 
 enum { RF_LONGEST_TRAIL = 4096 };
 
@@ -22,7 +22,7 @@ struct rf_trail {
     uint16_t choices[];
 };
 
-struct rf_cell {
+struct rf_archive_entry {
     uint32_t trail; /* its offset in `trails`, in words */
     uint16_t length;
     uint16_t visits; /* saturates */
@@ -32,23 +32,23 @@ struct rf_archive {
     uint64_t state;
     bool recording;
     enum rf_grain grain;
-    uint32_t length, needed; /* of this execution's trail, and how much of it the new cells need */
-    uint32_t followed;       /* so many of its choices come from a cell, and visit nothing */
+    uint32_t length, needed; /* of this execution's trail, and how much of it the new entries need */
+    uint32_t followed;       /* so many of its choices come from an entry, and visit nothing */
     struct rf_trail *trail;
 
-    struct rf_tally index;
-    struct rf_cell *cells;
+    struct rf_counter_map index;
+    struct rf_archive_entry *entries;
     uint64_t *trails;
-    uint32_t cell_count, cell_capacity, trail_words, trail_capacity;
+    uint32_t entry_count, entry_capacity, trail_words, trail_capacity;
     uint32_t point_count;
 };
 
 struct rf_archive *rf_archive_create(size_t bytes);
 
-/* Before a tactic begins: drops the cells if they are out of date or leave no room. */
+/* Before a strategy begins: drops the entries if they are out of date or leave no room. */
 void rf_archive_prepare(struct rf_archive *archive, uint32_t point_count);
 
-/* After a tactic has begun, unless the plan is unlike those that follow. */
+/* After a strategy has begun, unless the plan is unlike those that follow. */
 void rf_archive_record(struct rf_archive *archive, const struct rf_plan *plan);
 
 /* Visits the state in which a thread is being picked; true if it is new. */
@@ -70,8 +70,9 @@ static inline void rf_archive_observe(struct rf_archive *archive, const struct r
             rf_combine(event->op->object, event->written) - rf_combine(event->op->object, event->overwritten);
 }
 
-static inline const struct rf_trail *rf_archive_trail(const struct rf_archive *archive, const struct rf_cell *cell) {
-    return (const struct rf_trail *)&archive->trails[cell->trail];
+static inline const struct rf_trail *rf_archive_trail(const struct rf_archive *archive,
+                                                      const struct rf_archive_entry *entry) {
+    return (const struct rf_trail *)&archive->trails[entry->trail];
 }
 
 #endif

@@ -6,12 +6,12 @@
 #include "search/catalog.h"
 
 #include "base/arena.h"
-#include "memory/sites.h"
+#include "program/sites.h"
 
 void rf_catalog_init(struct rf_catalog *catalog, size_t bytes) {
     size_t entry = sizeof *catalog->objects + sizeof *catalog->events + sizeof *catalog->pairs;
     size_t capacity = RF_MIN(bytes / 2 / entry, (size_t)1 << 20) + 2;
-    rf_tally_init(&catalog->index, bytes / 2);
+    rf_counter_map_init(&catalog->index, bytes / 2);
     catalog->objects = rf_keep(capacity * sizeof *catalog->objects);
     catalog->events = rf_keep(capacity * sizeof *catalog->events);
     catalog->pairs = rf_keep(capacity * sizeof *catalog->pairs);
@@ -26,7 +26,7 @@ void rf_catalog_begin(struct rf_catalog *catalog) {
 }
 
 static uint32_t enter_object(struct rf_catalog *catalog, const struct rf_event *event) {
-    uint32_t *index = rf_tally_at(&catalog->index, rf_mix(event->op->object));
+    uint32_t *index = rf_counter_map_at(&catalog->index, rf_mix(event->op->object));
     if (*index && *index < catalog->object_count) return *index;
     catalog->objects[catalog->object_count] =
         (struct rf_known_object){.object = event->op->object, .user = event->actor->name};
@@ -35,9 +35,9 @@ static uint32_t enter_object(struct rf_catalog *catalog, const struct rf_event *
 
 static uint32_t enter_event(struct rf_catalog *catalog, const struct rf_event *event) {
     const struct rf_op *op = event->op;
-    uint32_t index = rf_tally_get(&catalog->index, op->event);
+    uint32_t index = rf_counter_map_get(&catalog->index, op->event);
     if (index && index < catalog->event_count) return index;
-    index = *rf_tally_at(&catalog->index, op->event) = catalog->event_count++;
+    index = *rf_counter_map_at(&catalog->index, op->event) = catalog->event_count++;
     struct rf_known_event *known = &catalog->events[index];
     *known = (struct rf_known_event){.event = op->event,
                                      .site_id = rf_site(op->site)->id,
@@ -56,10 +56,10 @@ static uint32_t enter_event(struct rf_catalog *catalog, const struct rf_event *e
 
 /* There are never more objects than events, nor more events than pairs. */
 static RF_NOINLINE uint32_t enter_pair(struct rf_catalog *catalog, const struct rf_event *event, uint64_t write) {
-    if (catalog->pair_count == catalog->capacity || rf_tally_is_full(&catalog->index)) return 0;
+    if (catalog->pair_count == catalog->capacity || rf_counter_map_is_full(&catalog->index)) return 0;
     catalog->pairs[catalog->pair_count] = (struct rf_known_pair){.write = write, .read = enter_event(catalog, event)};
     catalog->reads_from_count += event->op->reads;
-    return *rf_tally_at(&catalog->index, rf_pair_hash(write, event->op->event)) = catalog->pair_count++;
+    return *rf_counter_map_at(&catalog->index, rf_pair_hash(write, event->op->event)) = catalog->pair_count++;
 }
 
 void rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event) {
@@ -67,7 +67,7 @@ void rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event
     if (!event->is_step) return;
     const struct rf_actor *actor = event->actor;
     uint64_t write = op->reads ? event->source : 0, hash = rf_pair_hash(write, op->event);
-    uint32_t index = rf_tally_get(&catalog->index, hash);
+    uint32_t index = rf_counter_map_get(&catalog->index, hash);
     if (RF_UNLIKELY(!index || index >= catalog->pair_count)) index = enter_pair(catalog, event, write);
     if (op->reads) catalog->class += rf_combine(hash + event->read, actor->name + actor->steps);
     if (!index) return;

@@ -6,8 +6,8 @@
 #ifndef RF_SEARCH_CATALOG_H
 #define RF_SEARCH_CATALOG_H
 
-#include "sched/strategy.h"
-#include "search/tally.h"
+#include "sched/chooser.h"
+#include "search/counter_map.h"
 
 struct rf_known_object {
     uint64_t object;
@@ -36,7 +36,7 @@ struct rf_known_pair {
 enum { RF_NOTED_PAIRS = 256 };
 
 struct rf_catalog {
-    struct rf_tally index;
+    struct rf_counter_map index;
     struct rf_known_object *objects;
     struct rf_known_event *events;
     struct rf_known_pair *pairs;
@@ -59,7 +59,7 @@ void rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event
 static inline uint64_t rf_pair_hash(uint64_t write, uint64_t read) { return rf_combine(write, read); }
 
 static inline bool rf_catalog_has_pair(const struct rf_catalog *catalog, uint64_t write, uint64_t read) {
-    return rf_tally_get(&catalog->index, rf_pair_hash(write, read));
+    return rf_counter_map_get(&catalog->index, rf_pair_hash(write, read));
 }
 
 /* The positive constraint that demands a pair again. */

@@ -5,7 +5,7 @@
 #include "search/corpus.h"
 
 #include "base/arena.h"
-#include "search/tally.h"
+#include "search/counter_map.h"
 
 enum { MAX_ENTRIES = 8192, MAX_ENERGY = 32, MAX_DOUBLINGS = 5 };
 
@@ -17,7 +17,7 @@ struct entry {
 };
 
 struct rf_corpus {
-    struct rf_tally frequencies, members;
+    struct rf_counter_map frequencies, members;
     struct entry *entries;
     uint32_t count, capacity;
     uint32_t current, energy;
@@ -26,8 +26,8 @@ struct rf_corpus {
 
 struct rf_corpus *rf_corpus_create(size_t bytes) {
     struct rf_corpus *corpus = rf_keep(sizeof *corpus);
-    rf_tally_init(&corpus->frequencies, bytes / 2);
-    rf_tally_init(&corpus->members, bytes / 8);
+    rf_counter_map_init(&corpus->frequencies, bytes / 2);
+    rf_counter_map_init(&corpus->members, bytes / 8);
     corpus->capacity = RF_MIN(bytes * 3 / 8 / sizeof *corpus->entries, (size_t)MAX_ENTRIES) + 2;
     corpus->entries = rf_keep(corpus->capacity * sizeof *corpus->entries);
     corpus->entries[corpus->count++].score = 1;
@@ -37,8 +37,8 @@ struct rf_corpus *rf_corpus_create(size_t bytes) {
 uint32_t rf_corpus_size(const struct rf_corpus *corpus) { return corpus->count - 1; }
 
 void rf_corpus_count(struct rf_corpus *corpus, uint64_t combination) {
-    if (rf_tally_is_full(&corpus->frequencies)) rf_tally_clear(&corpus->frequencies);
-    rf_tally_count(&corpus->frequencies, rf_mix(combination));
+    if (rf_counter_map_is_full(&corpus->frequencies)) rf_counter_map_clear(&corpus->frequencies);
+    rf_counter_map_count(&corpus->frequencies, rf_mix(combination));
     if (!corpus->entries[0].combination) corpus->entries[0].combination = combination;
 }
 
@@ -50,15 +50,15 @@ bool rf_corpus_add(struct rf_corpus *corpus, const struct rf_abstract_schedule *
         const struct rf_constraint *constraint = &abstract->constraints[i];
         hash += rf_combine(constraint->write + constraint->negative, constraint->read);
     }
-    if (rf_tally_is_full(&corpus->members)) rf_tally_clear(&corpus->members);
-    if (rf_tally_count(&corpus->members, hash)) return false;
+    if (rf_counter_map_is_full(&corpus->members)) rf_counter_map_clear(&corpus->members);
+    if (rf_counter_map_count(&corpus->members, hash)) return false;
     uint32_t index = corpus->count < corpus->capacity ? corpus->count++ : 1 + rf_random_below(rng, corpus->count - 1);
     corpus->entries[index] = (struct entry){.combination = combination, .score = score, .abstract = *abstract};
     return true;
 }
 
 static uint64_t frequency(const struct rf_corpus *corpus, const struct entry *entry) {
-    return rf_tally_get(&corpus->frequencies, rf_mix(entry->combination));
+    return rf_counter_map_get(&corpus->frequencies, rf_mix(entry->combination));
 }
 
 static void begin_round(struct rf_corpus *corpus) {

@@ -6,7 +6,7 @@
 #ifndef RF_SEARCH_CORPUS_H
 #define RF_SEARCH_CORPUS_H
 
-#include "report/schedule.h"
+#include "protocol/schedule.h"
 
 struct rf_corpus *rf_corpus_create(size_t bytes);
 uint32_t rf_corpus_size(const struct rf_corpus *corpus);

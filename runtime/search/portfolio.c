@@ -1,4 +1,4 @@
-/* portfolio.c: see portfolio.h. It is stride scheduling: the tactic that is furthest behind its share goes next.
+/* portfolio.c: see portfolio.h. It is stride scheduling: the strategy that is furthest behind its share goes next.
  *
  * Invariant: an arm's `due` rises by the steps that it takes, divided by its weight.
  */
@@ -10,13 +10,13 @@ enum { UNIT = 1 << 16, MEMORY_SHARES = 32, STEPS_TO_START = 16, OPENING = 48, MO
 
 /* `opening` and `weight` are shares of the first executions and of the later ones, before any credit. */
 static const struct entry {
-    const struct rf_tactic *tactic;
+    const struct rf_strategy *kind;
     uint8_t opening, weight, memory;
 } entries[] = {
-    {&rf_pos_tactic, 3, 4, 0},         {&rf_stall_tactic, 12, 10, 1}, {&rf_sites_tactic, 1, 3, 0},
-    {&rf_reads_from_tactic, 1, 6, 4},  {&rf_pct_tactic, 1, 3, 0},     {&rf_frontier_tactic, 0, 20, 20},
-    {&rf_systematic_tactic, 0, 40, 3}, {&rf_random_tactic, 0, 1, 0},  {&rf_speed_tactic, 2, 5, 0},
-    {&rf_callpair_tactic, 0, 1, 1},    {&rf_qlearn_tactic, 0, 1, 2},  {&rf_digest_tactic, 0, 1, 1},
+    {&rf_pos_strategy, 3, 4, 0},         {&rf_stall_strategy, 12, 10, 1}, {&rf_event_ranks_strategy, 1, 3, 0},
+    {&rf_reads_from_strategy, 1, 6, 4},  {&rf_pct_strategy, 1, 3, 0},     {&rf_frontier_strategy, 0, 20, 20},
+    {&rf_systematic_strategy, 0, 40, 3}, {&rf_random_strategy, 0, 1, 0},  {&rf_speed_strategy, 2, 5, 0},
+    {&rf_callpair_strategy, 0, 1, 1},    {&rf_qlearn_strategy, 0, 1, 2},  {&rf_digest_strategy, 0, 1, 1},
 };
 
 enum { ARMS = RF_COUNT(entries) };
@@ -26,7 +26,7 @@ struct rf_portfolio {
     struct arm {
         uint64_t due;
         uint64_t reward, steps; /* decaying sums */
-        struct rf_player player;
+        const struct rf_strategy *strategy;
     } arms[ARMS];
     uint64_t reward, steps; /* the same over all arms */
 };
@@ -34,8 +34,8 @@ struct rf_portfolio {
 struct rf_portfolio *rf_portfolio_create(struct rf_search *search, size_t bytes) {
     struct rf_portfolio *portfolio = rf_keep(sizeof *portfolio);
     for (uint32_t i = 0; i < ARMS; i++)
-        portfolio->arms[i].player =
-            rf_player_create(entries[i].tactic, search, bytes / MEMORY_SHARES * entries[i].memory);
+        portfolio->arms[i].strategy =
+            rf_strategy_create(entries[i].kind, search, bytes / MEMORY_SHARES * entries[i].memory);
     /* The first arm runs first, since nothing is known yet; the others wait one stride. */
     for (uint32_t i = 1; i < ARMS; i++) portfolio->arms[i].due = entries[i].opening ? UNIT / entries[i].opening : 0;
     return portfolio;
@@ -52,7 +52,7 @@ void rf_portfolio_begin(struct rf_portfolio *portfolio, struct rf_search *search
                 (next == ARMS || arms[i].due < arms[next].due))
                 next = i;
         portfolio->current = next;
-        if (rf_search_hand_to(search, arms[next].player)) break;
+        if (rf_search_hand_to(search, arms[next].strategy)) break;
         declined |= 1U << next;
     }
     /* An arm that had nothing to try saves up no share. */

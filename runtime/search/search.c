@@ -1,16 +1,16 @@
-/* search.c: the chooser of a campaign. It hands each execution to a tactic, and keeps the points and the coverage.
+/* search.c: the chooser of a campaign. It hands each execution to a strategy, and keeps the points and the coverage.
  *
  * Invariant: scheduling points are only added, and only at the end of the list, so a plan's count names its set.
  */
-#include "search/tactic.h"
+#include "search/strategy.h"
 
 #include "base/arena.h"
-#include "memory/sites.h"
+#include "program/sites.h"
 #include "search/archive.h"
 #include "search/corpus.h"
 #include "search/portfolio.h"
-#include "search/retrace.h"
 #include "search/stops.h"
+#include "search/strategies/retrace.h"
 #include "search/suspects.h"
 
 #include <string.h>
@@ -42,26 +42,26 @@ void rf_search_lend_point(struct rf_search *search, uint64_t site_id) {
 
 void rf_search_remember(struct rf_search *search, const struct rf_abstract_schedule *abstract) {
     uint32_t score = 2 * search->steps < search->usual_steps ? 2 : 1;
-    if (!rf_corpus_add(search->corpus, abstract, search->catalog.combination, score, &search->dice.rng)) return;
-    if (search->link->publish) search->link->publish(&(struct rf_lesson){.abstract = *abstract});
+    if (!rf_corpus_add(search->corpus, abstract, search->catalog.combination, score, &search->sampler.rng)) return;
+    if (search->link->publish) search->link->publish(&(struct rf_corpus_entry){.abstract = *abstract});
 }
 
-static void receive_lessons(struct rf_search *search) {
-    struct rf_lesson lesson;
-    while (search->link->receive && search->link->receive(&lesson)) {
-        if (lesson.point)
-            rf_search_add_point(search, lesson.point);
+static void receive_entries(struct rf_search *search) {
+    struct rf_corpus_entry entry;
+    while (search->link->receive && search->link->receive(&entry)) {
+        if (entry.point)
+            rf_search_add_point(search, entry.point);
         else if (search->corpus)
-            rf_corpus_add(search->corpus, &lesson.abstract, 0, 1, &search->dice.rng);
+            rf_corpus_add(search->corpus, &entry.abstract, 0, 1, &search->sampler.rng);
     }
 }
 
 static bool is_directed(const struct rf_search *search) {
-    return search->player.tactic == &rf_directed_tactic || search->player.tactic == &rf_retrace_tactic;
+    return search->leader == search->directed || search->leader == search->retrace;
 }
 
 /* Directed executions go first, but take at most every other turn. */
-static bool choose_player(struct rf_search *search) {
+static bool choose_leader(struct rf_search *search) {
     if (search->suspects && !is_directed(search) &&
         (rf_search_hand_to(search, search->retrace) || rf_search_hand_to(search, search->directed)))
         return true;
@@ -74,7 +74,7 @@ static const struct rf_plan *begin(void *state) {
     struct rf_search *search = state;
     struct rf_coverage *coverage = search->link->coverage;
     if (coverage->exhausted) return NULL;
-    receive_lessons(search);
+    receive_entries(search);
     search->executions++;
     search->steps = 0;
     search->chose = false;
@@ -83,17 +83,17 @@ static const struct rf_plan *begin(void *state) {
     search->plan.points = search->points;
     search->plan.point_count = search->point_count;
     search->plan.lockset = false;
-    rf_leash_fit(&search->leash, &search->plan);
+    rf_step_limit_fit(&search->step_limit, &search->plan);
     /* Giving up pays only if another schedule follows, and need not be covered. */
     if (!search->plan.overdue_is_hang &&
         (search->executions >= search->settings->runs || search->settings->strategy == RF_STRATEGY_SYSTEMATIC))
         search->plan.overdue_after = 0;
-    search->usual_steps = search->leash.usual_steps ? search->leash.usual_steps : FIRST_GUESS_OF_STEPS;
-    rf_dice_begin(&search->dice, &search->plan, search->usual_steps);
-    rf_dice_fit_window(&search->dice, &search->plan, search->threads);
+    search->usual_steps = search->step_limit.usual_steps ? search->step_limit.usual_steps : FIRST_GUESS_OF_STEPS;
+    rf_sampler_begin(&search->sampler, &search->plan, search->usual_steps);
+    rf_sampler_fit_window(&search->sampler, &search->plan, search->threads);
     rf_catalog_begin(&search->catalog);
     if (search->archive) rf_archive_prepare(search->archive, search->point_count);
-    if (!choose_player(search)) {
+    if (!choose_leader(search)) {
         coverage->exhausted = true;
         return NULL;
     }
@@ -111,7 +111,7 @@ static size_t pick_thread(void *state, struct rf_actor *const *ready, size_t n, 
         if (stay < n) return stay;
     }
     if (is_recording(search)) search->news.states += rf_archive_visit(search->archive);
-    size_t picked = search->player.tactic->pick(search->player.self, search, ready, n, running);
+    size_t picked = search->leader->pick(search->leader->self, search, ready, n, running);
     if (is_recording(search)) rf_archive_note(search->archive, ready[picked]->id);
     if (ready[picked] != running && !rf_actor_has_ended(running))
         rf_search_cover_calls(search, running->context, ready[picked]->context);
@@ -120,10 +120,10 @@ static size_t pick_thread(void *state, struct rf_actor *const *ready, size_t n, 
 
 static uint32_t answer(void *state, const struct rf_question *question) {
     struct rf_search *search = state;
-    const struct rf_player *player = &search->player;
+    const struct rf_strategy *leader = search->leader;
     search->chose = true;
-    uint32_t chosen = player->tactic->answer ? player->tactic->answer(player->self, search, question)
-                                             : rf_dice_answer(&search->dice, question);
+    uint32_t chosen =
+        leader->answer ? leader->answer(leader->self, search, question) : rf_sampler_answer(&search->sampler, question);
     if (is_recording(search)) rf_archive_note(search->archive, chosen);
     return chosen;
 }
@@ -137,14 +137,14 @@ static void observe(void *state, const struct rf_event *event) {
         bool locks = event->op->kind == RF_OP_LOCK || event->op->kind == RF_OP_READ_LOCK;
         if (locks && event->actor->held_count && search->suspects) rf_suspect_lock_order(search->suspects, event);
     }
-    if (search->player.tactic->observe) search->player.tactic->observe(search->player.self, search, event);
+    if (search->leader->observe) search->leader->observe(search->leader->self, search, event);
 }
 
 static void learn(void *state, uint64_t site_id) {
     struct rf_search *search = state;
     if (!rf_search_add_point(search, site_id)) return;
     if (!search->learned++) search->learned_at = search->steps;
-    if (search->link->publish) search->link->publish(&(struct rf_lesson){.point = site_id});
+    if (search->link->publish) search->link->publish(&(struct rf_corpus_entry){.point = site_id});
 }
 
 static void suspect(void *state, uint64_t first_site_id, uint64_t second_site_id) {
@@ -175,7 +175,7 @@ static void measure(struct rf_search *search) {
         offset += count;
     }
     news->pairs = search->catalog.pair_count - search->catalog.first_new_pair;
-    news->class = !rf_tally_count(&search->classes, rf_mix(search->catalog.class));
+    news->class = !rf_counter_map_count(&search->classes, rf_mix(search->catalog.class));
     coverage->pairs = search->catalog.reads_from_count;
     coverage->classes = search->classes.count;
     coverage->call_pairs = search->call_pairs.count;
@@ -183,11 +183,10 @@ static void measure(struct rf_search *search) {
     if (news->pairs || news->edges || news->call_pairs || news->class) coverage->last_new = search->executions;
 }
 
-/* What another tactic found first becomes a schedule for the reads-from fuzzer to start from. */
+/* What another strategy found first becomes a schedule for the reads-from fuzzer to start from. */
 static void feed_corpus(struct rf_search *search) {
     rf_corpus_count(search->corpus, search->catalog.combination);
-    if (search->player.tactic != &rf_reads_from_tactic && (search->news.pairs || search->news.edges) &&
-        search->executions > 1) {
+    if (!search->leader->feeds_corpus && (search->news.pairs || search->news.edges) && search->executions > 1) {
         struct rf_abstract_schedule abstract;
         rf_catalog_describe(&search->catalog, search->news.pairs, &abstract);
         rf_search_remember(search, &abstract);
@@ -198,9 +197,9 @@ static void end(void *state, const struct rf_outcome *outcome) {
     struct rf_search *search = state;
     measure(search);
     search->threads = rf_actor_count();
-    rf_leash_update(&search->leash, &search->plan, outcome);
+    rf_step_limit_update(&search->step_limit, &search->plan, outcome);
     if (search->corpus) feed_corpus(search);
-    if (search->player.tactic->end) search->player.tactic->end(search->player.self, search, outcome);
+    if (search->leader->end) search->leader->end(search->leader->self, search, outcome);
     if (search->corpus) search->link->coverage->corpus = rf_corpus_size(search->corpus);
     if (search->portfolio && !is_directed(search)) rf_portfolio_end(search->portfolio, search);
     /* The longer a race took to show, the more it is worth going back for. */
@@ -215,27 +214,27 @@ static void end(void *state, const struct rf_outcome *outcome) {
         search->link->coverage->exhausted = search->link->coverage->complete = true;
 }
 
-static const struct rf_strategy strategy = {.begin = begin,
-                                            .pick_thread = pick_thread,
-                                            .answer = answer,
-                                            .observe = observe,
-                                            .learn = learn,
-                                            .suspect = suspect,
-                                            .end = end};
+static const struct rf_chooser hooks = {.begin = begin,
+                                        .pick_thread = pick_thread,
+                                        .answer = answer,
+                                        .observe = observe,
+                                        .learn = learn,
+                                        .suspect = suspect,
+                                        .end = end};
 
-static const struct rf_tactic *const named_tactics[RF_STRATEGY_COUNT] = {
-    [RF_STRATEGY_RF] = &rf_reads_from_tactic,
-    [RF_STRATEGY_POS] = &rf_pos_tactic,
-    [RF_STRATEGY_PCT] = &rf_pct_tactic,
-    [RF_STRATEGY_RANDOM] = &rf_random_tactic,
-    [RF_STRATEGY_QLEARN] = &rf_qlearn_tactic,
-    [RF_STRATEGY_DIGEST] = &rf_digest_tactic,
-    [RF_STRATEGY_SPEED] = &rf_speed_tactic,
-    [RF_STRATEGY_CALLPAIR] = &rf_callpair_tactic,
-    [RF_STRATEGY_SYSTEMATIC] = &rf_systematic_tactic,
-    [RF_STRATEGY_SITES] = &rf_sites_tactic,
-    [RF_STRATEGY_FRONTIER] = &rf_frontier_tactic,
-    [RF_STRATEGY_INTERACTIVE] = &rf_interactive_tactic,
+static const struct rf_strategy *const named_strategies[RF_STRATEGY_COUNT] = {
+    [RF_STRATEGY_RF] = &rf_reads_from_strategy,
+    [RF_STRATEGY_POS] = &rf_pos_strategy,
+    [RF_STRATEGY_PCT] = &rf_pct_strategy,
+    [RF_STRATEGY_RANDOM] = &rf_random_strategy,
+    [RF_STRATEGY_QLEARN] = &rf_qlearn_strategy,
+    [RF_STRATEGY_DIGEST] = &rf_digest_strategy,
+    [RF_STRATEGY_SPEED] = &rf_speed_strategy,
+    [RF_STRATEGY_CALLPAIR] = &rf_callpair_strategy,
+    [RF_STRATEGY_SYSTEMATIC] = &rf_systematic_strategy,
+    [RF_STRATEGY_SITES] = &rf_event_ranks_strategy,
+    [RF_STRATEGY_FRONTIER] = &rf_frontier_strategy,
+    [RF_STRATEGY_INTERACTIVE] = &rf_interactive_strategy,
 };
 
 /* A strategy named by hand runs alone, unless races must be witnessed to count. */
@@ -250,21 +249,21 @@ struct rf_chooser rf_search_create(const struct rf_settings *settings, const str
     struct rf_search *search = rf_keep(sizeof *search);
     search->settings = settings;
     search->link = link;
-    search->dice.rng = rf_mix(settings->seed);
+    search->sampler.rng = rf_mix(settings->seed);
     search->points = (uint64_t *)rf_keep((LENT_POINTS + MAX_POINTS) * sizeof *search->points) + LENT_POINTS;
     search->edge_capacity = bytes / 64;
     search->edges = rf_keep(search->edge_capacity);
     rf_catalog_init(&search->catalog, bytes / 8);
-    rf_tally_init(&search->classes, bytes / 8);
-    rf_tally_init(&search->call_pairs, bytes / 64);
+    rf_counter_map_init(&search->classes, bytes / 8);
+    rf_counter_map_init(&search->call_pairs, bytes / 64);
     if (*settings->stop_at) search->stops = rf_stops_create(settings->stop_at);
     if (wants_directed(settings)) {
-        search->directed = rf_player_create(&rf_directed_tactic, search, bytes / 256);
-        search->retrace = rf_player_create(&rf_retrace_tactic, search, 0);
+        search->directed = rf_strategy_create(&rf_directed_strategy, search, bytes / 256);
+        search->retrace = rf_strategy_create(&rf_retrace_strategy, search, 0);
     }
     if (settings->strategy == RF_STRATEGY_AUTO)
         search->portfolio = rf_portfolio_create(search, bytes / 2);
     else
-        search->named = rf_player_create(named_tactics[settings->strategy], search, bytes / 2);
-    return (struct rf_chooser){&strategy, search};
+        search->named = rf_strategy_create(named_strategies[settings->strategy], search, bytes / 2);
+    return rf_chooser_with(hooks, search);
 }

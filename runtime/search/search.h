@@ -2,20 +2,14 @@
 #ifndef RF_SEARCH_SEARCH_H
 #define RF_SEARCH_SEARCH_H
 
-#include "report/settings.h"
-#include "sched/strategy.h"
-
-/* What one search learned that another can use, now or in a later campaign. */
-struct rf_lesson {
-    uint64_t point; /* the id of a site that is a scheduling point; if 0, the lesson is the abstract schedule */
-    struct rf_abstract_schedule abstract;
-};
+#include "protocol/settings.h"
+#include "sched/chooser.h"
 
 /* How a search reaches the campaign around it. */
 struct rf_search_link {
     struct rf_coverage *coverage; /* kept current by the search */
-    bool (*receive)(struct rf_lesson *lesson);
-    void (*publish)(const struct rf_lesson *lesson);
+    bool (*receive)(struct rf_corpus_entry *entry);
+    void (*publish)(const struct rf_corpus_entry *entry);
     /* For `interactive`: shows text to the user, then reads a line; false at the end of input. */
     bool (*prompt)(const char *text, char *line, size_t size);
     /* For `interactive`: has this execution's schedule saved when it ends, finding or not. */

@@ -10,16 +10,16 @@ enum { ASSUMED_STEPS = 2000 };
 struct state {
     struct rf_single single;
     struct rf_steering steering;
-    struct rf_dice dice;
+    struct rf_sampler sampler;
     struct rf_plan plan;
 };
 
 static const struct rf_plan *begin(void *opaque) {
     struct state *state = opaque;
     const struct rf_trial *trial = &state->single.trial;
-    state->dice.rng = rf_mix(trial->seed);
+    state->sampler.rng = rf_mix(trial->seed);
     state->plan = (struct rf_plan){.points = trial->points, .point_count = trial->point_count};
-    rf_dice_begin(&state->dice, &state->plan, ASSUMED_STEPS);
+    rf_sampler_begin(&state->sampler, &state->plan, ASSUMED_STEPS);
     state->steering.abstract = trial->abstract;
     rf_steer_begin(&state->steering);
     rf_catalog_begin(&state->single.catalog);
@@ -30,12 +30,12 @@ static const struct rf_plan *begin(void *opaque) {
 static size_t pick_thread(void *opaque, struct rf_actor *const *ready, size_t n, const struct rf_actor *running) {
     (void)running;
     struct state *state = opaque;
-    return rf_steer_pick(&state->steering, &state->dice, ready, n);
+    return rf_steer_pick(&state->steering, &state->sampler, ready, n);
 }
 
 static uint32_t answer(void *opaque, const struct rf_question *question) {
     struct state *state = opaque;
-    return rf_steer_answer(&state->steering, &state->dice, question);
+    return rf_steer_answer(&state->steering, &state->sampler, question);
 }
 
 static void observe(void *opaque, const struct rf_event *event) {
@@ -59,12 +59,12 @@ static void end(void *opaque, const struct rf_outcome *outcome) {
         rf_catalog_describe(&single->catalog, false, &outcome->schedule->abstract);
 }
 
-static const struct rf_strategy strategy = {
+static const struct rf_chooser hooks = {
     .begin = begin, .pick_thread = pick_thread, .answer = answer, .observe = observe, .learn = learn, .end = end};
 
 struct rf_single *rf_single_create(size_t bytes) {
     struct state *state = rf_keep(sizeof *state);
-    state->single.chooser = (struct rf_chooser){&strategy, state};
+    state->single.chooser = rf_chooser_with(hooks, state);
     rf_catalog_init(&state->single.catalog, bytes);
     return &state->single;
 }

@@ -41,12 +41,13 @@ static enum rf_bias bias(void *context, const struct rf_actor *actor) {
     return op->kind >= RF_OP_STORE && op->kind <= RF_OP_CAS && op->order != RF_SEQ_CST ? RF_LATE : RF_HELD;
 }
 
-size_t rf_steer_pick(struct rf_steering *steering, struct rf_dice *dice, struct rf_actor *const *ready, size_t n) {
+size_t rf_steer_pick(struct rf_steering *steering, struct rf_sampler *sampler, struct rf_actor *const *ready,
+                     size_t n) {
     steering->enabled_reads = 0;
     for (size_t i = 0; i < n; i++)
         for (uint32_t j = 0; concerns(steering, &ready[i]->op) && j < steering->abstract.count; j++)
             steering->enabled_reads |= (uint32_t)(ready[i]->op.event == steering->abstract.constraints[j].read) << j;
-    return rf_pick_pos(dice, ready, n, bias, steering);
+    return rf_pick_pos(sampler, ready, n, bias, steering);
 }
 
 static bool has(const struct rf_steering *steering, uint64_t write, uint64_t read, bool negative) {
@@ -57,12 +58,13 @@ static bool has(const struct rf_steering *steering, uint64_t write, uint64_t rea
     return false;
 }
 
-uint32_t rf_steer_answer(const struct rf_steering *steering, struct rf_dice *dice, const struct rf_question *question) {
+uint32_t rf_steer_answer(const struct rf_steering *steering, struct rf_sampler *sampler,
+                         const struct rf_question *question) {
     const struct rf_op *op = &question->actor->op;
-    if (question->kind != RF_ASK_READ || !concerns(steering, op)) return rf_dice_answer(dice, question);
+    if (question->kind != RF_ASK_READ || !concerns(steering, op)) return rf_sampler_answer(sampler, question);
     for (uint32_t i = 0; i < question->count; i++)
         if (has(steering, question->offers[i].event, op->event, false) && rf_is_legal(question, i)) return i;
-    uint32_t answer = rf_dice_answer(dice, question);
+    uint32_t answer = rf_sampler_answer(sampler, question);
     if (!has(steering, question->offers[answer].event, op->event, true)) return answer;
     for (uint32_t i = 0; i < question->count; i++)
         if (!has(steering, question->offers[i].event, op->event, true) && rf_is_legal(question, i)) return i;

@@ -6,7 +6,7 @@
 #ifndef RF_SEARCH_STEER_H
 #define RF_SEARCH_STEER_H
 
-#include "search/dice.h"
+#include "search/sampling.h"
 
 struct rf_steering {
     struct rf_abstract_schedule abstract; /* a positive constraint leaves it once it is met */
@@ -16,8 +16,9 @@ struct rf_steering {
 
 /* To be called once `abstract` is filled in. */
 void rf_steer_begin(struct rf_steering *steering);
-size_t rf_steer_pick(struct rf_steering *steering, struct rf_dice *dice, struct rf_actor *const *ready, size_t n);
-uint32_t rf_steer_answer(const struct rf_steering *steering, struct rf_dice *dice, const struct rf_question *question);
+size_t rf_steer_pick(struct rf_steering *steering, struct rf_sampler *sampler, struct rf_actor *const *ready, size_t n);
+uint32_t rf_steer_answer(const struct rf_steering *steering, struct rf_sampler *sampler,
+                         const struct rf_question *question);
 void rf_steer_observe(struct rf_steering *steering, const struct rf_event *event);
 
 #endif

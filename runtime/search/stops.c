@@ -2,7 +2,7 @@
 #include "search/stops.h"
 
 #include "base/arena.h"
-#include "memory/sites.h"
+#include "program/sites.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "search/suspects.h"
 
 #include "base/arena.h"
-#include "search/tally.h"
+#include "search/counter_map.h"
 
 enum { MAX_SUSPECTS = 1024, MAX_EDGES = 1024, CYCLE_TRIES = 4, MOST_HELD = 8 };
 
@@ -13,7 +13,7 @@ struct edge {
 };
 
 struct rf_suspects {
-    struct rf_tally known;
+    struct rf_counter_map known;
     uint32_t first, count, edge_count;
     struct rf_suspect queue[MAX_SUSPECTS];
     struct edge edges[MAX_EDGES];
@@ -22,7 +22,7 @@ struct rf_suspects {
 
 struct rf_suspects *rf_suspects_create(size_t bytes) {
     struct rf_suspects *suspects = rf_keep(sizeof *suspects);
-    rf_tally_init(&suspects->known, bytes);
+    rf_counter_map_init(&suspects->known, bytes);
     return suspects;
 }
 
@@ -33,7 +33,7 @@ static void enqueue(struct rf_suspects *suspects, const struct rf_suspect *suspe
 static void add(struct rf_suspects *suspects, const struct rf_suspect *suspect) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < suspect->key_count; i++) hash += rf_mix(suspect->keys[i]);
-    if (suspects->count < MAX_SUSPECTS && !rf_tally_count(&suspects->known, hash)) enqueue(suspects, suspect);
+    if (suspects->count < MAX_SUSPECTS && !rf_counter_map_count(&suspects->known, hash)) enqueue(suspects, suspect);
 }
 
 void rf_suspect_race(struct rf_suspects *suspects, uint64_t first_site_id, uint64_t second_site_id, uint32_t tries) {
@@ -77,7 +77,7 @@ void rf_suspect_lock_order(struct rf_suspects *suspects, const struct rf_event *
     const struct rf_op *op = event->op;
     for (uint32_t i = 0; i < RF_MIN(actor->held_count, (uint32_t)MOST_HELD) && suspects->edge_count < MAX_EDGES; i++) {
         const struct rf_held *held = &actor->held[i];
-        if (held->address == op->address || rf_tally_count(&suspects->known, rf_combine(held->object, op->event)))
+        if (held->address == op->address || rf_counter_map_count(&suspects->known, rf_combine(held->object, op->event)))
             continue;
         suspects->edges[suspects->edge_count++] = (struct edge){held->object, op->object, op->place, RF_NONE};
         find_cycle(suspects);

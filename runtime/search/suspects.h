@@ -6,7 +6,7 @@
 #ifndef RF_SEARCH_SUSPECTS_H
 #define RF_SEARCH_SUSPECTS_H
 
-#include "sched/strategy.h"
+#include "sched/chooser.h"
 
 enum { RF_SUSPECT_KEYS = 6 };
 

@@ -1,3 +1,3 @@
-foreach(name arena table machine)
-  rf_unit_test(base_${name} SOURCES ${name}.c LAYERS base)
+foreach(name arena table)
+  rf_unit_test(base_${name} SOURCES ${name}.c LAYERS base arch)
 endforeach()

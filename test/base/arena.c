@@ -57,7 +57,7 @@ TEST(each_lifetime_has_its_own_zone) {
         void *block;
         enum rf_zone zone;
     } blocks[] = {{rf_alloc(SIZE), RF_ZONE_EXECUTION},
-                  {rf_process_alloc(SIZE), RF_ZONE_PROCESS},
+                  {rf_worker_alloc(SIZE), RF_ZONE_WORKER},
                   {rf_keep(SIZE), RF_ZONE_CAMPAIGN}};
     for (size_t i = 0; i < RF_COUNT(blocks); i++) {
         assert_true(rf_in_zone((uintptr_t)blocks[i].block, blocks[i].zone));
@@ -67,7 +67,7 @@ TEST(each_lifetime_has_its_own_zone) {
 }
 
 TEST(only_kept_memory_outlives_a_forked_execution) {
-    int *kept = rf_keep(sizeof *kept), *own = rf_process_alloc(sizeof *own), *brief = rf_alloc(sizeof *brief);
+    int *kept = rf_keep(sizeof *kept), *own = rf_worker_alloc(sizeof *own), *brief = rf_alloc(sizeof *brief);
     pid_t child = fork();
     if (!child) {
         *kept = *own = *brief = 1;
@@ -102,7 +102,7 @@ TEST(running_out_is_reported) {
     rf_out_of_memory = note_lack;
     if (!setjmp(escape)) rf_keep(RF_KEEP_DEFAULT);
     assert_string_equal(lacking, "the search");
-    if (!setjmp(escape)) rf_process_alloc(RF_ZONE_SIZE);
+    if (!setjmp(escape)) rf_worker_alloc(RF_ZONE_SIZE);
     assert_string_equal(lacking, "shadow memory and the snapshot");
     if (!setjmp(escape)) rf_grow(NULL, 1, UINT32_MAX, &(uint32_t){0});
     assert_string_equal(lacking, "the state of one execution");

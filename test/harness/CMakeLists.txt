@@ -1,4 +1,4 @@
-rf_unit_test(trailer SOURCES trailer.c LAYERS campaign report ARGS ${CMAKE_CURRENT_SOURCE_DIR}/../campaign/fixtures)
+rf_unit_test(trailer SOURCES trailer.c LAYERS harness supervisor ARGS ${CMAKE_CURRENT_SOURCE_DIR}/../supervisor/fixtures)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
 list(REMOVE_ITEM scripts fuzz_lib.sh)

@@ -1,5 +1,5 @@
 # A cmocka suite under rf run, and with its callbacks explored.
-. "$(dirname "$0")/../campaign/lib.sh"
+. "$(dirname "$0")/../supervisor/lib.sh"
 program cmocka_suite -lcmocka
 search() { rf run --seed=1 --runs=300 --json=s.json -- ./cmocka_suite "$1"; }
 

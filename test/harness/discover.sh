@@ -1,5 +1,5 @@
 # rf_discover_tests gives ctest one test for each RF_TEST.
-. "$(dirname "$0")/../campaign/lib.sh"
+. "$(dirname "$0")/../supervisor/lib.sh"
 cmake -S "$here/project" -B project -DCMAKE_C_COMPILER="$2" -DCMAKE_PREFIX_PATH="$build" >out
 cmake --build project >out
 exits 0 ctest --test-dir project -E '^fails_'

@@ -1,5 +1,5 @@
 # Sourced by the tests that need libFuzzer. Their second argument is the plain clang.
-. "$(dirname "$0")/../campaign/lib.sh"
+. "$(dirname "$0")/../supervisor/lib.sh"
 clang=$2
 [ -e "$("$clang" -print-runtime-dir)/libclang_rt.fuzzer.a" ] ||
     [ -e "$("$clang" -print-file-name="libclang_rt.fuzzer-$(uname -m).a")" ] || { echo "skipped: no libFuzzer" && exit 77; }

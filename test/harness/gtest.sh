@@ -1,5 +1,5 @@
 # A GoogleTest suite under rf run, and with its callbacks explored.
-. "$(dirname "$0")/../campaign/lib.sh"
+. "$(dirname "$0")/../supervisor/lib.sh"
 echo '#include <gtest/gtest.h>' | rf-c++ -x c++ -M - >out || { echo "skipped: no GoogleTest" && exit 77; }
 rf-c++ -g -Wall -Wextra -Werror "$here/programs/gtest_suite.cpp" -lgtest_main -lgtest -o suite
 search() { rf run --seed=1 --runs=300 --json=s.json -- ./suite --gtest_filter="$1"; }

@@ -1,5 +1,5 @@
 # RF_TEST and the rest of rf/rf.h, with rf and without.
-. "$(dirname "$0")/../campaign/lib.sh"
+. "$(dirname "$0")/../supervisor/lib.sh"
 clang=$2
 strict="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Werror -pthread -I$build/include"
 sources="$here/programs/tests.c $here/programs/more_tests.c"

@@ -1,6 +1,6 @@
 /* The trailer of a fuzzer's input. The argument is the folder of the fixtures. */
-#include "campaign/fuzzer/trailer.h"
-#include "report/files.h"
+#include "harness/fuzzer/trailer.h"
+#include "supervisor/support/files.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

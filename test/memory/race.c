@@ -2,8 +2,8 @@
  * missed, and no race is ever made up. */
 #include "../base/unit.h"
 
-#include "memory/location.h"
 #include "memory/race.h"
+#include "model/location.h"
 
 enum { THREADS = 6, LOCKS = 3, BYTES = 48, STEPS = 400 };
 
@@ -31,12 +31,13 @@ static bool races(const struct access *earlier, const struct access *later) {
     return earlier->bytes & later->bytes && writes && plain && x.knows[later->thread][earlier->thread] < earlier->time;
 }
 
-static void check_report(const struct rf_race *race) {
+static bool check_report(const struct rf_race *race) {
     const struct access *earlier = &x.accesses[rf_cell_where(race->earlier)], *later = &x.accesses[x.count];
     assert_int_equal(rf_cell_where(race->later), x.count);
     assert_true(races(earlier, later));
     assert_true((earlier->bytes & later->bytes) >> (race->address - start) & 1);
     x.reports++;
+    return true;
 }
 
 static void synchronize(uint32_t t) {

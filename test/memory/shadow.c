@@ -1,7 +1,8 @@
 /* Finding, walking and forgetting shadow pages, and the ranges of shared memory. */
 #include "../base/unit.h"
 
-#include "memory/location.h"
+#include "memory/sharing.h"
+#include "model/location.h"
 
 /* Neighbours, pages that share a line of the cache, and the ends of each level of the tree. */
 static const uintptr_t pages[] = {1,       2,       511,           512,       1 + RF_SHADOW_CACHE,

@@ -2,23 +2,23 @@
 #include "toy.h"
 
 #include "search/corpus.h"
-#include "search/leash.h"
 #include "search/single.h"
+#include "search/step_limit.h"
 #include "search/stops.h"
 #include "search/suspects.h"
 
-static void a_tally_grows_and_then_levels_off(void **state) {
+static void a_counter_map_grows_and_then_levels_off(void **state) {
     (void)state;
-    struct rf_tally tally;
-    rf_tally_init(&tally, 1 << 16);
+    struct rf_counter_map map;
+    rf_counter_map_init(&map, 1 << 16);
     uint64_t keys = 0;
-    while (!rf_tally_is_full(&tally)) assert_int_equal(rf_tally_count(&tally, rf_mix(++keys)), 0);
+    while (!rf_counter_map_is_full(&map)) assert_int_equal(rf_counter_map_count(&map, rf_mix(++keys)), 0);
     assert_int_equal(keys, 2048);
-    for (uint64_t key = 1; key <= keys; key++) assert_int_equal(rf_tally_count(&tally, rf_mix(key)), 1);
-    assert_int_equal(rf_tally_count(&tally, rf_mix(keys + 1)), RF_TALLY_FULL);
-    assert_int_equal(tally.count, keys);
-    rf_tally_clear(&tally);
-    assert_int_equal(rf_tally_get(&tally, rf_mix(1)), 0);
+    for (uint64_t key = 1; key <= keys; key++) assert_int_equal(rf_counter_map_count(&map, rf_mix(key)), 1);
+    assert_int_equal(rf_counter_map_count(&map, rf_mix(keys + 1)), RF_COUNTER_MAP_FULL);
+    assert_int_equal(map.count, keys);
+    rf_counter_map_clear(&map);
+    assert_int_equal(rf_counter_map_get(&map, rf_mix(1)), 0);
 }
 
 static void patterns_match_function_names(void **state) {
@@ -58,14 +58,14 @@ static void mutants_are_well_formed_and_varied(void **state) {
     struct toy_result result;
     toy_run(&program, single->chooser, &result);
     struct rf_abstract_schedule abstract = {0}, other = {0};
-    struct rf_tally constraints;
-    rf_tally_init(&constraints, 1 << 16);
+    struct rf_counter_map constraints;
+    rf_counter_map_init(&constraints, 1 << 16);
     uint64_t rng = 1;
     for (int round = 0; round < 5000; round++) {
         rf_abstract_mutate(round % 2 ? &abstract : &other, &single->catalog, &rng);
         if (round % 16 == 0) rf_abstract_cross(&abstract, &other, &rng);
         for (const struct rf_constraint *c = abstract.constraints; c < abstract.constraints + abstract.count; c++) {
-            rf_tally_count(&constraints, rf_combine(c->write + c->negative, c->read));
+            rf_counter_map_count(&constraints, rf_combine(c->write + c->negative, c->read));
             for (const struct rf_constraint *d = abstract.constraints; d < c; d++)
                 assert_false(c->read == d->read && c->write == d->write);
         }
@@ -101,51 +101,51 @@ static void only_a_cycle_of_locks_is_suspect(void **state) {
 }
 
 /* Runs an execution that needs so many steps; false if it was given up. */
-static bool walk(struct rf_leash *leash, uint64_t steps) {
+static bool walk(struct rf_step_limit *limit, uint64_t steps) {
     struct rf_plan plan = {0};
-    rf_leash_fit(leash, &plan);
+    rf_step_limit_fit(limit, &plan);
     bool ends = !plan.max_steps || steps < plan.max_steps;
-    rf_leash_update(leash, &plan,
-                    &(struct rf_outcome){.ending = ends ? RF_ENDED_NORMALLY : RF_ENDED_ABANDONED,
-                                         .steps = ends ? steps : plan.max_steps});
+    rf_step_limit_update(limit, &plan,
+                         &(struct rf_outcome){.ending = ends ? RF_ENDED_NORMALLY : RF_ENDED_ABANDONED,
+                                              .steps = ends ? steps : plan.max_steps});
     return ends;
 }
 
 static void only_an_execution_that_passed_makes_a_long_one_a_hang(void **state) {
     (void)state;
-    struct rf_leash leash = {0};
+    struct rf_step_limit limit = {0};
     struct rf_plan plan = {0};
-    rf_leash_update(&leash, &plan, &(struct rf_outcome){.ending = RF_ENDED_IN_FINDING, .steps = 10});
-    rf_leash_fit(&leash, &plan);
+    rf_step_limit_update(&limit, &plan, &(struct rf_outcome){.ending = RF_ENDED_IN_FINDING, .steps = 10});
+    rf_step_limit_fit(&limit, &plan);
     assert_false(plan.overdue_is_hang);
-    walk(&leash, 5000);
-    rf_leash_fit(&leash, &plan);
+    walk(&limit, 5000);
+    rf_step_limit_fit(&limit, &plan);
     assert_true(plan.overdue_is_hang);
     assert_true(plan.overdue_after > 5000);
 }
 
-static void a_leash_stops_rare_runaways_but_not_long_programs(void **state) {
+static void a_step_limit_stops_rare_runaways_but_not_long_programs(void **state) {
     (void)state;
-    struct rf_leash leash = {0};
+    struct rf_step_limit limit = {0};
     for (int run = 0; run < 1000; run++) {
-        assert_int_equal(walk(&leash, run % 10 == 9 ? 50000000 : 100), run % 10 != 9);
+        assert_int_equal(walk(&limit, run % 10 == 9 ? 50000000 : 100), run % 10 != 9);
         struct rf_plan plan;
-        rf_leash_fit(&leash, &plan);
+        rf_step_limit_fit(&limit, &plan);
         assert_in_range(plan.max_steps, 100, 1000000);
     }
     int given_up = 0;
-    while (!walk(&leash, 50000000)) given_up++;
+    while (!walk(&limit, 50000000)) given_up++;
     assert_in_range(given_up, 1, 10);
-    assert_true(walk(&leash, 50000000));
+    assert_true(walk(&limit, 50000000));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_tally_grows_and_then_levels_off),
+        cmocka_unit_test(a_counter_map_grows_and_then_levels_off),
         cmocka_unit_test(patterns_match_function_names),
         cmocka_unit_test(rare_entries_get_growing_energy),
         cmocka_unit_test(mutants_are_well_formed_and_varied),
-        cmocka_unit_test(a_leash_stops_rare_runaways_but_not_long_programs),
+        cmocka_unit_test(a_step_limit_stops_rare_runaways_but_not_long_programs),
         cmocka_unit_test(only_an_execution_that_passed_makes_a_long_one_a_hang),
         cmocka_unit_test(only_a_cycle_of_locks_is_suspect),
     };

@@ -1,8 +1,8 @@
 /* What every strategy must do, and what each is there for. */
 #include "toy.h"
 
-#include "search/retrace.h"
 #include "search/single.h"
+#include "search/strategies/retrace.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -152,20 +152,20 @@ static void retracing_returns_to_a_rare_place(void **state) {
     assert_int_not_equal(toy_hunt(&program, chooser, 30, &result), 0);
 }
 
-static struct rf_lesson lessons[256];
-static size_t lesson_count;
+static struct rf_corpus_entry entries[256];
+static size_t entry_count;
 
-static void publish(const struct rf_lesson *lesson) {
-    if (lesson_count < RF_COUNT(lessons)) lessons[lesson_count++] = *lesson;
+static void publish(const struct rf_corpus_entry *entry) {
+    if (entry_count < RF_COUNT(entries)) entries[entry_count++] = *entry;
 }
 
-static bool receive(struct rf_lesson *lesson) {
-    if (!lesson_count) return false;
-    *lesson = lessons[--lesson_count];
+static bool receive(struct rf_corpus_entry *entry) {
+    if (!entry_count) return false;
+    *entry = entries[--entry_count];
     return true;
 }
 
-static void lessons_carry_over(void **state) {
+static void entries_carry_over(void **state) {
     (void)state;
     static struct toy_program program;
     program = busy;
@@ -177,12 +177,12 @@ static void lessons_carry_over(void **state) {
     toy_hunt(&program, toy_search(&campaign), 200, &result);
     uint64_t corpus = campaign.coverage.corpus;
     assert_true(corpus > 0);
-    assert_int_equal(lesson_count, corpus + 1);
+    assert_int_equal(entry_count, corpus + 1);
 
     toy_campaign(&campaign, RF_STRATEGY_RF, 2);
     campaign.link.receive = receive;
     struct rf_chooser chooser = toy_search(&campaign);
-    const struct rf_plan *plan = chooser.strategy->begin(chooser.state);
+    const struct rf_plan *plan = chooser.begin(chooser.state);
     assert_int_equal(plan->point_count, 1);
     assert_int_equal(plan->points[0], 42);
     toy_run(&program, chooser, &result);
@@ -269,7 +269,7 @@ int main(void) {
         cmocka_unit_test(the_frontier_climbs),
         cmocka_unit_test(retracing_returns_to_a_rare_place),
         cmocka_unit_test(a_search_outlasts_its_memory),
-        cmocka_unit_test(lessons_carry_over),
+        cmocka_unit_test(entries_carry_over),
         cmocka_unit_test(a_findings_abstract_schedule_leads_back_to_it),
         cmocka_unit_test(a_trial_does_not_depend_on_earlier_ones),
         cmocka_unit_test(the_user_picks),

@@ -1,7 +1,7 @@
 /* The systematic strategy against a brute-force enumeration of random programs. */
 #include "toy.h"
 
-#include "search/tally.h"
+#include "search/counter_map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,10 +41,9 @@ static uint32_t brute_answer(void *state, const struct rf_question *question) {
 }
 
 static struct rf_chooser brute_force(void) {
-    static const struct rf_strategy strategy = {
-        .begin = brute_begin, .pick_thread = brute_pick, .answer = brute_answer};
+    static const struct rf_chooser hooks = {.begin = brute_begin, .pick_thread = brute_pick, .answer = brute_answer};
     memset(&brute, 0, sizeof brute);
-    return (struct rf_chooser){&strategy, NULL};
+    return rf_chooser_with(hooks, NULL);
 }
 
 static void generate(struct toy_program *program, uint64_t rng) {
@@ -86,16 +85,16 @@ static int compare(const void *a, const void *b) {
 
 /* Runs a chooser dry, collects the behaviours within a preemption bound, and returns the number of executions. */
 static uint64_t enumerate(const struct toy_program *program, struct rf_chooser chooser, uint64_t bound,
-                          struct rf_tally *behaviours) {
+                          struct rf_counter_map *behaviours) {
     static uint64_t schedules[1 << 21];
     struct toy_result result;
     uint64_t runs = 0;
-    rf_tally_init(behaviours, 1 << 20);
+    rf_counter_map_init(behaviours, 1 << 20);
     while (toy_run(program, chooser, &result)) {
         assert_true(runs < RF_COUNT(schedules));
         schedules[runs++] = identify(&result.schedule);
         if (result.ending != RF_ENDED_ABANDONED && result.preemptions <= bound)
-            rf_tally_count(behaviours, result.behaviour);
+            rf_counter_map_count(behaviours, result.behaviour);
     }
     qsort(schedules, runs, sizeof *schedules, compare);
     for (uint64_t i = 1; i < runs; i++) assert_int_not_equal(schedules[i - 1], schedules[i]);
@@ -108,7 +107,7 @@ static void reaches_every_behaviour_in_fewer_executions(void **state) {
     uint64_t reduced_runs = 0, all_runs = 0;
     for (uint64_t seed = 0; seed < 400; seed++) {
         struct toy_campaign campaign;
-        struct rf_tally found, expected;
+        struct rf_counter_map found, expected;
         generate(&program, rf_mix(seed));
         toy_campaign(&campaign, RF_STRATEGY_SYSTEMATIC, seed);
         campaign.settings.traversal = seed % 2 ? RF_TRAVERSE_RANDOM : RF_TRAVERSE_FIRST;
@@ -125,7 +124,7 @@ static void covers_all_within_a_preemption_bound(void **state) {
     static struct toy_program program;
     for (uint64_t seed = 0; seed < 60; seed++) {
         struct toy_campaign campaign;
-        struct rf_tally found, expected;
+        struct rf_counter_map found, expected;
         generate(&program, rf_mix(seed));
         toy_campaign(&campaign, RF_STRATEGY_SYSTEMATIC, seed);
         campaign.settings.traversal = seed % 2 ? RF_TRAVERSE_RANDOM : RF_TRAVERSE_FIRST;
@@ -145,7 +144,7 @@ static const struct toy_program lost_update = {
 static void independent_threads_take_one_execution(void **state) {
     (void)state;
     struct toy_campaign campaign;
-    struct rf_tally found;
+    struct rf_counter_map found;
     toy_campaign(&campaign, RF_STRATEGY_SYSTEMATIC, 1);
     assert_int_equal(enumerate(&independent, toy_search(&campaign), RF_UNLIMITED, &found), 1);
     assert_true(campaign.coverage.complete);

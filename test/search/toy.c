@@ -2,7 +2,7 @@
 #include "toy.h"
 
 #include "base/arena.h"
-#include "memory/sites.h"
+#include "program/sites.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,7 +98,7 @@ static void announce(struct thread *thread, enum rf_op_kind kind, uintptr_t addr
 static void observe(struct thread *thread, struct rf_event event) {
     event.actor = &thread->actor;
     event.op = &thread->actor.op;
-    if (toy.chooser.strategy->observe) toy.chooser.strategy->observe(toy.chooser.state, &event);
+    if (toy.chooser.observe) toy.chooser.observe(toy.chooser.state, &event);
 }
 
 static void release(struct thread *thread, int variable) {
@@ -138,7 +138,7 @@ static void run_to_step(struct thread *thread) {
 static uint32_t ask(struct thread *thread, enum rf_question_kind kind, uint32_t count, const struct rf_offer *offers) {
     if (count < 2) return 0;
     struct rf_question question = {kind, count, &thread->actor, offers, NULL};
-    uint32_t answer = toy.chooser.strategy->answer(toy.chooser.state, &question);
+    uint32_t answer = toy.chooser.answer(toy.chooser.state, &question);
     assert_in_range(answer, 0, count - 1);
     if (answer)
         answers[toy.result->schedule.answer_count++] =
@@ -205,7 +205,7 @@ static struct thread *pick(struct thread *running) {
     for (uint32_t i = toy.thread_count; i--;)
         if (is_ready(&threads[i])) ready[n++] = &threads[i].actor;
     if (!n) finish(RF_ENDED_IN_FINDING, RF_DEADLOCK);
-    size_t index = n > 1 ? toy.chooser.strategy->pick_thread(toy.chooser.state, ready, n, &running->actor) : 0;
+    size_t index = n > 1 ? toy.chooser.pick_thread(toy.chooser.state, ready, n, &running->actor) : 0;
     assert_in_range(index, 0, n - 1);
     struct thread *next = &threads[ready[index]->id];
     struct rf_schedule *schedule = &toy.result->schedule;
@@ -229,7 +229,7 @@ static _Noreturn void execute(const struct rf_plan *plan) {
         observe(threads, (struct rf_event){.written = i + 1});
         run_to_step(thread);
     }
-    if (toy.program->learns && !plan->point_count) toy.chooser.strategy->learn(toy.chooser.state, toy.program->learns);
+    if (toy.program->learns && !plan->point_count) toy.chooser.learn(toy.chooser.state, toy.program->learns);
     announce_main();
     for (struct thread *running = threads;;) {
         running = pick(running);
@@ -252,7 +252,7 @@ bool toy_run(const struct toy_program *program, struct rf_chooser chooser, struc
         site_list[i] = &sites[i];
     }
     rf_sites.sites = site_list;
-    const struct rf_plan *plan = chooser.strategy->begin(chooser.state);
+    const struct rf_plan *plan = chooser.begin(chooser.state);
     if (!plan) return false;
     toy = (struct toy){.program = program, .chooser = chooser, .result = result};
     *result = (struct toy_result){.schedule = {.parents = parents, .turns = turns, .answers = answers}};
@@ -264,7 +264,7 @@ bool toy_run(const struct toy_program *program, struct rf_chooser chooser, struc
     for (int i = 0; i < TOY_VARIABLES; i++)
         done->behaviour = rf_combine(done->behaviour, stores[i][toy.newest[i]].value);
     struct rf_outcome outcome = {.ending = done->ending, .steps = toy.steps, .schedule = &done->schedule};
-    if (toy.chooser.strategy->end) toy.chooser.strategy->end(toy.chooser.state, &outcome);
+    if (toy.chooser.end) toy.chooser.end(toy.chooser.state, &outcome);
     return true;
 }
 

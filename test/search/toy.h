@@ -1,4 +1,4 @@
-/* toy.h: a scheduler for interpreted programs, which keeps the contract of sched/strategy.h.
+/* toy.h: a scheduler for interpreted programs, which keeps the contract of sched/chooser.h.
  *
  * Invariant: main creates the other threads, joins them and exits. Unlocking and ending are no steps. With `weak`, a
  * load may read any store that coherence allows.

@@ -1,20 +1,20 @@
 # The rf command, its manual page and its completion.
 
 # The assembler embeds the page, which the compiler's list of dependencies does not show.
-set(report ${PROJECT_SOURCE_DIR}/runtime/report)
-set_source_files_properties(${report}/render_html.c TARGET_DIRECTORY rf_report PROPERTIES
+set(report ${PROJECT_SOURCE_DIR}/runtime/supervisor/report)
+set_source_files_properties(${report}/render_html.c TARGET_DIRECTORY rf_supervisor PROPERTIES
                             OBJECT_DEPENDS "${report}/page.html;${report}/page.css;${report}/page.js")
 
 # As an archive, so that a program takes the supervisor and leaves the worker and the interposers.
-add_library(rf_supervisor STATIC $<TARGET_OBJECTS:rf_campaign> $<TARGET_OBJECTS:rf_report> $<TARGET_OBJECTS:rf_base>)
-set_target_properties(rf_supervisor PROPERTIES LINKER_LANGUAGE C)
-target_link_libraries(rf_supervisor PUBLIC rf_runtime_flags)
+add_library(rf_command STATIC $<TARGET_OBJECTS:rf_supervisor> $<TARGET_OBJECTS:rf_base> $<TARGET_OBJECTS:rf_arch>)
+set_target_properties(rf_command PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(rf_command PUBLIC rf_runtime_flags)
 
 add_executable(rf main.c)
-target_link_libraries(rf PRIVATE rf_supervisor)
+target_link_libraries(rf PRIVATE rf_command)
 
 add_executable(rf_describe describe.c)
-target_link_libraries(rf_describe PRIVATE rf_supervisor)
+target_link_libraries(rf_describe PRIVATE rf_command)
 set_target_properties(rf_describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(manual ${PROJECT_BINARY_DIR}/share/man/man1/rf.1)

@@ -1,7 +1,7 @@
 /* describe.c: a step of the build that writes the manual page and the bash completion from the option table. */
-#include "campaign/options.h"
-#include "report/escape.h"
-#include "report/files.h"
+#include "supervisor/options/options.h"
+#include "supervisor/support/escape.h"
+#include "supervisor/support/files.h"
 #include "usage.h"
 
 static void put_roff(FILE *out, const char *text) {

@@ -1,7 +1,7 @@
 /* main.c: the rf command. It reads the command line; the supervisor does the rest. */
-#include "campaign/console.h"
-#include "campaign/supervisor.h"
-#include "report/escape.h"
+#include "supervisor/supervisor.h"
+#include "supervisor/support/console.h"
+#include "supervisor/support/escape.h"
 #include "usage.h"
 
 #include <fcntl.h>

@@ -1,0 +1,43 @@
+/* trace.h: the report of a traced execution.
+ *
+ * Invariant: the search does none of this work, since it has no such observer. The layers below say what happened as
+ * data, and every word of a report that the worker writes is chosen in this folder.
+ */
+#ifndef RF_DIAGNOSE_TRACE_H
+#define RF_DIAGNOSE_TRACE_H
+
+#include "sched/world.h"
+
+/* Before the program runs. All that the report points to will come from the arena. */
+const struct rf_observer *rf_trace_begin(struct rf_report *report, struct rf_arena *arena);
+
+/* wording.c */
+void rf_word_fault(const struct rf_fault *fault);
+
+/* Adds a plain access that was no step to the steps, as faulty; false if it is not the latest that the thread made at
+ * `where`. */
+bool rf_trace_passed_fault(uint32_t epoch, enum rf_op_kind kind, uint32_t where, uintptr_t address);
+
+/* The object of the thread's latest step that had one, or an empty text. */
+const char *rf_last_object_of(uint32_t thread);
+
+/* Marks as faulty the access that the thread is making, and the latest one that a thread made at `where`. */
+void rf_trace_fault(struct rf_thread *self, enum rf_op_kind kind, uint32_t where, uintptr_t address, size_t size);
+void rf_trace_earlier_fault(uint32_t thread, uint32_t where);
+
+RF_PRINTF(1) const char *rf_text(const char *format, ...);
+
+/* "queue.c:12": the innermost frame outside the system's headers. */
+const char *rf_line_of(uint32_t where);
+
+/* The thread's stack now: inside its call or operation, or else in its function. */
+uint32_t rf_where_now(const struct rf_thread *thread);
+
+void rf_add_party(uint32_t thread, uint32_t where, const char *role);
+
+/* The first party was stopped at this address, in code that may have no site. */
+void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, const char *role);
+
+void rf_set_message(const char *message, const char *object);
+
+#endif

@@ -1,0 +1,48 @@
+/* self.c: a program as its own supervisor, from RF_OPTIONS or from a harness.
+ *
+ * Invariant: this may run before any constructor, so it relies on nothing but libc.
+ */
+#include "harness/harness.h"
+#include "protocol/channel.h"
+#include "supervisor/supervisor.h"
+#include "supervisor/support/console.h"
+#include "supervisor/support/escape.h"
+#include "supervisor/support/files.h"
+
+#include <stdlib.h>
+
+static int supervise(const char *text, struct rf_command command) {
+    struct rf_pool pool = {0};
+    struct rf_options options;
+    const char *error = rf_options_from_variable(&pool, &options, text);
+
+    /* A schedule must name the file, not the link to it that only this process has. */
+    const char *real = rf_begins_with(command.name, "/proc/") ? rf_path_real(&pool, command.name) : NULL;
+    if (real) command.name = real;
+
+    int status = error ? RF_STATUS_ERROR : RF_STATUS_CLEAN;
+    if (error) {
+        rf_console_say("%s", error);
+    } else if (options.version) {
+        puts("rf " RF_VERSION);
+    } else if (options.help) {
+        puts("This program was built with rf, and tests itself with these options:");
+        rf_print_options(stdout, RF_VERB_RUN, 0);
+    } else {
+        status = rf_supervise_campaign(&options, &command);
+    }
+    fflush(stdout);
+    rf_pool_empty(&pool);
+    return status;
+}
+
+struct rf_command rf_own_command(struct rf_pool *pool, char *const *argv) {
+    const char *real = rf_path_real(pool, "/proc/self/exe");
+    return (struct rf_command){.name = real ? real : *argv, .argv = argv};
+}
+
+int rf_supervise_self(const char *options, const char *path, char **argv) {
+    char relative[256];
+    bool bare = !strchr(path, '/') && (size_t)snprintf(relative, sizeof relative, "./%s", path) < sizeof relative;
+    return supervise(options, (struct rf_command){.name = bare ? relative : path, .argv = argv});
+}

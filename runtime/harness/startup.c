@@ -1,0 +1,33 @@
+/* startup.c: the runtime's entry, before any constructor. The environment says what this process is: a worker, the
+ * supervisor of a campaign over itself, or just the program. */
+#include "harness/fuzzer/exchange.h"
+#include "harness/harness.h"
+#include "worker/worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const uint32_t marker __attribute__((section(RF_MARKER_SECTION), used, retain)) = RF_CHANNEL_VERSION;
+
+static char *variable(char **envp, const char *name) {
+    size_t length = strlen(name);
+    for (; *envp; envp++)
+        if (!strncmp(*envp, name, length) && (*envp)[length] == '=') return *envp + length + 1;
+    return NULL;
+}
+
+static void start_up(int argc, char **argv, char **envp) {
+    char *worker = variable(envp, RF_WORKER_VARIABLE), *options = variable(envp, "RF_OPTIONS");
+    if (worker && *worker == '1') {
+        *worker = '0'; /* the program's children are no workers */
+        environ = envp;
+        rf_become_worker(rf_trials_create);
+        rf_take_explored(argc, argv);
+    } else if (options && *options && !rf_has_tests() && !rf_is_fuzz_target()) {
+        environ = envp;
+        _Exit(rf_supervise_self(options, "/proc/self/exe", argv));
+    }
+}
+
+static void (*const entry)(int, char **, char **) __attribute__((section(".preinit_array"), used)) = start_up;

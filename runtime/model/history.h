@@ -1,0 +1,82 @@
+/* history.h: the stores to one atomic object that a load may still read, by the rules of RC11.
+ *
+ * Invariant: stores are kept in modification order, and memory holds the last. A thread may read, or write just after,
+ * any store from its floor on: the latest one whose write, or a read of it, happened before. Dropping the oldest store
+ * only raises floors, which loses behaviours and never adds one. The seq_cst rule is in seq_cst.h.
+ */
+#ifndef RF_MODEL_HISTORY_H
+#define RF_MODEL_HISTORY_H
+
+#include "model/location.h"
+#include "rf/abi.h"
+
+enum { RF_HISTORY_DEPTH = 12 };
+
+struct rf_store {
+    uint64_t rank;  /* rises with modification order */
+    uint64_t event; /* 0 for a value that no atomic operation stored */
+    uint64_t time;
+    uint64_t number;        /* among the execution's atomic operations */
+    uint32_t thread, epoch; /* of the write; epoch 0 if all know it */
+    uint32_t operation;     /* its number among all operations, or 0 */
+    uint32_t reader_count, reader_capacity;
+    bool is_update, seq_cst;  /* an update follows the store that it read, with nothing between */
+    struct rf_stamp released; /* by the heads of the release sequences that it is in */
+    struct rf_reader {
+        uint32_t thread, epoch;
+    } *readers;
+    _Alignas(8) unsigned char value[];
+};
+
+struct rf_history {
+    struct rf_history *next; /* at the same address, with another size */
+    uintptr_t address;
+    uint32_t size, count;
+    bool overlapped;  /* by an atomic of another size or address, so only its last store counts */
+    bool overwritten; /* by a plain store since its last atomic operation */
+    struct rf_store *stores[RF_HISTORY_DEPTH]; /* newest first */
+};
+
+/* One atomic operation, while it is being done. */
+struct rf_atomic {
+    struct rf_view *view;
+    struct rf_history *history;
+    enum rf_order order;
+    bool reads, writes;
+    uint32_t at; /* the store that it reads, or follows, counted from the newest */
+};
+
+/* The history of `size` bytes at a location, started afresh if memory no longer holds its last store. */
+struct rf_history *rf_history(struct rf_location *location, uint32_t size);
+
+/* How many stores, from the newest, lie at or above the thread's floor. One made before `visible_since` is a floor
+ * for everyone. */
+uint32_t rf_history_span(const struct rf_history *history, const struct rf_view *view, uint64_t visible_since);
+
+/* Whether an operation within the span keeps the execution consistent. At the newest store it always does. */
+bool rf_atomic_is_consistent(const struct rf_atomic *atomic);
+
+/* Does the operation in the model, up to the point where its access is checked for races. */
+void rf_atomic_acquire(const struct rf_atomic *atomic);
+
+/* Does the rest. A write takes its value from memory and is returned; memory then holds the last store again. */
+struct rf_store *rf_atomic_commit(const struct rf_atomic *atomic);
+
+void rf_fence(struct rf_view *view, enum rf_order order);
+
+/* Makes the thread's stores so far a floor for every later load, as a barrier in the kernel does. */
+void rf_flush_stores(struct rf_view *view);
+
+/* Code that was not instrumented synchronizes out of sight, so entering or leaving it acquires and releases. */
+void rf_library_acquire(struct rf_view *view);
+void rf_library_release(struct rf_view *view);
+
+/* Until some operation is weaker than seq_cst, a stale read only repeats another interleaving. */
+bool rf_weak_order_seen(void);
+
+void rf_history_free(struct rf_location *location);
+
+static inline bool rf_order_acquires(enum rf_order order) { return order != RF_RELAXED && order != RF_RELEASE; }
+static inline bool rf_order_releases(enum rf_order order) { return order >= RF_RELEASE; }
+
+#endif

@@ -1,0 +1,67 @@
+/* location.c: see location.h. */
+#include "model/location.h"
+#include "arch/glibc.h"
+#include "memory/heap.h"
+#include "model/history.h"
+#include "program/calls.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* Finding a global by address is slow, so the answers survive a rewind. */
+enum { GLOBALS_CACHED = 1024 };
+static RF_WORKER struct named_address {
+    uintptr_t address;
+    uint64_t name;
+} *named_globals;
+
+/* By the variable's name where that is known, so that a corpus outlasts a rebuild. */
+static uint64_t name_elsewhere(uintptr_t address) {
+    struct dl_find_object file;
+    size_t offset, size;
+    if (_dl_find_object((void *)address, &file)) return rf_combine(4, address % RF_PAGE);
+    const char *global = rf_global_name(address, &offset, &size, NULL);
+    return global ? rf_combine(rf_hash_bytes(global, strlen(global)), offset)
+                  : rf_combine(3, address - (uintptr_t)file.dlfo_map_start);
+}
+
+/* The same in every process, whatever its layout. Objects that cannot be told apart that way share a name. */
+static uint64_t object_name(uintptr_t address) {
+    enum { BIG_STACK = 1 << 26 };
+    struct rf_block block;
+    if (rf_heap_owns(address) && rf_heap_find(address, &block))
+        return rf_combine(rf_where_id(block.allocated.where), address - block.address);
+    if (rf_in_zone(address, RF_ZONE_STACKS)) return rf_combine(1, address);
+    if (rf_main_stack_top() - address < BIG_STACK) return rf_combine(2, rf_main_stack_top() - address);
+    struct named_address *known = &named_globals[address / sizeof(uint32_t) % GLOBALS_CACHED];
+    if (known->address != address) *known = (struct named_address){address, name_elsewhere(address)};
+    return known->name;
+}
+
+struct rf_location *rf_make_location(uintptr_t address) {
+    uint64_t *cells = rf_cells(address);
+    struct rf_word *word = rf_word_of(cells);
+    if (!word) word = rf_expand(cells);
+    cells[0] = 0;
+    struct rf_location *location = rf_borrow(sizeof *location);
+    location->next = word->locations;
+    location->word = word;
+    location->address = address;
+    location->object = object_name(address);
+    return word->locations = location;
+}
+
+static void free_locations(struct rf_word *word) {
+    for (struct rf_location *location = word->locations, *next; location; location = next) {
+        next = location->next;
+        rf_history_free(location);
+        rf_stamp_clear(&location->released);
+        rf_stamp_clear(&location->released_by_readers);
+        rf_give_back(location, sizeof *location);
+    }
+}
+
+void rf_locations_init(void) {
+    rf_on_forget = free_locations;
+    named_globals = rf_worker_alloc(GLOBALS_CACHED * sizeof *named_globals);
+}

@@ -1,0 +1,38 @@
+/* location.h: the addresses at which steps happen. */
+#ifndef RF_MODEL_LOCATION_H
+#define RF_MODEL_LOCATION_H
+
+#include "memory/shadow.h"
+
+/* Threads that wait for something, oldest first. */
+struct rf_queue {
+    struct rf_thread *first, *last;
+};
+
+/* An address at which steps happen: an atomic, a synchronization object, or a racy variable. */
+struct rf_location {
+    struct rf_location *next;
+    struct rf_word *word;
+    uintptr_t address;
+    uint64_t object, last_write;   /* see rf_op */
+    uint32_t last_write_operation; /* its number, or 0 */
+    uint32_t arrivals, rounds;     /* of a barrier */
+    uint32_t name_extent;          /* the size of access that `name` is for; 0 for any */
+    const char *name;              /* the observer's to keep */
+    struct rf_history *histories;
+    struct rf_stamp released, released_by_readers;
+    struct rf_queue waiters;
+};
+
+struct rf_location *rf_make_location(uintptr_t address);
+
+static inline struct rf_location *rf_location(uintptr_t address) {
+    const struct rf_word *word = rf_word_of(rf_cells(address));
+    for (struct rf_location *location = word ? word->locations : NULL; location; location = location->next)
+        if (location->address == address) return location;
+    return rf_make_location(address);
+}
+
+void rf_locations_init(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* seq_cst.h: RC11's rule that the partial order on seq_cst operations and fences has no cycle.
+ *
+ * Invariant: an operation that reads or follows the newest store has no edge to an earlier one, so it cannot close a
+ * cycle and is only logged. One that overtakes a store is checked against the log, and is refused if a cycle could
+ * pass through operations that the log no longer holds.
+ */
+#ifndef RF_MODEL_SEQ_CST_H
+#define RF_MODEL_SEQ_CST_H
+
+#include "memory/clock.h"
+
+struct rf_graph_event {
+    uintptr_t address;  /* 0 for a fence */
+    uint64_t position;  /* in coherence order: twice a write's rank, and one more for a read of it */
+    uint64_t overtakes; /* the number of the earliest store that it goes before, or UINT64_MAX */
+    bool seq_cst;
+};
+
+/* Without a log, no operation may overtake. */
+void rf_seq_cst_begin(bool logging);
+
+/* The number of the open operation, or else of the next. */
+uint64_t rf_seq_cst_number(void);
+
+/* Around every atomic operation and fence. */
+void rf_seq_cst_open(const struct rf_view *view, const struct rf_graph_event *event);
+void rf_seq_cst_close(struct rf_view *view);
+
+/* Whether the thread may do this operation next, acquiring `acquired` unless that is null. */
+bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired);
+
+/* In this execution it has refused one only because the log is too short to tell. */
+bool rf_seq_cst_overflowed(void);
+
+#endif

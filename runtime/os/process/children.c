@@ -1,0 +1,98 @@
+/* children.c: the program's child processes. They run for real, unscheduled, and count as the outside world. */
+#include "os/handlers.h"
+#include "os/signals/signals.h"
+#include "sched/execution.h"
+
+#include <errno.h>
+#include <linux/sched.h>
+#include <sys/wait.h>
+
+static RF_PROCESS bool ever_forked, is_child;
+
+static long find_child(idtype_t type, long id, long options, siginfo_t *info) {
+    info->si_pid = 0;
+    return rf_syscall(SYS_waitid, type, id, info, options | WNOHANG | WNOWAIT, 0);
+}
+
+bool rf_has_children(void) {
+    siginfo_t info;
+    return ever_forked && !find_child(P_ALL, 0, WEXITED, &info);
+}
+
+static void become_unscheduled(struct rf_thread *self) {
+    rf_bypass(true);
+    rf_me = NULL;
+    is_child = true;
+    rf_fast = (struct rf_fast_path){0};
+    rf_capturing = false;
+    rf_make_signals_real(self);
+    for (size_t i = 0; i < RF_COUNT(rf_os.own_descriptors); i++) rf_syscall(SYS_close, rf_os.own_descriptors[i]);
+}
+
+void rf_note_unscheduled_thread(void) {
+    if (is_child) rf_os.on_thread_in_child();
+}
+
+static void before_child(const char *cause) {
+    rf_involve_outside();
+    rf_cannot_rewind(cause);
+    if (!ever_forked) {
+        rf_os.before_first_child();
+        rf_use_all_processors();
+    }
+    ever_forked = true;
+}
+
+static void before_untrapped_fork(void) {
+    if (rf_self()) before_child("the program calls fork");
+}
+
+static void after_untrapped_fork(void) {
+    if (rf_self()) become_unscheduled(rf_me);
+}
+
+void rf_watch_untrapped_forks(void) { pthread_atfork(before_untrapped_fork, NULL, after_untrapped_fork); }
+
+long rf_sys_clone(struct rf_system_call *call) {
+    struct rf_thread *self = call->self;
+    uint64_t flags = call->number == SYS_clone3 ? ((const struct clone_args *)call->a[0])->flags : (uint64_t)call->a[0];
+    if (flags & CLONE_VM && !(flags & CLONE_VFORK && call->trap))
+        rf_refuse("the program starts a thread without pthread_create, by clone or inside libc (POSIX AIO, "
+                  "mq_notify, getaddrinfo_a), and rf cannot schedule that");
+    before_child(flags & CLONE_VM ? "the program calls posix_spawn" : "the program calls fork");
+    if (flags & CLONE_VM) return RF_RUN_NATIVELY;
+    long child = rf_pass(call);
+    if (!child) become_unscheduled(self);
+    return child;
+}
+
+long rf_sys_exec(struct rf_system_call *call) {
+    rf_refuse("the program replaces itself with %s; run that under rf instead",
+              (const char *)call->a[call->number == SYS_execveat]);
+}
+
+static bool child_has_news(const struct rf_kernel_wait *wait) {
+    const long *a = wait->call->a;
+    siginfo_t info;
+    int pid = (int)a[0];
+    long error = wait->call->number == SYS_waitid ? find_child((idtype_t)a[0], a[1], a[3], &info)
+                 : pid == -1                      ? find_child(P_ALL, 0, a[2] | WEXITED, &info)
+                 : pid > 0                        ? find_child(P_PID, pid, a[2] | WEXITED, &info)
+                                                  : find_child(P_PGID, -pid, a[2] | WEXITED, &info);
+    return error || info.si_pid;
+}
+
+static bool is_outside(const struct rf_kernel_wait *wait) {
+    (void)wait;
+    return rf_has_children();
+}
+
+long rf_sys_wait(struct rf_system_call *call) {
+    bool blocks = !(call->a[call->number == SYS_waitid ? 3 : 2] & WNOHANG);
+    long result = rf_await_kernel(&(struct rf_kernel_wait){child_has_news, is_outside, call, -1, 0}, NULL,
+                                  blocks ? RF_NEVER : RF_TRY, RF_RESTARTABLE);
+    if (result != -EINTR) result = rf_pass(call);
+    rf_close_io(call->self, result, result > 0);
+    rf_collect_signals(call->self);
+    return result;
+}

@@ -1,0 +1,44 @@
+/* sites.h: the instrumented modules that are loaded, and their sites.
+ *
+ * Invariant: a site's number is valid in this execution only, and its id everywhere. Site 0 stands for code that was
+ * not instrumented.
+ */
+#ifndef RF_PROGRAM_SITES_H
+#define RF_PROGRAM_SITES_H
+
+#include "base/table.h"
+#include "program/layout.h"
+#include "rf/abi.h"
+
+enum { RF_SITE_BITS = 22 };
+
+struct rf_site_table {
+    const struct rf_site **sites;
+    struct rf_module **modules; /* in order of loading */
+    uint32_t site_count, module_count, site_capacity, module_capacity;
+    struct rf_table instrumented; /* functions, by address */
+    uint64_t program;             /* identifies the code loaded so far */
+};
+extern struct rf_site_table rf_sites;
+
+static inline const struct rf_site *rf_site(uint32_t site) { return rf_sites.sites[site]; }
+
+/* One of the site's strings, as in rf_site_text(site, rf_site(site)->function). */
+const char *rf_site_text(uint32_t site, uint32_t offset);
+static inline const char *rf_site_callee(uint32_t site) { return rf_site_text(site, rf_site(site)->callee); }
+
+struct rf_layout rf_site_layout(uint32_t site);
+
+/* The site of the inlined call that encloses this one, or 0. */
+uint32_t rf_site_inlined_at(uint32_t site);
+
+void rf_sites_init(void);
+bool rf_sites_add(struct rf_module *module); /* false if there are too many */
+void rf_sites_remove(const struct rf_module *module);
+
+bool rf_is_instrumented(const void *function);
+
+/* The global variable that holds an address, or null. `layout` may be null. */
+const char *rf_global_name(uintptr_t address, size_t *offset, size_t *size, struct rf_layout *layout);
+
+#endif

@@ -1,0 +1,65 @@
+/* settings.h: what the options ask of a worker, and the figures that it gives back. Plain data, with no pointers. */
+#ifndef RF_PROTOCOL_SETTINGS_H
+#define RF_PROTOCOL_SETTINGS_H
+
+#include "base/util.h"
+
+enum rf_model { RF_MODEL_C11, RF_MODEL_SC };
+enum rf_races { RF_RACES_ALL, RF_RACES_WITNESSED, RF_RACES_OFF };
+enum rf_isolation { RF_ISOLATION_AUTO, RF_ISOLATION_REWIND, RF_ISOLATION_FORK, RF_ISOLATION_FRESH };
+enum rf_carrier { RF_CARRIER_AUTO, RF_CARRIER_FIBERS, RF_CARRIER_THREADS };
+enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
+
+/*    enumerator, name for --strategy */
+#define RF_STRATEGIES(X)                                                                                               \
+    X(RF_STRATEGY_AUTO, "auto")                                                                                        \
+    X(RF_STRATEGY_RF, "rf")                                                                                            \
+    X(RF_STRATEGY_POS, "pos")                                                                                          \
+    X(RF_STRATEGY_PCT, "pct")                                                                                          \
+    X(RF_STRATEGY_RANDOM, "random")                                                                                    \
+    X(RF_STRATEGY_QLEARN, "qlearn")                                                                                    \
+    X(RF_STRATEGY_DIGEST, "digest")                                                                                    \
+    X(RF_STRATEGY_SPEED, "speed")                                                                                      \
+    X(RF_STRATEGY_CALLPAIR, "callpair")                                                                                \
+    X(RF_STRATEGY_SYSTEMATIC, "systematic")                                                                            \
+    X(RF_STRATEGY_SITES, "sites")                                                                                      \
+    X(RF_STRATEGY_FRONTIER, "frontier")                                                                                \
+    X(RF_STRATEGY_INTERACTIVE, "interactive")
+
+#define RF_STRATEGY_ENUMERATOR(name, text) name,
+enum rf_strategy_kind { RF_STRATEGIES(RF_STRATEGY_ENUMERATOR) RF_STRATEGY_COUNT };
+
+#define RF_UNLIMITED UINT64_MAX
+
+struct rf_settings {
+    /* These shape an execution, so a schedule file stores them. */
+    enum rf_model model;
+    enum rf_races races;
+    bool spurious_wakeups;
+    bool outcomes;      /* printing is a scheduling point, and each distinct output is reported */
+    uint64_t max_delay; /* virtual nanoseconds, or RF_UNLIMITED */
+    uint64_t max_steps, max_threads;
+    uint64_t timeout; /* nanoseconds of processor time that an execution may go without progress */
+
+    enum rf_isolation isolation; /* a worker is never given auto */
+    enum rf_carrier carrier;
+    uint64_t runs; /* this worker's share, or RF_UNLIMITED */
+    uint64_t seed;
+    uint64_t search_memory; /* bytes that rf_keep can give */
+
+    enum rf_strategy_kind strategy;
+    enum rf_traversal traversal;            /* of `systematic` */
+    uint64_t delay_bound, preemption_bound; /* of `systematic`, or RF_UNLIMITED */
+    char stop_at[1024];                     /* comma-separated glob patterns of function names, or empty */
+};
+
+/* What a search has seen so far. */
+struct rf_coverage {
+    uint64_t pairs, classes, call_pairs, edges, corpus;
+    uint64_t last_new; /* the execution that last added to any of them */
+    bool exhausted;    /* the strategy has nothing left to try */
+    bool complete;     /* ... and it covered every choice, under no bound */
+    char bound[96];    /* what limited an exhausted search that is not complete, as "preemption bound 2" */
+};
+
+#endif

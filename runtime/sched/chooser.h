@@ -1,0 +1,160 @@
+/* chooser.h: how the scheduler asks for choices.
+ *
+ * Invariant: a chooser chooses, and the scheduler alone decides what is legal. Every choice of an execution goes
+ * through pick_thread or answer, so the same picks give the same execution.
+ *
+ * A chooser runs inside the program, on its threads' stacks: it calls neither malloc nor stdio, keeps its frames
+ * small, and has no writable global. Its state comes from rf_keep before the first execution (see base/arena.h).
+ *
+ * What is a step: an atomic operation, a lock, wait, notification, join, sleep, yield or I/O call, a call into a
+ * library that was not instrumented, the process's exit, and a plain access or free at a scheduling point. Creating
+ * a thread is none: the child runs up to its first step at once. Nor is ending one, nor a fence, nor unlocking until
+ * some try-lock could tell. Those still reach `observe`, with `is_step` false.
+ */
+#ifndef RF_SCHED_CHOOSER_H
+#define RF_SCHED_CHOOSER_H
+
+#include "protocol/schedule.h"
+
+/* An operation that a thread is about to do. The three hashes are the same in every process. */
+struct rf_op {
+    uint8_t kind;       /* enum rf_op_kind */
+    uint8_t order;      /* enum rf_order, for atomics and fences */
+    bool reads, writes; /* synchronization calls do both; a compare-and-swap may write */
+    bool global;        /* may depend on any other step: exit, I/O, signals, library calls, sleeps, timed waits */
+    uint32_t site;      /* for program/sites.h; 0 when the code was not instrumented */
+    uintptr_t address;  /* 0 if there is no object */
+    size_t size;
+    uint64_t place;             /* the site in its calling context */
+    uint64_t object;            /* the global, or the allocation site and offset */
+    uint64_t event;             /* the abstract event: kind, place and object; never 0 */
+    const uint64_t *last_write; /* the event that last wrote the object, 0 for none yet; never null */
+};
+
+static inline bool rf_ops_conflict(const struct rf_op *a, const struct rf_op *b) {
+    return (a->writes || b->writes) && a->address < b->address + b->size && b->address < a->address + a->size;
+}
+
+/* A lock that a thread holds. */
+struct rf_held {
+    uintptr_t address;
+    uint64_t object, place; /* as in the rf_op that took it */
+};
+
+/* A thread, as a chooser sees it. It stays at one address until the execution ends. */
+struct rf_actor {
+    struct rf_op op;     /* its next step */
+    uint64_t scratch[3]; /* the chooser's own; 0 in a new thread */
+    uint32_t id;         /* by creation; main is 0 */
+    uint32_t steps;      /* taken so far */
+    uint32_t spins;      /* how often it has just seen again what it saw before */
+    bool by_timer;       /* it is blocked: picking it moves the clock to its deadline */
+    uint64_t name;       /* see rf_child_name */
+    uint64_t context;    /* the calling context of the function that it is in */
+    uint64_t last_read;  /* the value that its latest reading step saw */
+    struct rf_held *held;
+    uint32_t held_count;
+};
+
+/* A store that RF_ASK_READ or RF_ASK_PLACE offers. */
+struct rf_offer {
+    uint64_t event; /* 0 for the initial value */
+    uint64_t value;
+    bool seq_cst;
+};
+
+struct rf_question {
+    enum rf_question_kind kind;
+    uint32_t count; /* above 1 */
+    const struct rf_actor *actor;
+    const struct rf_offer *offers; /* or null */
+    /* Null if every answer is legal. It can be slow, so try the wanted answer first. */
+    bool (*legal)(const struct rf_question *question, uint32_t answer);
+};
+
+static inline bool rf_is_legal(const struct rf_question *question, uint32_t answer) {
+    return answer < question->count && (!answer || !question->legal || question->legal(question, answer));
+}
+
+/* An operation that was just done. */
+struct rf_event {
+    const struct rf_actor *actor;
+    const struct rf_op *op;
+    bool is_step;
+    uint16_t flags;         /* enum rf_step_flag */
+    uint64_t source;        /* if op->reads: the event that it read from, 0 for the initial value */
+    uint64_t read, written; /* the first 8 bytes, where the flags say so; for RF_OP_CREATE, `written` is the id */
+    uint64_t overwritten;   /* with RF_STEP_WRITES: what memory held */
+};
+
+enum { RF_OVERDUE_MINUTES = 10 };
+#define RF_OVERDUE_SIGNATURE 0x6f76657264756531ULL
+
+/* How to run one execution. The scheduler reads the first three at every step, so they may change on the way. */
+struct rf_plan {
+    /* A thread whose `spins` reach this is not offered until another writes, or all spin. 0 offers it always. */
+    uint32_t patience;
+    /* With more threads ready than this, only so many are offered, the running one among them. 0 offers all. */
+    uint32_t window;
+    /* After so many steps the scheduler picks by itself, fairly, so that no spin loop starves a thread. 0: never. */
+    uint64_t fair_after;
+    uint64_t seed;      /* for those two */
+    uint64_t max_steps; /* gives the execution up earlier than the settings would, unless 0 */
+    /* Unless 0, an execution is overdue once it has mostly slept through so many steps and RF_OVERDUE_MINUTES. It is
+     * then a finding, or else given up. */
+    uint64_t overdue_after;
+    bool overdue_is_hang;
+    bool sequential; /* as under --model=sc; a schedule made so replays under either model */
+    /* Runs lockset analysis in place of race detection, and calls `suspect`. Implies `sequential`; reports nothing. */
+    bool lockset;
+    const uint64_t *points; /* ids of sites that are scheduling points from the start */
+    uint32_t point_count;
+    /* If not 0, races with another signature are passed over. */
+    uint64_t only_race;
+    bool only_witnessed; /* as under --races=witnessed */
+};
+
+enum rf_ending { RF_ENDED_NORMALLY, RF_ENDED_IN_FINDING, RF_ENDED_ABANDONED };
+
+struct rf_outcome {
+    enum rf_ending ending;
+    uint64_t steps;
+    bool withheld; /* patience, the window or fair_after kept some legal pick from the chooser */
+    bool doubted;  /* an answer was called illegal only because the memory model had forgotten too much */
+    bool outside;  /* another process had a say, so the same choices may go otherwise */
+    /* With its verdict. It is gone after `end`, which may fill in `abstract` for a finding. */
+    struct rf_schedule *schedule;
+};
+
+struct rf_chooser {
+    void *state;
+    /* Null when there is nothing left to try. The plan lies in the chooser's state. */
+    const struct rf_plan *(*begin)(void *state);
+    /* Returns an index into `ready`, which is in no fixed order. Asked only when n > 1. `running` took the last
+     * step, and may be blocked or gone. */
+    size_t (*pick_thread)(void *state, struct rf_actor *const *ready, size_t n, const struct rf_actor *running);
+    /* Returns an answer for which rf_is_legal holds. */
+    uint32_t (*answer)(void *state, const struct rf_question *question);
+    /* The rest may be null. Each step is observed once, after its questions and before the next pick. */
+    void (*observe)(void *state, const struct rf_event *event);
+    /* A site has become a scheduling point for the rest of this execution; later plans should list it. */
+    void (*learn)(void *state, uint64_t site_id);
+    /* Two sites raced without being witnessed, or, under `lockset`, share no lock. Once a pair and execution. */
+    void (*suspect)(void *state, uint64_t first_site_id, uint64_t second_site_id);
+    void (*end)(void *state, const struct rf_outcome *outcome);
+};
+
+static inline struct rf_chooser rf_chooser_with(struct rf_chooser hooks, void *state) {
+    hooks.state = state;
+    return hooks;
+}
+
+/* Ends the running execution as RF_ENDED_ABANDONED. A chooser may call it from pick_thread or answer. */
+_Noreturn void rf_abandon(void);
+
+/* Every thread of the running execution by id, blocked and ended ones too. */
+uint32_t rf_actor_count(void);
+const struct rf_actor *rf_actor_at(uint32_t id);
+bool rf_actor_has_ended(const struct rf_actor *actor);
+
+#endif

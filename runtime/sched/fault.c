@@ -1,0 +1,59 @@
+/* fault.c: see fault.h. Races are in races.c, and hangs in hangs.c. */
+#include "sched/fault.h"
+
+#include "sched/execution.h"
+
+#include <signal.h>
+
+void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict) {
+    RF_OBSERVE(fault, fault);
+    rf_end(RF_ENDED_IN_FINDING, verdict);
+}
+
+void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites) {
+    rf_fail_as(fault, &(struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)});
+}
+
+static uint64_t function_now(const struct rf_thread *self) { return rf_site(self->calls.top->function)->id; }
+
+static uint64_t site_now(const struct rf_thread *self) {
+    return rf_call_site(self) ? rf_site(rf_call_site(self))->id : function_now(self);
+}
+
+static RF_NOINLINE _Noreturn void report_heap_fault(struct rf_heap_fault fault) {
+    /* An access that runs off a block belongs to that block, even where the next one is nearer. */
+    struct rf_block block = {0}, before;
+    uintptr_t invalid = fault.first_invalid;
+    fault.block = rf_heap_find(invalid, &block) ? &block : NULL;
+    if (rf_heap_find(invalid - 1, &before) && invalid == before.address + before.size) block = before;
+    fault.freed = fault.block && block.is_freed && invalid - block.address <= block.size;
+    rf_fail(&(struct rf_fault){RF_FAULT_HEAP, .heap = fault}, fault.freed ? RF_USE_AFTER_FREE : RF_HEAP_OVERFLOW,
+            rf_site(fault.site)->id);
+}
+
+void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site) {
+    uintptr_t invalid = rf_heap_first_invalid(address, size, writes);
+    if (RF_UNLIKELY(invalid)) report_heap_fault((struct rf_heap_fault){address, invalid, size, site, .writes = writes});
+}
+
+void rf_report_bad_free(struct rf_thread *self, uintptr_t address, const struct rf_block *block) {
+    rf_fail(&(struct rf_fault){RF_FAULT_FREE, .free = {address, block}}, RF_DOUBLE_FREE, site_now(self));
+}
+
+void rf_report_misuse(struct rf_thread *self, enum rf_misuse what, uintptr_t object, const struct rf_thread *other) {
+    rf_fail(&(struct rf_fault){RF_FAULT_MISUSE, .misuse = {what, object, other}}, RF_SYNC_MISUSE, site_now(self));
+}
+
+void rf_report_assertion(struct rf_thread *self, const char *expression) {
+    rf_fail(&(struct rf_fault){RF_FAULT_ASSERTION, .assertion = expression}, RF_ASSERTION, site_now(self));
+}
+
+void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address) {
+    struct rf_fault fault = {RF_FAULT_SIGNAL, .signal = {number, pc, address}};
+    if (number == SIGABRT) rf_fail(&fault, RF_ASSERTION, site_now(self));
+    rf_fail(&fault, RF_CRASH, function_now(self) + (uint64_t)number);
+}
+
+void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report) {
+    rf_fail(&(struct rf_fault){RF_FAULT_SANITIZER, .sanitizer = report}, RF_CRASH, function_now(self));
+}

@@ -1,0 +1,107 @@
+/* fault.h: the ways in which an execution fails, as data. diagnose/ words them.
+ *
+ * Invariant: a signature is made of site ids alone, so the search and a traced replay agree on it.
+ */
+#ifndef RF_SCHED_FAULT_H
+#define RF_SCHED_FAULT_H
+
+#include "memory/heap.h"
+#include "sched/world.h"
+
+enum rf_misuse {
+    RF_MUTEX_USED_AFTER_DESTROY,
+    RF_MUTEX_NOT_HELD,
+    RF_MUTEX_DESTROYED_IN_USE,
+    RF_RWLOCK_NOT_HELD,
+    RF_RWLOCK_DESTROYED_IN_USE,
+    RF_SPIN_LOCK_NOT_HELD,
+    RF_CONDITION_DESTROYED_IN_USE,
+    RF_SEMAPHORE_DESTROYED_IN_USE,
+    RF_BARRIER_DESTROYED_IN_USE,
+    RF_JOINED_NO_THREAD,
+    RF_JOINED_SELF,
+    RF_JOINED_DETACHED,
+    RF_JOINED_TWICE,
+    RF_JOINED_JOINER,
+    RF_DETACHED_NO_THREAD,
+    RF_DETACHED_JOINED,
+    RF_MISUSE_COUNT
+};
+
+enum rf_hang {
+    RF_ALL_BLOCKED,
+    RF_LOCK_CYCLE, /* while other threads run on */
+    RF_PROVED_SPINNING,
+    RF_NO_PROGRESS,
+    RF_OVERDUE,
+    RF_HANG_COUNT
+};
+
+/* The running thread is the one at fault, except in a hang. Each type has the member of its name. */
+struct rf_fault {
+    enum rf_fault_type {
+        RF_FAULT_RACE,
+        RF_FAULT_HEAP,
+        RF_FAULT_FREE,
+        RF_FAULT_MISUSE,
+        RF_FAULT_HANG,
+        RF_FAULT_STALL,
+        RF_FAULT_EXIT,
+        RF_FAULT_ASSERTION,
+        RF_FAULT_SIGNAL,
+        RF_FAULT_SANITIZER,
+    } type;
+    union {
+        struct rf_race race;
+        struct rf_heap_fault {
+            uintptr_t address, first_invalid;
+            size_t size;
+            uint32_t site;
+            bool writes, freed;
+            const struct rf_block *block; /* the nearest, or null */
+        } heap;
+        struct rf_free_fault {
+            uintptr_t address;
+            const struct rf_block *block; /* that holds the address, or null */
+        } free;
+        struct rf_misuse_fault {
+            enum rf_misuse what;
+            uintptr_t object;              /* or 0 */
+            const struct rf_thread *other; /* that holds or uses it, or null */
+        } misuse;
+        struct rf_hang_fault {
+            enum rf_hang how;
+            bool (*is_at_fault)(const struct rf_thread *thread); /* if none is, all are */
+        } hang;
+        uintptr_t stall; /* where the thread computes without end */
+        int exit;        /* the status */
+        const char *assertion;
+        struct rf_signal_fault {
+            int number;
+            uintptr_t pc;      /* 0 for a signal that was sent */
+            uintptr_t address; /* of a memory fault */
+        } signal;
+        struct rf_sanitizer_fault {
+            const char *description, *file; /* the file may be null */
+            unsigned line;
+        } sanitizer;
+    };
+};
+
+static inline uint64_t rf_signature(enum rf_finding_kind kind, uint64_t sites) { return rf_combine(kind, sites) | 1; }
+
+/* Ends the execution. The second takes the signature from the sites that tell this fault from others of its kind. */
+_Noreturn void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict);
+_Noreturn void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites);
+
+/* Ends the execution unless these bytes of the heap are live. */
+void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site);
+
+_Noreturn void rf_report_bad_free(struct rf_thread *self, uintptr_t address, const struct rf_block *block);
+_Noreturn void rf_report_misuse(struct rf_thread *self, enum rf_misuse what, uintptr_t object,
+                                const struct rf_thread *other);
+_Noreturn void rf_report_assertion(struct rf_thread *self, const char *expression);
+_Noreturn void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address);
+_Noreturn void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report);
+
+#endif

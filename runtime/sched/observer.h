@@ -1,0 +1,34 @@
+/* observer.h: watching an execution without choosing in it, as the trace of a replay and lockset analysis do.
+ *
+ * Invariant: an execution has at most one observer, and most have none. The scheduler hands it facts, and words
+ * nothing.
+ */
+#ifndef RF_SCHED_OBSERVER_H
+#define RF_SCHED_OBSERVER_H
+
+#include "memory/race.h"
+#include "sched/thread.h"
+
+struct rf_fault;
+
+/* Any hook may be null. */
+struct rf_observer {
+    /* Each operation as it is done, step or not. */
+    void (*operation)(struct rf_thread *self);
+    /* A plain access, or a free, that is no operation. */
+    void (*access)(const struct rf_thread *self, uint32_t site);
+    void (*free)(const struct rf_thread *self, uint32_t where, uintptr_t address);
+    /* A condition wait that a notification ended in this operation returns after its deadline. */
+    void (*late_return)(uint32_t operation);
+    /* A variable that has no fixed address begins its life. */
+    void (*local)(const struct rf_thread *self, uintptr_t address, size_t size, uint32_t site);
+    void (*thread_variable)(const struct rf_thread *self, uintptr_t address, size_t size, const char *name,
+                            struct rf_layout layout);
+    /* Takes each race, which is then no finding. */
+    void (*race)(struct rf_thread *self, const struct rf_race *race);
+    /* The execution is about to end in a fault, whose last step is still open. */
+    void (*fault)(const struct rf_fault *fault);
+    void (*end)(const struct rf_verdict *verdict);
+};
+
+#endif

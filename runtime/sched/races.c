@@ -1,0 +1,72 @@
+/* races.c: see races.h. */
+#include "sched/races.h"
+
+#include "sched/execution.h"
+#include "sched/fault.h"
+
+static RF_WORLD struct {
+    struct rf_table suspects; /* by signature */
+    struct allowance {
+        uintptr_t address;
+        size_t size;
+    } *allowances;
+    uint32_t allowance_count, allowance_capacity;
+} races;
+
+void rf_allow_races(uintptr_t address, size_t size) {
+    RF_RESERVE(races.allowances, races.allowance_count, races.allowance_capacity);
+    races.allowances[races.allowance_count++] = (struct allowance){address, size};
+}
+
+static struct rf_verdict verdict_on(const struct rf_race *race) {
+    const struct rf_step_state *step = &rf_world.running->step;
+    uint64_t first = rf_site_of_cell(race->earlier)->id, second = rf_site_of_cell(race->later)->id;
+    return (struct rf_verdict){
+        .kind = RF_DATA_RACE,
+        .witnessed = step->event.is_step && step->met && step->met == rf_cell_where(race->earlier),
+        .signature = rf_signature(RF_DATA_RACE, rf_mix(first) + rf_mix(second)),
+        .sites = {first, second},
+    };
+}
+
+static bool is_wanted(const struct rf_race *race, uint64_t signature) {
+    for (uint32_t i = 0; i < races.allowance_count; i++)
+        if (race->address - races.allowances[i].address < races.allowances[i].size) return false;
+    return rf_world.plan->only_race ? rf_world.plan->only_race == signature : !rf_host.is_ignored(signature);
+}
+
+void rf_suspect(const struct rf_race *race) {
+    struct rf_verdict verdict = verdict_on(race);
+    const struct rf_chooser *chooser = &rf_world.chooser;
+    if (chooser->suspect && is_wanted(race, verdict.signature) &&
+        !rf_table_put(&races.suspects, verdict.signature, true))
+        chooser->suspect(chooser->state, verdict.sites[0], verdict.sites[1]);
+}
+
+static void learn_from(uint64_t cell) {
+    const struct rf_site *site = rf_site_of_cell(cell);
+    if (rf_cell_class(cell) <= RF_PLAIN_WRITE)
+        rf_learn_point(site->id);
+    else if (site->kind != RF_SITE_ACCESS)
+        rf_learn_point(RF_UNLOCK_POINT);
+}
+
+static bool on_race(const struct rf_race *race) {
+    if (rf_world.observer && rf_world.observer->race) {
+        rf_world.observer->race(rf_world.running, race);
+        return false;
+    }
+    /* The model says nothing of a program that goes on past a race, and what hardware does is closest to this. */
+    rf_time.visible_before = rf_time.now + 1;
+    learn_from(race->earlier);
+    learn_from(race->later);
+    if (rf_settings()->races == RF_RACES_OFF) return true;
+    struct rf_verdict verdict = verdict_on(race);
+    if (!verdict.witnessed && (rf_world.plan->only_witnessed || rf_settings()->races == RF_RACES_WITNESSED))
+        rf_suspect(race);
+    else if (is_wanted(race, verdict.signature))
+        rf_fail_as(&(struct rf_fault){RF_FAULT_RACE, .race = *race}, &verdict);
+    return true;
+}
+
+void rf_races_init(void) { rf_on_race = on_race; }

@@ -1,0 +1,117 @@
+/* world.h: the running execution, the process that it is in, and what the layers above provide.
+ *
+ * Invariant: only sched/ touches rf_world, rf_process and rf_host. Other layers ask through the functions here.
+ */
+#ifndef RF_SCHED_WORLD_H
+#define RF_SCHED_WORLD_H
+
+#include "base/table.h"
+#include "protocol/settings.h"
+#include "sched/observer.h"
+
+struct rf_host {
+    const struct rf_settings *settings;
+    bool fibers;
+    const struct rf_observer *observer; /* or null; none of the rest is */
+
+    /* Takes the snapshot or forks, and returns once for each execution, having called rf_begin. */
+    void (*start)(void);
+    void (*end)(const struct rf_outcome *outcome) __attribute__((noreturn));
+    void (*refuse)(const char *message) __attribute__((noreturn));
+    void (*cannot_rewind)(const char *cause);
+    bool (*is_ignored)(uint64_t signature);
+
+    /* Runs the thread's signal handlers; true if a call that they interrupted is to be restarted. */
+    bool (*handle_signals)(struct rf_thread *self);
+    struct rf_detail (*next_signal)(const struct rf_thread *self);
+    /* If another process could wake some thread, waits a little for that, at most until `deadline`, and says so. */
+    bool (*await_outside)(uint64_t deadline);
+    void (*adopt_kernel_thread)(struct rf_thread *self);
+    void (*thread_created)(struct rf_thread *parent, struct rf_thread *child);
+    void (*thread_ending)(struct rf_thread *self);
+};
+
+struct rf_thread_list {
+    struct rf_thread **threads;
+    uint32_t count, capacity;
+};
+
+struct rf_world {
+    struct rf_thread *running;
+    const struct rf_observer *observer;
+    bool started;  /* choices are being made and recorded */
+    bool threaded; /* a second thread has existed, so memory is being checked */
+    bool outside;  /* another process has had a say */
+    bool sequential;
+    bool store_pending;  /* see rf_settle */
+    uint32_t operations; /* done so far */
+    uint64_t steps, max_steps;
+    struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
+    const struct rf_plan *plan;
+    struct rf_chooser chooser;
+    struct rf_table points;
+};
+
+struct rf_process {
+    bool bypassed; /* interposers step aside: inside libatomic, or once the execution is over */
+    struct rf_stamp exit_handlers;
+    void (**key_destructors)(void *);
+    uint32_t key_count, key_capacity;
+};
+
+/* What the access hooks read, kept together. */
+struct rf_fast_path {
+    uint32_t epoch; /* the running thread's; 0 while memory is not checked */
+    int32_t budget; /* plain accesses left before the thread must yield */
+    struct rf_calls *calls;
+};
+enum { RF_ACCESS_BUDGET = 1 << 16 };
+
+extern struct rf_host rf_host;
+extern struct rf_world rf_world;
+extern struct rf_process rf_process;
+extern struct rf_fast_path rf_fast;
+extern __thread struct rf_thread *rf_me __attribute__((tls_model("initial-exec")));
+
+/* The calling thread, or null if its calls are not being scheduled. */
+static inline struct rf_thread *rf_self(void) {
+    struct rf_thread *self = rf_me;
+    return self && !rf_process.bypassed ? self : NULL;
+}
+
+/* Has the interposers step aside, or not. Returns what they did before. */
+static inline bool rf_bypass(bool bypassed) {
+    bool before = rf_process.bypassed;
+    rf_process.bypassed = bypassed;
+    return before;
+}
+
+static inline const struct rf_settings *rf_settings(void) { return rf_host.settings; }
+static inline struct rf_thread *rf_running(void) { return rf_world.running; }
+static inline bool rf_has_started(void) { return rf_world.started; }
+static inline bool rf_is_threaded(void) { return rf_world.threaded; }
+static inline uint64_t rf_steps_taken(void) { return rf_world.steps; }
+static inline uint32_t rf_operations_done(void) { return rf_world.operations; }
+
+static inline struct rf_thread *rf_thread_at(uint32_t id) { return rf_world.all.threads[id]; }
+static inline uint32_t rf_thread_count(void) { return rf_world.all.count; }
+static inline uint32_t rf_live_count(void) { return rf_world.live.count; }
+static inline uint32_t rf_ready_count(void) { return rf_world.ready.count; }
+
+#define RF_EACH_LIVE_THREAD(thread)                                                                                    \
+    for (struct rf_thread **at = rf_world.live.threads, *thread;                                                       \
+         at < rf_world.live.threads + rf_world.live.count && (thread = *at, true); at++)
+
+/* Returns only if executions are already isolated by more than rewinding. */
+static inline void rf_cannot_rewind(const char *cause) { rf_host.cannot_rewind(cause); }
+
+static inline bool rf_is_observed(void) { return RF_UNLIKELY(rf_world.observer); }
+#define RF_OBSERVE(hook, ...)                                                                                          \
+    (rf_is_observed() && rf_world.observer->hook ? rf_world.observer->hook(__VA_ARGS__) : (void)0)
+
+/* After anything that may have begun a new epoch. */
+static inline void rf_refresh(const struct rf_thread *self) {
+    if (rf_world.threaded) rf_fast.epoch = self->view.now.epoch;
+}
+
+#endif

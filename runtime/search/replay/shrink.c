@@ -1,0 +1,233 @@
+/* shrink.c: looks for a simpler schedule with the same finding.
+ *
+ * Invariant: `best` always shows the finding, and only a cheaper execution replaces it. Candidates are edits of it,
+ * but for two things that edits seldom reach, a witness for a race and a run without weak memory, it searches afresh.
+ */
+#include "base/arena.h"
+#include "search/replay/edits.h"
+#include "search/strategies/retrace.h"
+#include "search/strategy.h"
+#include "search/suspects.h"
+
+#include <string.h>
+
+/* About a second. An execution also costs what undoing it does, in steps. */
+enum { BUDGET = 6000000, REWIND_COST = 100, FORK_COST = 4000, FRESH_COST = 10000 };
+enum { WITNESS_RUNS = 200, SEQUENTIAL_RUNS = 3000, SPARE = 1 << 14, SEARCH_BYTES = 16 << 20 };
+
+enum phase { MEASURING, WITNESSING, EDITING, SEQUENCING, DONE };
+
+/* Compared in this order. */
+enum { UNWITNESSED, WEAK, SURPRISES, TURNS, STEPS, MEASURES };
+
+struct shrinker {
+    struct rf_follower follower;
+    struct rf_edits edits;
+    enum phase phase;
+    bool sequenced;
+    uint64_t spent, phase_budget, phase_runs, overhead;
+    uint64_t early; /* timeouts in this execution */
+
+    struct rf_schedule best, capacity;
+    uint64_t cost[MEASURES];
+    void (*improved)(const struct rf_schedule *schedule);
+
+    struct rf_chooser inner;
+    struct rf_settings settings;
+    struct rf_search_link link;
+    struct rf_coverage coverage;
+};
+
+static bool is_searching(const struct shrinker *shrinker) {
+    return shrinker->phase == WITNESSING || shrinker->phase == SEQUENCING;
+}
+
+static void measure(const struct rf_schedule *schedule, uint64_t early, uint64_t cost[MEASURES]) {
+    memset(cost, 0, MEASURES * sizeof *cost);
+    cost[UNWITNESSED] = schedule->verdict.kind == RF_DATA_RACE && !schedule->verdict.witnessed;
+    cost[SURPRISES] = early;
+    cost[TURNS] = schedule->turn_count;
+    for (uint32_t i = 0; i < schedule->turn_count; i++) cost[STEPS] += schedule->turns[i].steps;
+    for (uint32_t i = 0; i < schedule->answer_count; i++) {
+        uint32_t kind = schedule->answers[i].kind;
+        cost[WEAK] |= kind == RF_ASK_READ || kind == RF_ASK_PLACE || kind == RF_ASK_WEAK_CAS;
+        cost[SURPRISES] += kind != RF_ASK_WAITER && kind != RF_ASK_DATA;
+    }
+}
+
+static bool is_cheaper(const uint64_t cost[MEASURES], const uint64_t than[MEASURES]) {
+    int i = 0;
+    while (i < MEASURES - 1 && cost[i] == than[i]) i++;
+    return cost[i] < than[i];
+}
+
+static void *copy(void *to, const void *from, size_t size) { return size ? memcpy(to, from, size) : to; }
+
+static bool keep(struct shrinker *shrinker, const struct rf_schedule *schedule) {
+    const struct rf_schedule *room = &shrinker->capacity;
+    if (schedule->thread_count > room->thread_count || schedule->turn_count > room->turn_count ||
+        schedule->answer_count > room->answer_count || schedule->point_count > room->point_count)
+        return false;
+    struct rf_schedule *best = &shrinker->best;
+    *best = *schedule;
+    best->abstract = room->abstract;
+    best->parents = copy(room->parents, schedule->parents, schedule->thread_count * sizeof *best->parents);
+    best->turns = copy(room->turns, schedule->turns, schedule->turn_count * sizeof *best->turns);
+    best->answers = copy(room->answers, schedule->answers, schedule->answer_count * sizeof *best->answers);
+    best->points = copy(room->points, schedule->points, schedule->point_count * sizeof *best->points);
+    return true;
+}
+
+static void start_search(struct shrinker *shrinker, enum phase phase, uint64_t runs) {
+    struct rf_search *search = shrinker->inner.state;
+    const struct rf_schedule *best = &shrinker->best;
+    shrinker->phase = phase;
+    shrinker->phase_runs = runs;
+    shrinker->phase_budget = shrinker->spent + BUDGET / 4;
+    shrinker->coverage.exhausted = false;
+    search->plan.only_race = best->verdict.signature;
+    search->plan.only_witnessed = phase == WITNESSING || best->verdict.witnessed;
+    search->plan.sequential = phase == SEQUENCING;
+    search->step_limit =
+        (struct rf_step_limit){.usual_steps = shrinker->cost[STEPS] + 1, .median = shrinker->cost[STEPS]};
+    for (uint32_t i = 0; i < best->point_count; i++) rf_search_add_point(search, best->points[i]);
+    if (best->verdict.kind != RF_DATA_RACE) return;
+    for (int i = 0; i < 2; i++) rf_search_add_point(search, best->verdict.sites[i]);
+    rf_suspect_race(search->suspects, best->verdict.sites[0], best->verdict.sites[1], UINT32_MAX);
+    if (phase == WITNESSING)
+        rf_retrace_offer(search->retrace, best, UINT64_MAX, best->verdict.sites, 2, WITNESS_RUNS / 4);
+}
+
+static void start_editing(struct shrinker *shrinker) {
+    shrinker->phase = EDITING;
+    shrinker->phase_budget = shrinker->sequenced || !shrinker->cost[WEAK] ? BUDGET : BUDGET * 3 / 4;
+    shrinker->edits = (struct rf_edits){0};
+}
+
+static const struct rf_plan *next_edit(struct shrinker *shrinker) {
+    if (shrinker->spent >= shrinker->phase_budget) return NULL;
+    rf_follower_load(&shrinker->follower, &shrinker->best);
+    if (!rf_edits_apply_next(&shrinker->edits, &shrinker->follower)) return NULL;
+    shrinker->follower.plan.max_steps = 4 * shrinker->cost[STEPS] + SPARE / 16;
+    return rf_follower_begin(&shrinker->follower);
+}
+
+static const struct rf_plan *begin(void *state) {
+    struct shrinker *shrinker = state;
+    const struct rf_plan *plan = NULL;
+    shrinker->early = 0;
+    shrinker->spent += shrinker->overhead;
+    while (!plan && shrinker->phase != DONE) {
+        if (shrinker->phase == MEASURING) {
+            shrinker->phase = shrinker->phase_runs++ ? DONE : MEASURING; /* it never reached its end */
+            rf_follower_load(&shrinker->follower, &shrinker->best);
+            if (shrinker->phase == MEASURING) plan = rf_follower_begin(&shrinker->follower);
+        } else if (is_searching(shrinker)) {
+            if (shrinker->phase_runs-- && shrinker->spent < shrinker->phase_budget)
+                plan = shrinker->inner.begin(shrinker->inner.state);
+            if (!plan && shrinker->phase == SEQUENCING && shrinker->cost[WEAK])
+                shrinker->phase = DONE;
+            else if (!plan)
+                start_editing(shrinker);
+        } else if (!(plan = next_edit(shrinker))) {
+            shrinker->phase = DONE;
+            if (shrinker->cost[WEAK] && !shrinker->sequenced) start_search(shrinker, SEQUENCING, SEQUENTIAL_RUNS);
+            shrinker->sequenced = true;
+        }
+    }
+    return plan;
+}
+
+static size_t pick_thread(void *state, struct rf_actor *const *ready, size_t n, const struct rf_actor *running) {
+    const struct shrinker *shrinker = state;
+    return is_searching(shrinker) ? shrinker->inner.pick_thread(shrinker->inner.state, ready, n, running)
+                                  : rf_follower_pick(state, ready, n, running);
+}
+
+static uint32_t answer(void *state, const struct rf_question *question) {
+    const struct shrinker *shrinker = state;
+    return is_searching(shrinker) ? shrinker->inner.answer(shrinker->inner.state, question)
+                                  : rf_follower_answer(state, question);
+}
+
+static void observe(void *state, const struct rf_event *event) {
+    struct shrinker *shrinker = state;
+    shrinker->early += !!(event->flags & RF_STEP_EARLY);
+    if (is_searching(shrinker))
+        shrinker->inner.observe(shrinker->inner.state, event);
+    else
+        rf_follower_observe(state, event);
+}
+
+static void learn(void *state, uint64_t site_id) {
+    const struct shrinker *shrinker = state;
+    if (is_searching(shrinker)) shrinker->inner.learn(shrinker->inner.state, site_id);
+}
+
+static void end(void *state, const struct rf_outcome *outcome) {
+    struct shrinker *shrinker = state;
+    shrinker->spent += outcome->steps + shrinker->best.turn_count / 8;
+    if (is_searching(shrinker)) shrinker->inner.end(shrinker->inner.state, outcome);
+    if (shrinker->phase == MEASURING) {
+        shrinker->cost[SURPRISES] += shrinker->early;
+        if (shrinker->cost[UNWITNESSED])
+            start_search(shrinker, WITNESSING, WITNESS_RUNS);
+        else
+            start_editing(shrinker);
+        return;
+    }
+    if (outcome->ending != RF_ENDED_IN_FINDING ||
+        outcome->schedule->verdict.signature != shrinker->best.verdict.signature)
+        return;
+    uint64_t cost[MEASURES];
+    measure(outcome->schedule, shrinker->early, cost);
+    if (!is_cheaper(cost, shrinker->cost) || !keep(shrinker, outcome->schedule)) return;
+    memcpy(shrinker->cost, cost, sizeof cost);
+    shrinker->improved(&shrinker->best);
+    if (is_searching(shrinker))
+        shrinker->phase_runs = 0;
+    else
+        rf_edits_succeeded(&shrinker->edits);
+}
+
+static const struct rf_chooser hooks = {
+    .begin = begin, .pick_thread = pick_thread, .answer = answer, .observe = observe, .learn = learn, .end = end};
+
+static void make_room(struct shrinker *shrinker, const struct rf_schedule *schedule) {
+    struct rf_schedule *room = &shrinker->capacity;
+    *room = (struct rf_schedule){.thread_count = schedule->thread_count + SPARE,
+                                 .turn_count = schedule->turn_count + SPARE,
+                                 .answer_count = schedule->answer_count + SPARE,
+                                 .point_count = schedule->point_count + SPARE,
+                                 .abstract = schedule->abstract};
+    room->parents = rf_keep(room->thread_count * sizeof *room->parents);
+    room->turns = rf_keep(room->turn_count * sizeof *room->turns);
+    room->answers = rf_keep(room->answer_count * sizeof *room->answers);
+    room->points = rf_keep(room->point_count * sizeof *room->points);
+    rf_follower_init(&shrinker->follower, room->thread_count, room->turn_count, room->answer_count);
+}
+
+struct rf_chooser rf_shrink_create(const struct rf_settings *settings, const struct rf_schedule *schedule,
+                                   void (*improved)(const struct rf_schedule *schedule)) {
+    struct shrinker *shrinker = rf_keep(sizeof *shrinker);
+    shrinker->improved = improved;
+    shrinker->overhead = settings->isolation == RF_ISOLATION_FRESH  ? FRESH_COST
+                         : settings->isolation == RF_ISOLATION_FORK ? FORK_COST
+                                                                    : REWIND_COST;
+    measure(schedule, 0, shrinker->cost);
+    /* Each try at a timeout would take the whole of its limit. */
+    if (schedule->verdict.kind == RF_TIMEOUT || shrinker->cost[STEPS] > BUDGET / 2) {
+        shrinker->phase = DONE;
+        return rf_chooser_with(hooks, shrinker);
+    }
+    make_room(shrinker, schedule);
+    keep(shrinker, schedule);
+
+    shrinker->settings = *settings;
+    shrinker->settings.strategy = RF_STRATEGY_AUTO;
+    shrinker->settings.stop_at[0] = 0;
+    shrinker->settings.search_memory = RF_MIN(rf_search_memory(settings) / 2, (size_t)SEARCH_BYTES);
+    shrinker->link.coverage = &shrinker->coverage;
+    shrinker->inner = rf_search_create(&shrinker->settings, &shrinker->link);
+    return rf_chooser_with(hooks, shrinker);
+}

@@ -1,0 +1,169 @@
+/* command.c: see command.h. */
+#include "supervisor/command.h"
+#include "protocol/channel.h"
+#include "supervisor/options/options.h"
+#include "supervisor/support/escape.h"
+#include "supervisor/support/files.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MODULE_SECTION ".rf_module"
+#define TESTS_SECTION ".rf_tests"
+#define PADDING_VARIABLE "RF_PADDING"
+
+enum { PADDING_UNIT = 16384 };
+
+const char *rf_find_in_path(struct rf_pool *pool, const char *name) {
+    const char *folders = getenv("PATH");
+    if (!folders) folders = "/usr/local/bin:/usr/bin:/bin";
+    for (;; folders++) {
+        size_t length = strcspn(folders, ":");
+        const char *path = rf_path_join(pool, length ? rf_pool_copy(pool, folders, length) : ".", name);
+        struct stat status;
+        if (!stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK)) return path;
+        folders += length;
+        if (!*folders) return NULL;
+    }
+}
+
+struct markings {
+    bool known; /* false for a script, and for a file whose sections are gone */
+    bool runtime, module, tests;
+    uint32_t version;
+};
+
+static bool read_at(int file, void *to, size_t size, uint64_t offset) {
+    return pread(file, to, size, (off_t)offset) == (ssize_t)size;
+}
+
+static struct markings read_markings(int file) {
+    struct markings markings = {0};
+    Elf64_Ehdr header;
+    Elf64_Shdr names, section;
+    if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
+        header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_shstrndx >= header.e_shnum ||
+        !read_at(file, &names, sizeof names, header.e_shoff + header.e_shstrndx * sizeof names))
+        return markings;
+    markings.known = true;
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        char name[16] = {0};
+        if (!read_at(file, &section, sizeof section, header.e_shoff + i * sizeof section)) break;
+        if (pread(file, name, sizeof name - 1, (off_t)(names.sh_offset + section.sh_name)) < 0) continue;
+        markings.module |= !strcmp(name, MODULE_SECTION);
+        markings.tests |= !strcmp(name, TESTS_SECTION);
+        if (!strcmp(name, RF_MARKER_SECTION))
+            markings.runtime = read_at(file, &markings.version, sizeof markings.version, section.sh_offset);
+    }
+    return markings;
+}
+
+static struct markings markings_of(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return (struct markings){0};
+    struct markings markings = read_markings(file);
+    close(file);
+    return markings;
+}
+
+bool rf_tests_itself(const char *path) {
+    struct markings markings = markings_of(path);
+    return markings.runtime && markings.tests;
+}
+
+/* These are taken on trust, as scripts are: whether they start an instrumented program shows when they run. */
+static bool is_launcher(const char *path) {
+    static const char *const launchers[] = {"env",    "sh",      "bash",    "dash",    "zsh",  "nice",   "taskset",
+                                            "stdbuf", "timeout", "setarch", "numactl", "perl", "python3"};
+    for (size_t i = 0; i < RF_COUNT(launchers); i++)
+        if (!strcmp(rf_path_name(path), launchers[i])) return true;
+    return false;
+}
+
+static const char *check_program(struct rf_pool *pool, const char *name, const char *path) {
+    struct stat status;
+    if (stat(path, &status)) return rf_pool_text(pool, "cannot run '%s': %s", name, strerror(errno));
+    if (!S_ISREG(status.st_mode)) return rf_pool_text(pool, "cannot run '%s': it is not a file", name);
+    if (access(path, X_OK))
+        return rf_pool_text(pool, "cannot run '%s': it is not executable; rf runs a program built with rf-cc", name);
+
+    struct markings markings = markings_of(path);
+    if (markings.runtime && markings.version != RF_CHANNEL_VERSION)
+        return rf_pool_text(pool, "'%s' was built with %s rf than this one; rebuild it with this rf's rf-cc", name,
+                            markings.version > RF_CHANNEL_VERSION ? "a newer" : "an older");
+    if (!markings.known || markings.runtime || is_launcher(path)) return NULL;
+    if (markings.module)
+        return rf_pool_text(pool,
+                            "'%s' was compiled with rf's plugin but has no runtime; link it with rf-cc, or add "
+                            "librf_rt.a",
+                            name);
+    return rf_pool_text(pool, "'%s' is not instrumented; build it with rf-cc or rf-c++", name);
+}
+
+static bool same_name(const char *a, const char *b) { return !strncmp(a, b, strcspn(a, "=") + 1); }
+
+static const char *value_of(const struct rf_word_list *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (same_name(name, list->words[i])) return list->words[i] + strlen(name);
+    return NULL;
+}
+
+/* The first to set a name wins. */
+static void add_variable(struct rf_pool *pool, struct rf_word_list *list, const char *variable) {
+    for (size_t i = 0; i < list->count; i++)
+        if (same_name(variable, list->words[i])) return;
+    if (!rf_begins_with(variable, RF_OPTIONS_VARIABLE "=") && !rf_begins_with(variable, PADDING_VARIABLE))
+        RF_POOL_APPEND(pool, list->words, list->count, (char *)variable);
+}
+
+static size_t stack_use(char *const *words, size_t *count) {
+    size_t size = 0;
+    for (; *words; words++, ++*count) size += strlen(*words) + 1 + sizeof *words;
+    return size;
+}
+
+/* Rounds up what the kernel puts on the stack, so that a replay from another shell has the same addresses too. The
+ * kernel aligns strings and pointers apart, hence the even count. */
+static void pad(struct rf_pool *pool, struct rf_word_list *list, const struct rf_command *command) {
+    size_t count = 0, size = strlen(command->path) + stack_use(command->argv, &count);
+    if ((count + list->count) % 2 == 0) RF_POOL_APPEND(pool, list->words, list->count, PADDING_VARIABLE "_2=");
+    size_t last = list->count;
+    RF_POOL_APPEND(pool, list->words, list->count, PADDING_VARIABLE "=");
+    RF_POOL_APPEND(pool, list->words, list->count, NULL);
+    size += stack_use(list->words, &count);
+    list->words[last] = rf_pool_text(pool, PADDING_VARIABLE "=%*s", (int)(rf_align_up(size, PADDING_UNIT) - size), "");
+}
+
+static char **make_environment(struct rf_pool *pool, const struct rf_command *command) {
+    struct rf_word_list user = {0}, list = {0};
+    for (char *const *at = command->variables; at && *at; at++) add_variable(pool, &user, *at);
+    for (char **at = environ; at && *at; at++) add_variable(pool, &user, *at);
+
+    add_variable(pool, &list, RF_WORKER_VARIABLE "=1");
+    add_variable(pool, &list, "LD_BIND_NOW=1"); /* or each execution would bind its symbols again */
+    const char *sanitizer = value_of(&user, "ASAN_OPTIONS=");
+    add_variable(
+        pool, &list,
+        rf_pool_text(pool, "ASAN_OPTIONS=detect_leaks=0%s%s", sanitizer ? ":" : "", sanitizer ? sanitizer : ""));
+    for (size_t i = 0; i < user.count; i++) add_variable(pool, &list, user.words[i]);
+    add_variable(pool, &list, "OMP_WAIT_POLICY=passive");
+    pad(pool, &list, command);
+    return list.words;
+}
+
+const char *rf_command_prepare(struct rf_pool *pool, struct rf_command *command) {
+    const char *name = command->name, *folder = rf_path_real(pool, command->folder ? command->folder : ".");
+    if (!folder) return rf_pool_text(pool, "cannot use the working folder: %s", strerror(errno));
+    command->folder = folder;
+    command->path = strchr(name, '/') ? name : rf_find_in_path(pool, name);
+    const char *error = command->path ? check_program(pool, name, rf_path_join(pool, folder, command->path))
+                                      : rf_pool_text(pool, "cannot run '%s': it is not in PATH", name);
+    if (error && *name && !strchr(name, '/') && !access(rf_path_join(pool, folder, name), F_OK))
+        return rf_pool_text(pool, "'%s' names no instrumented program in PATH; did you mean './%s'?", name, name);
+    if (!error) command->environment = make_environment(pool, command);
+    return error;
+}

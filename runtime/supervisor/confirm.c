@@ -1,0 +1,115 @@
+/* confirm.c: from what the search saw to a report.
+ *
+ * Invariant: a finding is reported only if a fresh process on kernel threads shows it again, its schedule is saved
+ * before the report is printed, and one fault is reported once.
+ */
+#include "supervisor/campaign.h"
+
+#include <inttypes.h>
+
+static bool is_settled(const struct rf_campaign *campaign, uint64_t signature) {
+    for (uint32_t i = 0; i < campaign->settled_count; i++)
+        if (campaign->settled[i] == signature) return true;
+    return false;
+}
+
+/* The worker that sent it now runs past this race, so every later replay must too. */
+static void pass_from_now(struct rf_task *task, const struct rf_verdict *verdict) {
+    for (uint32_t i = 0; i < task->passed_count; i++)
+        if (task->passed[i] == verdict->signature) return;
+    if (verdict->kind == RF_DATA_RACE)
+        RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, verdict->signature);
+}
+
+static void settle(struct rf_campaign *campaign, const struct rf_verdict *verdict) {
+    if (is_settled(campaign, verdict->signature)) return;
+    RF_POOL_APPEND(&campaign->task.pool, campaign->settled, campaign->settled_count, verdict->signature);
+    pass_from_now(&campaign->task, verdict);
+}
+
+/* A traced run on kernel threads is much slower than the search was, but one that strays may never end. */
+static bool shows_again(struct rf_task *task, struct rf_rerun *rerun, const struct rf_schedule *schedule,
+                        enum rf_finding_kind kind) {
+    uint64_t typical = task->summary.time / RF_MAX(task->summary.executions, 1U);
+    uint64_t patience = 60 * RF_ONE_SECOND + 4 * task->options.settings.timeout + 200 * typical;
+    rf_rerun_close(rerun);
+    task->summary.confirm_executions++;
+    return rf_rerun_replay(task, rerun, schedule, patience) && rerun->view.report->verdict.kind == kind;
+}
+
+static bool is_unwanted(struct rf_campaign *campaign, const struct rf_report *report) {
+    struct rf_summary *summary = &campaign->task.summary;
+    if (is_settled(campaign, report->verdict.signature)) return true;
+    uint64_t identity = rf_fault_identity(report);
+    for (size_t i = 0; i < summary->finding_count; i++)
+        if (summary->findings[i].identity == identity) return true;
+    bool suppressed = rf_suppressions_match(&campaign->suppressions, report);
+    summary->suppressed += suppressed;
+    return suppressed;
+}
+
+static void report(struct rf_task *task, struct rf_rerun *rerun, const struct rf_schedule *found) {
+    const struct rf_report *facts = rerun->view.report;
+    const char *kind = rf_name_of_finding(facts->verdict.kind);
+    rerun->schedule.abstract = found->abstract;
+    rerun->schedule.verdict = facts->verdict;
+    const char *path = rf_task_save(task, &rerun->schedule, rerun->child.channel->read_input, kind,
+                                    facts->verdict.signature, facts->message);
+    const char *command =
+        rf_pool_text(&rerun->pool, "rf replay %s%s", *path == '-' ? "./" : "", rf_shell_word(&rerun->pool, path));
+    rf_rerun_present(task, rerun, path, *path ? command : NULL)->switches_before = rf_schedule_switches(found);
+}
+
+static void explain_unconfirmed(struct rf_task *task, const struct rf_rerun *rerun, enum rf_finding_kind kind) {
+    const char *instead = rerun->trouble;
+    if (!instead && rerun->view.report->verdict.kind == RF_NO_FINDING) instead = "it ended normally";
+    if (!instead) instead = rerun->view.report->message;
+    task->summary.unconfirmed++;
+    rf_console_say("a possible %s in execution %" PRIu64 " did not show again in a fresh process: %s",
+                   rf_name_of_finding(kind), task->summary.executions, instead);
+}
+
+static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *rerun, struct rf_pool *scratch,
+                               const struct rf_schedule *found) {
+    struct rf_task *task = &campaign->task;
+    enum rf_finding_kind kind = found->verdict.kind;
+
+    /* Shrinking is wasted on what will not be reported. */
+    bool may_be_unwanted = campaign->suppressions.count || task->summary.finding_count;
+    bool shown = may_be_unwanted && shows_again(task, rerun, found, kind);
+    if (shown && is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
+
+    /* Each execution of a timeout would cost --timeout. */
+    if (task->options.shrink && kind != RF_TIMEOUT && !rf_console_interrupts()) {
+        struct rf_schedule shrunk;
+        if (rf_console_is_live()) rf_console_progress("shrinking a failing schedule");
+        rf_rerun_close(rerun);
+        shown = rf_rerun_shrink(task, campaign->isolation, found, scratch, &shrunk) &&
+                shows_again(task, rerun, &shrunk, kind);
+    }
+    if (!shown && !shows_again(task, rerun, found, kind)) {
+        explain_unconfirmed(task, rerun, kind);
+        return RF_JUDGED_UNCONFIRMED;
+    }
+    if (is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
+    report(task, rerun, found);
+    return RF_JUDGED_REPORTED;
+}
+
+enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found) {
+    if (is_settled(campaign, found->verdict.signature)) return RF_JUDGED_KNOWN;
+    struct rf_pool scratch = {0};
+    struct rf_rerun rerun = {0};
+    uint64_t began = rf_console_clock();
+    enum rf_judgement judgement = judge(campaign, &rerun, &scratch, found);
+    if (judgement == RF_JUDGED_UNCONFIRMED) {
+        pass_from_now(&campaign->task, &found->verdict);
+    } else {
+        settle(campaign, &found->verdict);
+        settle(campaign, &rerun.view.report->verdict);
+    }
+    rf_rerun_close(&rerun);
+    rf_pool_empty(&scratch);
+    campaign->task.summary.confirm_time += rf_console_clock() - began;
+    return judgement;
+}

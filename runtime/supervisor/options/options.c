@@ -1,0 +1,211 @@
+/* options.c: the table of options, and the command lines that name them. */
+#include "supervisor/options/options.h"
+#include "supervisor/support/escape.h"
+
+#define RUN RF_VERB_RUN
+#define REPLAY RF_VERB_REPLAY
+#define SHAPES (RF_VERB_RUN | RF_VERB_STORED)
+#define ANY RF_UNLIMITED
+#define ROW(name, value, initial, type, verbs, field, help, least, most)                                               \
+    {name, value, initial, RF_OPTION_##type, verbs, offsetof(struct rf_options, field), help, least, most}
+#define WORD(...) ROW(__VA_ARGS__, 0, 0)
+#define ALTERNATIVE(enumerator, name) "|" name
+#define STRATEGIES (&RF_STRATEGIES(ALTERNATIVE)[1])
+
+// clang-format off
+const struct rf_option rf_option_table[] = {
+    ROW("runs", "N", NULL, COUNT, RUN, settings.runs,
+        "Stop after N executions. Given alone, it lifts the default --time.", 1, ANY),
+    ROW("time", "SECONDS", "10s", DURATION, RUN, time,
+        "Stop after this long: 30, 1.5s, 10m, 2h or any.", 1, ANY),
+    ROW("seed", "N", NULL, COUNT, RUN, settings.seed,
+        "With one job, the same seed gives the same campaign. Random and printed unless given.", 0, ANY),
+    ROW("jobs", "N", "1", COUNT, RUN, jobs,
+        "Worker processes, which share one corpus.", 1, RF_MAX_JOBS),
+    WORD("keep-going", "", NULL, FLAG, RUN, keep_going,
+         "Go on after a finding; each distinct one is reported once."),
+    WORD("from", "SCHEDULE", NULL, PATH, RUN, from,
+         "Try a saved schedule first, then search around it. Works after the source has changed."),
+
+    WORD("model", "c11|sc", "c11", CHOICE, SHAPES, settings.model,
+         "Memory model of atomics; sc has no stale reads and no spurious compare-and-swap failures."),
+    WORD("races", "all|witnessed|off", "all", CHOICE, SHAPES, settings.races,
+         "Which data races to report; witnessed means those whose two accesses were made to meet."),
+    ROW("max-delay", "DURATION|any", "1s", DURATION, SHAPES, settings.max_delay,
+        "How long a runnable thread may be held back in virtual time.", 0, ANY),
+    WORD("spurious-wakeups", "on|off", "on", SWITCH, SHAPES, settings.spurious_wakeups,
+         "Whether condition waits may return unsignalled."),
+    WORD("outcomes", "", NULL, FLAG, SHAPES, settings.outcomes,
+         "List each distinct output of the program, with its count and a schedule."),
+
+    WORD("strategy", STRATEGIES, "auto", CHOICE, RUN, settings.strategy,
+         "How schedules are searched."),
+    WORD("traversal", "first|random", "first", CHOICE, RUN, settings.traversal,
+         "The order in which the systematic strategy takes its choices."),
+    ROW("delay-bound", "N|any", "any", COUNT, RUN, settings.delay_bound,
+        "The most delays in a schedule of the systematic strategy.", 0, ANY),
+    ROW("preemption-bound", "N|any", "any", COUNT, RUN, settings.preemption_bound,
+        "The most preemptions in a schedule of the systematic strategy.", 0, ANY),
+    WORD("stop-at", "PATTERN", NULL, PATTERNS, RUN, settings.stop_at,
+         "Preempt only in functions that match one of these comma-separated globs."),
+    WORD("isolation", "auto|rewind|fork|fresh", "auto", CHOICE, RUN, settings.isolation,
+         "How one execution is undone; auto takes the fastest that is right."),
+    WORD("carrier", "auto|fibers|threads", "auto", CHOICE, RUN, settings.carrier,
+         "What runs the program's threads during the search."),
+
+    ROW("max-steps", "N", "100M", COUNT, SHAPES, settings.max_steps,
+        "Give up an execution after this many steps.", 1, ANY),
+    ROW("max-threads", "N", "16384", COUNT, SHAPES, settings.max_threads,
+        "The most threads alive at once.", 1, 1 << 20),
+    ROW("timeout", "DURATION", "10s", DURATION, SHAPES | REPLAY, settings.timeout,
+        "Processor time without progress after which an execution is a timeout finding.",
+        RF_ONE_MS, RF_ONE_SECOND * 3600 * 24 * 365),
+    ROW("search-memory", "SIZE", "256M", SIZE, RUN, settings.search_memory,
+        "Memory for each worker's search. The default shrinks under a low ulimit -v.", 16 << 20, 1ULL << 40),
+    ROW("shrink", "on|off|DURATION", "on", BOUND, RUN, shrink,
+        "Simplify a failing schedule, for at most this long; on means 5s.", 0, ANY),
+
+    WORD("suppressions", "FILE", NULL, PATH, RUN, suppressions,
+         "Findings to pass over, in ThreadSanitizer's syntax."),
+    WORD("unused-suppressions", "", NULL, FLAG, RUN, unused_suppressions,
+         "List the suppressions that matched nothing."),
+    WORD("out", "DIR", "rf-out", PATH, RUN, out,
+         "The folder for findings and the corpus; a later campaign resumes from it."),
+    WORD("stats", "FILE", NULL, PATH, RUN, stats,
+         "Write executions and coverage over time, as CSV."),
+    WORD("json", "FILE", NULL, PATH, RUN | REPLAY, json,
+         "Write the summary as JSON; - is standard output."),
+    WORD("junit", "FILE", NULL, PATH, RUN | REPLAY, junit,
+         "Write the summary as JUnit XML."),
+    WORD("sarif", "FILE", NULL, PATH, RUN | REPLAY, sarif,
+         "Write the findings as SARIF 2.1.0."),
+    WORD("html", "FILE", NULL, PATH, RUN | REPLAY, html,
+         "Write the first finding's execution as one self-contained page."),
+    WORD("trace", "", NULL, FLAG, RUN | REPLAY, trace,
+         "Print every step of the execution before its report."),
+    WORD("gdb", "", NULL, FLAG, REPLAY, gdb,
+         "Run the schedule under gdb, which stops at the failure."),
+    WORD("break", "LOCATION", NULL, LIST, REPLAY, breakpoints,
+         "Set a breakpoint before the program starts; implies --gdb. May be repeated."),
+    WORD("gdb-arg", "ARG", NULL, LIST, REPLAY, gdb_arguments,
+         "Pass one more argument to gdb; implies --gdb. May be repeated."),
+    WORD("help", "", NULL, FLAG, RUN | REPLAY, help,
+         "Print this help."),
+    WORD("version", "", NULL, FLAG, RUN | REPLAY, version,
+         "Print the version."),
+    {0},
+};
+// clang-format on
+
+_Static_assert(RF_COUNT(rf_option_table) <= 64, "rf_options.given has a bit a row");
+
+static uint64_t bit_of(const struct rf_option *row) { return UINT64_C(1) << (row - rf_option_table); }
+
+static const struct rf_option *find_row(struct rf_bytes name) {
+    for (const struct rf_option *row = rf_option_table; row->name; row++)
+        if (rf_bytes_are(name, row->name)) return row;
+    return NULL;
+}
+
+bool rf_option_given(const struct rf_options *options, const char *name) {
+    return options->given & bit_of(find_row(rf_bytes_of(name)));
+}
+
+const char *rf_isolation_name(enum rf_isolation isolation) {
+    static const char *const names[] = {"auto", "rewind", "fork", "fresh"};
+    return names[isolation];
+}
+
+void rf_options_init(struct rf_options *options) {
+    *options = (struct rf_options){.settings.runs = RF_UNLIMITED};
+    for (const struct rf_option *row = rf_option_table; row->name; row++)
+        if (row->initial) rf_option_set(NULL, options, row, row->initial);
+}
+
+static const char *unknown_option(struct rf_pool *pool, enum rf_verb verb, const char *word, struct rf_bytes name) {
+    struct rf_guess guess = {.word = name};
+    for (const struct rf_option *row = rf_option_table; row->name; row++)
+        if (row->verbs & verb) rf_guess_consider(&guess, rf_bytes_of(row->name));
+    int length = (int)strcspn(word, "=");
+    if (!guess.best.data) return rf_pool_text(pool, "unknown option '%.*s'; `rf --help` lists them", length, word);
+    return rf_pool_text(pool, "unknown option '%.*s'; did you mean '--%s'?", length, word, guess.best.data);
+}
+
+static const char *parse_one(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const **words) {
+    const char *word = *(*words)++;
+    if (!strcmp(word, "-h")) word = "--help";
+    size_t dashes = strspn(word, "-");
+    struct rf_bytes name = {word + dashes, strcspn(word + dashes, "=")};
+    const struct rf_option *row = dashes == 2 ? find_row(name) : NULL;
+    if (!row) return unknown_option(pool, verb, word, name);
+    if (!(row->verbs & verb)) {
+        if (verb == RF_VERB_STORED) return rf_pool_text(pool, "--%s does not belong in a schedule", row->name);
+        return rf_pool_text(pool, "--%s is an option of `rf %s` only", row->name, row->verbs & RUN ? "run" : "replay");
+    }
+
+    const char *value = name.data[name.size] ? name.data + name.size + 1 : NULL;
+    if (!value && row->type == RF_OPTION_FLAG) value = "on";
+    if (!value && **words && ***words != '-') value = *(*words)++;
+    if (!value) return rf_pool_text(pool, "--%s needs a value: --%s=%s", row->name, row->name, row->value);
+
+    if (verb == RF_VERB_STORED && options->given & bit_of(row)) return NULL;
+    if (verb != RF_VERB_STORED) options->given |= bit_of(row);
+    const char *problem = rf_option_set(pool, options, row, value);
+    return problem ? rf_pool_text(pool, "bad value '%s' for --%s: %s", value, row->name, problem) : NULL;
+}
+
+const char *rf_options_parse(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const **words) {
+    while (**words && ***words == '-' && strcmp(**words, "--") != 0) {
+        const char *error = parse_one(pool, options, verb, words);
+        if (error) return error;
+    }
+    return NULL;
+}
+
+const char *rf_options_parse_all(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb,
+                                 char *const *words) {
+    const char *error = rf_options_parse(pool, options, verb, &words);
+    return error || !*words ? error : rf_pool_text(pool, "'%s' is not an option; options look like --runs=500", *words);
+}
+
+static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || !c; }
+
+const char *rf_options_parse_text(struct rf_pool *pool, struct rf_options *options, struct rf_bytes text) {
+    struct rf_word_list list = {0};
+    char *out = rf_pool_take(pool, text.size + 1);
+    for (const char *at = text.data, *end = at + text.size; at < end; at++) {
+        if (is_blank(*at)) continue;
+        RF_POOL_APPEND(pool, list.words, list.count, out);
+        char quote = 0;
+        for (; at < end && (quote || !is_blank(*at)); at++) {
+            if (quote ? *at == quote : *at == '\'' || *at == '"')
+                quote = quote ? 0 : *at;
+            else if (*at == '\\' && at + 1 < end && (!quote || (quote == '"' && (at[1] == '"' || at[1] == '\\'))))
+                *out++ = *++at;
+            else
+                *out++ = *at;
+        }
+        if (quote) return rf_pool_text(pool, "a %c is never closed", quote);
+        if (at == end) break;
+        out++;
+    }
+    RF_POOL_APPEND(pool, list.words, list.count, NULL);
+    return rf_options_parse_all(pool, options, RF_VERB_RUN, list.words);
+}
+
+const char *rf_options_from_variable(struct rf_pool *pool, struct rf_options *options, const char *text) {
+    rf_options_init(options);
+    const char *error = text ? rf_options_parse_text(pool, options, rf_bytes_of(text)) : NULL;
+    return error ? rf_pool_text(pool, "in " RF_OPTIONS_VARIABLE ": %s", error) : NULL;
+}
+
+char **rf_options_stored(struct rf_pool *pool, const struct rf_options *options) {
+    struct rf_word_list list = {0};
+    for (const struct rf_option *row = rf_option_table; row->name; row++) {
+        if (!(row->verbs & RF_VERB_STORED)) continue;
+        char *word = rf_pool_text(pool, "--%s=%s", row->name, rf_option_text(pool, options, row));
+        RF_POOL_APPEND(pool, list.words, list.count, word);
+    }
+    RF_POOL_APPEND(pool, list.words, list.count, NULL);
+    return list.words;
+}

@@ -1,0 +1,160 @@
+/* progress.c: what a campaign tells its user on the way and at the end, other than findings.
+ *
+ * Invariant: a campaign without a finding says what it explored, and that this is no proof unless it was complete.
+ */
+#include "supervisor/campaign.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct figure {
+    char text[32];
+};
+
+static struct figure grouped(uint64_t number) {
+    struct figure figure;
+    char digits[24], *out = figure.text;
+    int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    for (int i = 0; i < count; i++) {
+        if (i && (count - i) % 3 == 0) *out++ = ',';
+        *out++ = digits[i];
+    }
+    *out = 0;
+    return figure;
+}
+
+static struct figure seconds(uint64_t time) {
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%" PRIu64 ".%03u s", time / RF_ONE_SECOND,
+             (unsigned)(time / RF_ONE_MS % 1000));
+    return figure;
+}
+
+static struct figure rate(const struct rf_summary *summary) {
+    return grouped((uint64_t)((double)summary->executions * (double)RF_ONE_SECOND / (double)(summary->time + 1)));
+}
+
+static void put_stats(FILE *out, const struct rf_summary *summary) {
+    const struct rf_coverage *coverage = &summary->coverage;
+    const uint64_t columns[] = {summary->executions,  summary->steps,  coverage->pairs,  coverage->classes,
+                                coverage->call_pairs, coverage->edges, coverage->corpus, summary->finding_count};
+    rf_put_seconds(out, summary->time);
+    for (size_t i = 0; i < RF_COUNT(columns); i++) fprintf(out, ",%" PRIu64, columns[i]);
+    fputc('\n', out);
+}
+
+void rf_progress_begin(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    size_t entries = rf_shared_corpus_count(&campaign->corpus);
+    rf_console_say("testing %s with --seed=%" PRIu64 "%s", task->summary.command, task->summary.seed,
+                   entries ? rf_pool_text(&task->pool, ", resuming from %s", task->options.out) : "");
+    campaign->progress.line_at = rf_console_is_live() ? RF_ONE_SECOND / 4 : 5 * RF_ONE_SECOND;
+    if (task->options.stats)
+        fputs("seconds,executions,steps,reads_from_pairs,reads_from_classes,call_pairs,edges,corpus,findings\n",
+              rf_draft_open(&campaign->progress.stats));
+}
+
+/* Log lines and rows of figures thin out, so that their number grows with the logarithm of the time. */
+void rf_progress_tick(struct rf_campaign *campaign) {
+    const struct rf_summary *summary = &campaign->task.summary;
+    struct rf_progress *progress = &campaign->progress;
+    if (progress->stats.out && summary->time >= progress->stats_at) {
+        put_stats(progress->stats.out, summary);
+        progress->stats_at = summary->time + summary->time / 20;
+    }
+    if (summary->time < progress->line_at || campaign->task.options.settings.strategy == RF_STRATEGY_INTERACTIVE)
+        return;
+    progress->line_at =
+        summary->time + (rf_console_is_live() ? RF_ONE_SECOND / 8 : RF_MIN(summary->time, 300 * RF_ONE_SECOND));
+    char line[256];
+    snprintf(line, sizeof line, "%" PRIu64 " s, %s execution%s (%s/s), %s classes, last new %" PRIu64 " s ago",
+             summary->time / RF_ONE_SECOND, grouped(summary->executions).text, rf_plural(summary->executions),
+             rate(summary).text, grouped(summary->coverage.classes).text,
+             (summary->time - summary->last_new_time) / RF_ONE_SECOND);
+    rf_console_progress(line);
+}
+
+static int compare_outcomes(const void *a, const void *b) {
+    const struct rf_summary_outcome *first = a, *second = b;
+    return strcmp(first->output.data, second->output.data);
+}
+
+static void list_outcomes(struct rf_task *task) {
+    struct rf_summary *summary = &task->summary;
+    qsort(summary->outcomes, summary->outcome_count, sizeof *summary->outcomes, compare_outcomes);
+    rf_console_say("%zu distinct output%s:", summary->outcome_count, rf_plural(summary->outcome_count));
+    struct rf_draft draft;
+    FILE *out = rf_draft_open(&draft);
+    for (size_t i = 0; i < summary->outcome_count; i++) {
+        const struct rf_summary_outcome *outcome = &summary->outcomes[i];
+        fprintf(out, "  %s time%s, as in ", grouped(outcome->count).text, rf_plural(outcome->count));
+        rf_put_plain(out, rf_bytes_of(outcome->schedule));
+        fputs(outcome->output.size ? "\n" : "\n    (no output)\n", out);
+        rf_render_output(out, outcome->output, 0);
+    }
+    rf_console_write(rf_draft_close(&draft, &task->pool));
+}
+
+static void tell_exceptions(const struct rf_campaign *campaign) {
+    const struct rf_summary *summary = &campaign->task.summary;
+    for (size_t i = 0; campaign->task.options.unused_suppressions && i < campaign->suppressions.count; i++) {
+        const struct rf_suppression *rule = &campaign->suppressions.rules[i];
+        if (!rule->used)
+            rf_console_say("unused suppression at %s:%u: %s:%s", campaign->task.options.suppressions, rule->line,
+                           rule->type, rule->pattern);
+    }
+    if (summary->suppressed)
+        rf_console_say("%" PRIu64 " finding%s suppressed", summary->suppressed, rf_plural(summary->suppressed));
+    if (summary->unconfirmed)
+        rf_console_say("%" PRIu64 " possible finding%s did not confirm; the program may depend on something outside it",
+                       summary->unconfirmed, rf_plural(summary->unconfirmed));
+    if (summary->given_up && !summary->finding_count)
+        rf_console_say("%s execution%s given up as far longer than the rest; one may hang, and more --time would tell",
+                       grouped(summary->given_up).text, rf_plural(summary->given_up));
+    if (summary->threads_in_child) rf_console_say("a child process started threads, which were not tested");
+    if (summary->cut_short && summary->finished)
+        rf_console_say("%s execution%s cut short at --max-steps=%" PRIu64, grouped(summary->cut_short).text,
+                       rf_plural(summary->cut_short), campaign->task.options.settings.max_steps);
+}
+
+static void tell_verdict(const struct rf_summary *summary) {
+    const struct rf_coverage *coverage = &summary->coverage;
+    if (summary->most_threads == 1 && summary->executions > 1) rf_console_say("the program never started a thread");
+    if (summary->most_threads == 1 && summary->executions == 1 && coverage->complete)
+        rf_console_say("the program never started a thread, so there was no other schedule to try");
+    else if (coverage->complete)
+        rf_console_say("the search is complete: it covered every schedule of this program and input");
+    else if (coverage->exhausted)
+        rf_console_say("the search ran out of schedules%s%s; this is no proof that others pass",
+                       *coverage->bound ? " within its bound: " : "", coverage->bound);
+    else
+        rf_console_say("this is no proof: schedules that were not tried may still fail");
+}
+
+void rf_progress_end(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    const struct rf_summary *summary = &task->summary;
+    const struct rf_coverage *coverage = &summary->coverage;
+    if (campaign->progress.stats.out) {
+        put_stats(campaign->progress.stats.out, summary);
+        rf_task_store(task, task->options.stats, rf_draft_close(&campaign->progress.stats, &task->pool));
+    }
+    if (summary->outcome_count) list_outcomes(task);
+    if (summary->error && !summary->finding_count) return;
+
+    tell_exceptions(campaign);
+    rf_console_say("%s%s finding%s in %s execution%s, %s (%s/s, %s, seed %" PRIu64 ")",
+                   summary->interrupted ? "interrupted; " : "",
+                   summary->finding_count ? grouped(summary->finding_count).text : "no",
+                   summary->finding_count > 1 ? "s" : "", grouped(summary->executions).text,
+                   rf_plural(summary->executions), seconds(summary->time).text, rate(summary).text, summary->isolation,
+                   summary->seed);
+    if (summary->finding_count && !task->options.keep_going) return;
+    if (summary->most_threads != 1)
+        rf_console_say("explored: reads-from pairs %s, their classes %s, call pairs %s, edges %s; last new %s ago, in "
+                       "execution %s",
+                       grouped(coverage->pairs).text, grouped(coverage->classes).text,
+                       grouped(coverage->call_pairs).text, grouped(coverage->edges).text,
+                       seconds(summary->time - summary->last_new_time).text, grouped(coverage->last_new).text);
+    if (!summary->finding_count) tell_verdict(summary);
+}

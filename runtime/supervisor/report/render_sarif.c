@@ -1,0 +1,101 @@
+/* render_sarif.c: a summary as SARIF 2.1.0. Files inside the working folder are relative to the base SRCROOT. */
+#include "supervisor/formats/schedule_file.h"
+#include "supervisor/report/summary.h"
+#include "supervisor/support/files.h"
+
+#include <inttypes.h>
+
+static void put_uri_path(FILE *out, const char *path) {
+    for (; *path; path++) {
+        bool letter = (*path | 0x20) >= 'a' && (*path | 0x20) <= 'z';
+        fprintf(out, letter || strchr("0123456789-._~/", *path) ? "%c" : "%%%02X", (unsigned char)*path);
+    }
+}
+
+static void put_message(FILE *out, const char *text) {
+    fputs("\"message\": {\"text\": ", out);
+    rf_put_json(out, text);
+    fputc('}', out);
+}
+
+static void put_location(FILE *out, const struct rf_summary *summary, const struct rf_place *place) {
+    put_message(out, place->label);
+    if (*place->file) {
+        const char *inside = *place->file == '/' ? rf_path_inside(summary->folder, place->file) : place->file;
+        fprintf(out, ", \"physicalLocation\": {\"artifactLocation\": {\"uri\": \"%s", inside ? "" : "file://");
+        put_uri_path(out, inside ? inside : place->file);
+        fputs(inside ? "\", \"uriBaseId\": \"SRCROOT\"}" : "\"}", out);
+        if (place->line) fprintf(out, ", \"region\": {\"startLine\": %u}", place->line);
+        fputc('}', out);
+    }
+    if (*place->function) {
+        fputs(", \"logicalLocations\": [{\"kind\": \"function\", \"fullyQualifiedName\": ", out);
+        rf_put_json(out, place->function);
+        fputs("}]", out);
+    }
+}
+
+static bool is_first_of_thread(const struct rf_summary_finding *finding, uint32_t index) {
+    for (uint32_t i = 0; i < index; i++)
+        if (finding->steps[i].thread == finding->steps[index].thread) return false;
+    return true;
+}
+
+static void put_flows(FILE *out, const struct rf_summary *summary, const struct rf_summary_finding *finding) {
+    fputs(",\n   \"codeFlows\": [{\"threadFlows\": [", out);
+    for (uint32_t first = 0; first < finding->step_count; first++) {
+        if (!is_first_of_thread(finding, first)) continue;
+        uint32_t thread = finding->steps[first].thread;
+        fprintf(out, "%s\n    {\"id\": \"T%u\", \"locations\": [", first ? "," : "", thread);
+        for (uint32_t i = first; i < finding->step_count; i++) {
+            if (finding->steps[i].thread != thread) continue;
+            fprintf(out, "%s\n     {\"executionOrder\": %u, \"location\": {", i > first ? "," : "", i + 1);
+            put_location(out, summary, &finding->steps[i]);
+            fputs("}}", out);
+        }
+        fputs("]}", out);
+    }
+    fputs("]}]", out);
+}
+
+static void put_result(FILE *out, const struct rf_summary *summary, const struct rf_summary_finding *finding) {
+    fprintf(out, "\n  {\"ruleId\": \"%s\", \"level\": \"error\", ", rf_name_of_finding(finding->verdict.kind));
+    put_message(out, finding->place.label);
+    fprintf(out, ",\n   \"partialFingerprints\": {\"fault/v1\": \"%016" PRIx64 "\"}", finding->identity);
+    fputs(", \"properties\": {\"schedule\": ", out);
+    rf_put_json(out, finding->schedule);
+    fputs("},\n   \"locations\": [{", out);
+    put_location(out, summary, &finding->place);
+    fputs("}],\n   \"relatedLocations\": [", out);
+    for (uint32_t i = 0; i < finding->party_count; i++) {
+        fprintf(out, "%s\n    {\"id\": %u, ", i ? "," : "", i);
+        put_location(out, summary, &finding->parties[i]);
+        fputc('}', out);
+    }
+    fputc(']', out);
+    if (finding->step_count) put_flows(out, summary, finding);
+    fputc('}', out);
+}
+
+void rf_render_sarif(FILE *out, const struct rf_summary *summary) {
+    fputs("{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", \"version\": \"2.1.0\", \"runs\": [{\n"
+          " \"tool\": {\"driver\": {\"name\": \"rf\", \"version\": \"" RF_VERSION "\", \"rules\": [",
+          out);
+    for (unsigned kind = RF_DATA_RACE; kind < RF_FINDING_KIND_COUNT; kind++)
+        fprintf(out, "%s{\"id\": \"%s\"}", kind > RF_DATA_RACE ? ", " : "", rf_name_of_finding(kind));
+    fputs("]}},\n \"originalUriBaseIds\": {\"SRCROOT\": {\"uri\": \"file://", out);
+    put_uri_path(out, summary->folder);
+    fprintf(out, "%s\"}},\n \"invocations\": [{\"executionSuccessful\": %s", strcmp(summary->folder, "/") ? "/" : "",
+            summary->error ? "false" : "true");
+    if (summary->error) {
+        fputs(", \"toolExecutionNotifications\": [{\"level\": \"error\", ", out);
+        put_message(out, summary->error);
+        fputs("}]", out);
+    }
+    fputs("}],\n \"results\": [", out);
+    for (size_t i = 0; i < summary->finding_count; i++) {
+        if (i) fputc(',', out);
+        put_result(out, summary, &summary->findings[i]);
+    }
+    fputs("]}]}\n", out);
+}

@@ -1,0 +1,78 @@
+/* report_view.h: a report as a person reads it: whose code a frame is, what a step did, and which steps matter.
+ *
+ * Invariant: text, HTML and SARIF say the same, because all of them take it from here.
+ */
+#ifndef RF_SUPERVISOR_REPORT_REPORT_VIEW_H
+#define RF_SUPERVISOR_REPORT_REPORT_VIEW_H
+
+#include "protocol/finding.h"
+#include "supervisor/support/escape.h"
+
+enum { RF_DEEPEST_STACK = 512, RF_STEPS_SHOWN = 20 };
+
+#define RF_EACH_FRAME(frame, stack)                                                                                    \
+    for (size_t depth = 0, once = 1; once; once = 0)                                                                   \
+        for (const struct rf_frame *(frame) = (stack); (frame) && depth < RF_DEEPEST_STACK;                            \
+             (frame) = (frame)->caller, depth++)
+
+struct rf_report_view {
+    struct rf_pool *pool;
+    const struct rf_report *report;
+    const char *folder;     /* paths inside it are shown relative to it */
+    struct rf_bytes output; /* the program's last */
+    uint64_t output_omitted;
+    const char *replay_command; /* or null */
+
+    /* Set by rf_report_select. */
+    bool *matters;      /* for each step */
+    uint32_t *times;    /* for each step: how often a spin loop made it, or 0 where it is a repeat */
+    bool *note_matters; /* for each note, if there are steps */
+    uint32_t steps_shown, stale_reads, stale_steps;
+
+    struct rf_source *sources;
+};
+
+/* selection.c */
+void rf_report_select(struct rf_report_view *view);
+
+bool rf_is_system_frame(const struct rf_frame *frame);
+
+/* The innermost frame in the user's own code, or else the innermost; null for an empty stack. */
+const struct rf_frame *rf_user_frame(const struct rf_frame *stack);
+
+/* Inside that frame, the innermost with a line in an installed library other than the standard ones; or null. */
+const struct rf_frame *rf_library_frame(const struct rf_frame *stack);
+
+/* Where the finding is; null if nothing says. */
+const struct rf_frame *rf_finding_frame(const struct rf_report *report);
+
+/* Equal for two reports of one fault, such as the read and the write of `n++` racing with another `n++`. */
+uint64_t rf_fault_identity(const struct rf_report *report);
+
+/* "src/queue.c:41", or with `brief` "queue.c:41"; "libc.so.6+0x1234" without a source; empty for null. */
+const char *rf_report_place(const struct rf_report_view *view, const struct rf_frame *frame, bool brief);
+const char *rf_report_thread(const struct rf_report_view *view, uint32_t thread); /* "T1", "T0 (main)" */
+const char *rf_report_action(const struct rf_report_view *view,
+                             const struct rf_traced_step *step); /* "load x = 1, acquire" */
+const char *rf_report_remark(const struct rf_report_view *view,
+                             const struct rf_traced_step *step); /* "stale", or empty */
+const char *
+rf_report_caveat(const struct rf_report_view *view); /* whether a race was witnessed; empty for other kinds */
+
+/* Steps are numbered from 1, the dropped ones included. */
+static inline unsigned long long rf_step_number(const struct rf_report *report, uint32_t index) {
+    return report->steps_dropped + index + 1;
+}
+
+/* sources.c. A line of a source file as it is now; `data` is null if there is none. */
+struct rf_bytes rf_source_line(struct rf_report_view *view, const char *file, uint32_t line);
+
+/* render_text.c */
+void rf_render_report(FILE *out, struct rf_report_view *view, bool colour);
+void rf_render_trace(FILE *out, struct rf_report_view *view, bool colour);
+void rf_render_output(FILE *out, struct rf_bytes output, uint64_t omitted);
+
+/* render_html.c */
+void rf_render_html(FILE *out, struct rf_report_view *view);
+
+#endif

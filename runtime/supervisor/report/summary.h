@@ -1,0 +1,60 @@
+/* summary.h: what a campaign or a replay came to, as data and in the forms that CI systems read.
+ *
+ * Invariant: a summary points into no worker's memory. Times are nanoseconds; only `error` may be null.
+ */
+#ifndef RF_SUPERVISOR_REPORT_SUMMARY_H
+#define RF_SUPERVISOR_REPORT_SUMMARY_H
+
+#include "protocol/settings.h"
+#include "supervisor/report/report_view.h"
+
+struct rf_place {
+    const char *label; /* what happened here */
+    const char *function, *file;
+    uint32_t line, thread;
+};
+
+struct rf_summary_finding {
+    struct rf_verdict verdict;
+    uint64_t identity; /* see rf_fault_identity */
+    uint64_t execution, time;
+    const char *schedule, *location, *object;
+    const char *text;      /* the report, without colour */
+    struct rf_place place; /* its label is the message */
+    struct rf_place *parties, *steps;
+    uint32_t party_count, step_count;
+    uint32_t switches, switches_before, stale_reads;
+    bool weak_memory;
+};
+
+struct rf_summary_outcome {
+    struct rf_bytes output;
+    uint64_t count;
+    const char *schedule;
+};
+
+struct rf_summary {
+    const char *command, *folder, *isolation;
+    const char *last_place; /* a clause on where an unfinished execution was, or null */
+    const char *error;      /* why rf could not do its job */
+    uint64_t seed, time;
+    uint64_t executions, finished, cut_short, steps;
+    uint64_t confirm_executions, confirm_time; /* of shrinking and confirming, which the above leave out */
+    uint64_t unconfirmed, suppressed, given_up;
+    uint32_t most_threads;
+    bool interrupted, diverged, threads_in_child;
+    struct rf_coverage coverage;
+    uint64_t last_new_time;
+    struct rf_summary_finding *findings;
+    struct rf_summary_outcome *outcomes;
+    size_t finding_count, outcome_count;
+};
+
+/* All that the view knows, copied into `pool`. */
+struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_report_view *view);
+
+void rf_render_json(FILE *out, const struct rf_summary *summary);
+void rf_render_junit(FILE *out, const struct rf_summary *summary);
+void rf_render_sarif(FILE *out, const struct rf_summary *summary);
+
+#endif

@@ -1,0 +1,290 @@
+/* supervisor.c: one campaign, from its options to its exit status.
+ *
+ * Invariant: the supervisor outlives any worker, and status 0 means that executions ran to their end without a
+ * finding. Whatever goes wrong with a worker moves the campaign down the ladder, or ends it with an error.
+ */
+#include "supervisor/supervisor.h"
+#include "supervisor/campaign.h"
+#include "supervisor/support/files.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define SLOW_START_GRACE (30 * RF_ONE_SECOND)
+#define LONGEST_UNSAVED (10 * RF_ONE_SECOND)
+
+enum { LARGEST_SUPPRESSIONS = 16 << 20 };
+
+static bool can_descend(const struct rf_campaign *campaign) {
+    return campaign->task.options.settings.isolation == RF_ISOLATION_AUTO && campaign->isolation != RF_ISOLATION_FRESH;
+}
+
+static void descend(struct rf_campaign *campaign, const char *reason) {
+    struct rf_task *task = &campaign->task;
+    rf_console_say("%s; going on with --isolation=%s", reason, rf_isolation_name(++campaign->isolation));
+    rf_worker_pool_retire(campaign);
+    /* The execution that was broken off must not use up the last of --runs. */
+    if (campaign->past.executions > campaign->past.finished + campaign->past.cut_short) campaign->past.executions--;
+    /* Races that did not confirm get another chance. */
+    task->passed_count = 0;
+    for (uint32_t i = 0; i < campaign->settled_count; i++)
+        RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, campaign->settled[i]);
+    rf_worker_pool_start(campaign);
+}
+
+static void descend_or_fail(struct rf_campaign *campaign, const char *reason) {
+    struct rf_task *task = &campaign->task;
+    if (can_descend(campaign)) {
+        descend(campaign, rf_pool_text(&task->pool, "%s", reason));
+        return;
+    }
+    const char *advice = campaign->isolation == RF_ISOLATION_FRESH ? "rf has no safer one" : "try --isolation=auto";
+    rf_task_fail(task, rf_pool_text(&task->pool, "%s, so the campaign cannot go on under --isolation=%s; %s", reason,
+                                    rf_isolation_name(campaign->isolation), advice));
+}
+
+static void on_finding(struct rf_campaign *campaign, struct rf_child *child) {
+    struct rf_pool scratch = {0};
+    struct rf_schedule found;
+    if (!rf_received_schedule(child, &scratch, &found) || found.verdict.kind == RF_NO_FINDING) {
+        descend_or_fail(campaign, "the program overwrote rf's memory");
+    } else {
+        rf_worker_pool_update(campaign);
+        enum rf_judgement judgement = rf_judge_finding(campaign, &found);
+        if (judgement == RF_JUDGED_REPORTED && !campaign->task.options.keep_going)
+            campaign->over = true;
+        else if (judgement == RF_JUDGED_UNCONFIRMED && can_descend(campaign))
+            descend(campaign, "an earlier execution may have left something behind");
+        else
+            rf_child_resume(child);
+    }
+    rf_pool_empty(&scratch);
+}
+
+static void on_request(struct rf_task *task, struct rf_child *child, int type) {
+    struct rf_pool scratch = {0};
+    struct rf_schedule schedule;
+    struct rf_channel *channel = child->channel;
+    if (type == RF_MESSAGE_PROMPT) {
+        if (!rf_console_prompt(rf_received_text(child, &scratch), channel->message, sizeof channel->message))
+            channel->stop = true;
+    } else if (rf_received_schedule(child, &scratch, &schedule)) {
+        const char *path = rf_task_save(task, &schedule, channel->read_input, "saved", schedule.digest, NULL);
+        if (*path) rf_console_say("saved; to run it again: rf replay %s", rf_shell_word(&scratch, path));
+    }
+    rf_pool_empty(&scratch);
+}
+
+static void on_done(struct rf_campaign *campaign, struct rf_child *child) {
+    struct rf_coverage *all = &campaign->task.summary.coverage;
+    const struct rf_coverage *own = &child->channel->coverage;
+    rf_worker_pool_update(campaign);
+    if (own->exhausted) {
+        all->exhausted = campaign->over = true;
+        all->complete = own->complete;
+        snprintf(all->bound, sizeof all->bound, "%.*s", (int)sizeof own->bound - 1, own->bound);
+    }
+    rf_child_dismiss(child);
+}
+
+static void attend(struct rf_campaign *campaign, unsigned index) {
+    struct rf_task *task = &campaign->task;
+    struct rf_child *child = &campaign->children[index];
+    int news = rf_child_news(task, child);
+    switch (news) {
+    case RF_MESSAGE_FINDING: on_finding(campaign, child); break;
+    case RF_MESSAGE_OUTCOME:
+        rf_worker_pool_note_outcome(campaign, index);
+        rf_child_resume(child);
+        break;
+    case RF_MESSAGE_SAVE:
+    case RF_MESSAGE_PROMPT:
+        on_request(task, child, news);
+        rf_child_resume(child);
+        break;
+    case RF_MESSAGE_DESCEND: descend_or_fail(campaign, rf_received_message(child)); break;
+    case RF_NEWS_LOST: descend_or_fail(campaign, rf_pool_text(&task->pool, "a worker %s", child->fate)); break;
+    case RF_MESSAGE_REFUSE: rf_task_fail(task, rf_received_message(child)); break;
+    case RF_MESSAGE_DONE: on_done(campaign, child); break;
+    default: break;
+    }
+}
+
+/* --runs lifts the limit on time, but not for a program that never ends. */
+static uint64_t deadline_of(const struct rf_task *task) {
+    const struct rf_options *options = &task->options;
+    if (task->summary.finished || rf_option_given(options, "time") ||
+        options->settings.strategy == RF_STRATEGY_INTERACTIVE)
+        return task->deadline;
+    return RF_MIN(task->deadline, rf_later_by(task->began, RF_MAX(options->settings.timeout, SLOW_START_GRACE)));
+}
+
+/* Stop, then abandon, then kill. A slow program gets time for two executions, since one compares nothing. */
+static void keep_time(struct rf_campaign *campaign) {
+    const struct rf_task *task = &campaign->task;
+    const struct rf_summary *summary = &task->summary;
+    uint64_t now = rf_console_clock();
+    int interrupts = rf_console_interrupts();
+    uint64_t deadline = deadline_of(task);
+    if (now < deadline && !interrupts && !campaign->stopping_at) return;
+    bool patient = !interrupts && !summary->finding_count && now - deadline < SLOW_START_GRACE;
+
+    if (!campaign->stopping_at && !(patient && summary->executions < 2)) campaign->stopping_at = now;
+    if (!campaign->stopping_at) return;
+    bool waited = now - campaign->stopping_at >= (interrupts ? 0 : RF_ONE_SECOND);
+    if (!campaign->abandoned_at && waited && !(patient && summary->finished < 2)) campaign->abandoned_at = now;
+    for (unsigned i = 0; i < campaign->count; i++) {
+        campaign->children[i].channel->stop = true;
+        campaign->children[i].channel->abandon = campaign->abandoned_at != 0;
+    }
+    uint64_t last_chance = RF_ONE_SECOND + (interrupts ? 0 : task->options.settings.timeout);
+    if (interrupts > 1 || (campaign->abandoned_at && now - campaign->abandoned_at > last_chance)) campaign->over = true;
+}
+
+static void save_corpus(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    int error = rf_shared_corpus_save(&campaign->corpus);
+    if (error)
+        rf_task_notice(
+            task, rf_pool_text(&task->pool, "cannot save the corpus in '%s': %s", task->options.out, strerror(error)));
+    campaign->save_at = task->summary.time + RF_MIN(task->summary.time, LONGEST_UNSAVED);
+}
+
+static bool goes_on(const struct rf_campaign *campaign) {
+    if (campaign->over || campaign->task.summary.error) return false;
+    for (unsigned i = 0; i < campaign->count; i++)
+        if (campaign->children[i].pid) return true;
+    return false;
+}
+
+static void search(struct rf_campaign *campaign) {
+    campaign->save_at = RF_ONE_SECOND / 2;
+    rf_worker_pool_start(campaign);
+    while (goes_on(campaign)) {
+        rf_children_wait(campaign->children, campaign->count);
+        for (unsigned i = 0; i < campaign->count && goes_on(campaign); i++)
+            if (campaign->children[i].pid) attend(campaign, i);
+        rf_worker_pool_update(campaign);
+        if (!goes_on(campaign)) break;
+        keep_time(campaign);
+        rf_progress_tick(campaign);
+        if (campaign->task.summary.time >= campaign->save_at) save_corpus(campaign);
+    }
+    rf_worker_pool_retire(campaign);
+    save_corpus(campaign);
+}
+
+/* The saved schedule, followed as closely as today's program allows, is the first execution. */
+static void try_given_schedule(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    struct rf_rerun rerun;
+    uint64_t patience = rf_later_by(task->options.time, SLOW_START_GRACE);
+    if (rf_rerun_replay(task, &rerun, &campaign->from.schedule, patience)) {
+        campaign->past.executions = campaign->past.finished = 1;
+        task->summary.most_threads = rerun.child.channel->most_threads;
+        rerun.schedule.verdict = rerun.view.report->verdict;
+        rerun.schedule.abstract = campaign->from.schedule.abstract;
+        rf_child_close(&rerun.child);
+        rf_worker_pool_update(campaign);
+        if (rerun.schedule.verdict.kind != RF_NO_FINDING)
+            campaign->over =
+                rf_judge_finding(campaign, &rerun.schedule) == RF_JUDGED_REPORTED && !task->options.keep_going;
+    }
+    rf_rerun_close(&rerun);
+}
+
+static void conclude(struct rf_task *task) {
+    struct rf_summary *summary = &task->summary;
+    summary->interrupted = rf_console_interrupts();
+    if (summary->cut_short || summary->unconfirmed || summary->error) summary->coverage.complete = false;
+    if (summary->threads_in_child && summary->most_threads == 1 && !summary->finding_count)
+        rf_task_fail(task, "the program starts its threads only in a child process, where rf has no control; make it "
+                           "run in the foreground, without forking (under Check, set CK_FORK=no)");
+    if (summary->finished || summary->finding_count) return;
+    const char *cause = "in the time given; if the program does end, raise --time";
+    if (summary->interrupted) cause = "before the interruption";
+    if (summary->cut_short)
+        cause = rf_pool_text(&task->pool, "within --max-steps=%" PRIu64 "; raise it, or give the program less to do",
+                             task->options.settings.max_steps);
+    rf_task_fail(task, rf_pool_text(&task->pool, "no execution ran to its end %s%s", cause,
+                                    summary->last_place ? summary->last_place : ""));
+}
+
+/* Defaults that depend on other options. */
+static const char *resolve_options(struct rf_options *options) {
+    struct rf_settings *settings = &options->settings;
+    bool bounded = rf_option_given(options, "delay-bound") || rf_option_given(options, "preemption-bound") ||
+                   rf_option_given(options, "traversal");
+    if (bounded && settings->strategy == RF_STRATEGY_AUTO) settings->strategy = RF_STRATEGY_SYSTEMATIC;
+    if (bounded && settings->strategy != RF_STRATEGY_SYSTEMATIC)
+        return "--delay-bound, --preemption-bound and --traversal apply to --strategy=systematic only";
+    if (options->unused_suppressions && !options->suppressions)
+        return "--unused-suppressions needs --suppressions=FILE";
+
+    bool interactive = settings->strategy == RF_STRATEGY_INTERACTIVE;
+    if (interactive && options->jobs > 1) return "--strategy=interactive has one prompt, so it needs --jobs=1";
+    if (!rf_option_given(options, "time") && (interactive || rf_option_given(options, "runs")))
+        options->time = RF_UNLIMITED;
+    if (!rf_option_given(options, "seed"))
+        settings->seed = (uint32_t)rf_combine(rf_console_clock(), (uint64_t)getpid());
+    return NULL;
+}
+
+const char *rf_load_suppressions(struct rf_campaign *campaign, const char *path) {
+    struct rf_pool *pool = &campaign->task.pool;
+    struct rf_bytes bytes;
+    int failure = rf_load_file(pool, path, LARGEST_SUPPRESSIONS, &bytes);
+    const char *error = failure ? strerror(failure) : rf_suppressions_parse(pool, bytes, &campaign->suppressions);
+    return error ? rf_pool_text(pool, "cannot use the suppressions in '%s': %s", path, error) : NULL;
+}
+
+static const char *check_out(struct rf_pool *pool, const char *out) {
+    int error = rf_probe_file(rf_path_join(pool, out, "schedule"));
+    return error ? rf_pool_text(pool, "cannot write in '%s': %s; choose a folder with --out", out, strerror(error))
+                 : NULL;
+}
+
+/* By name and arguments, not by path or content: entries hold across machines and most edits. */
+static const char *corpus_folder(struct rf_task *task) {
+    uint64_t key = 0;
+    for (char *const *word = task->command.argv + 1; *word; word++)
+        key = rf_combine(key, rf_hash_bytes(*word, strlen(*word)));
+    const char *name = rf_path_name(task->command.name);
+    const char *folder = key ? rf_pool_text(&task->pool, "corpus/%.200s-%08x", name, (uint32_t)key)
+                             : rf_pool_text(&task->pool, "corpus/%s", name);
+    return rf_path_join(&task->pool, task->options.out, folder);
+}
+
+static bool prepare(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    struct rf_options *options = &task->options;
+    if (!rf_task_fail(task, resolve_options(options))) return false;
+    task->summary.seed = options->settings.seed;
+    campaign->isolation = RF_MAX(options->settings.isolation, RF_ISOLATION_REWIND);
+    task->summary.isolation = rf_isolation_name(campaign->isolation);
+    if (options->settings.strategy != RF_STRATEGY_INTERACTIVE) task->input = rf_input_from_stdin(&task->pool);
+    return (!options->from || rf_task_load(task, options->from, &campaign->from)) &&
+           (!options->suppressions || rf_task_fail(task, rf_load_suppressions(campaign, options->suppressions))) &&
+           rf_task_prepare(task) && rf_task_fail(task, check_out(&task->pool, options->out));
+}
+
+int rf_supervise_campaign(const struct rf_options *options, const struct rf_command *command) {
+    struct rf_campaign campaign = {0};
+    struct rf_task *task = &campaign.task;
+    rf_task_open(task, options);
+    task->command = *command;
+    if (!prepare(&campaign)) return rf_task_close(task);
+
+    rf_shared_corpus_open(&campaign.corpus, corpus_folder(task));
+    const char *trouble = rf_shared_corpus_load(&campaign.corpus);
+    if (trouble) rf_console_say("%s", trouble);
+    rf_progress_begin(&campaign);
+    task->began = rf_console_clock();
+    task->deadline = rf_later_by(task->began, task->options.time);
+    if (task->options.from) try_given_schedule(&campaign);
+    if (!campaign.over && !task->summary.error) search(&campaign);
+    conclude(task);
+    rf_progress_end(&campaign);
+    rf_shared_corpus_close(&campaign.corpus);
+    return rf_task_close(task);
+}

@@ -1,0 +1,269 @@
+/* locks.c: see locks.h. */
+#include "sync/locks.h"
+#include "arch/tcb.h"
+#include "base/real.h"
+#include "sched/execution.h"
+#include "sched/lifecycle.h"
+#include "sched/spin.h"
+#include "sync/object.h"
+
+#include <errno.h>
+#include <limits.h>
+
+/* A robust mutex's state, kept in its spare field. */
+enum { CONSISTENT, OWNER_DIED, INCONSISTENT, NOT_RECOVERABLE };
+
+static void hold(struct rf_thread *self) {
+    struct rf_actor *actor = &self->actor;
+    RF_RESERVE(actor->held, actor->held_count, self->sync.held_capacity);
+    actor->held[actor->held_count++] = (struct rf_held){actor->op.address, actor->op.object, actor->op.place};
+}
+
+static struct rf_held *find_held(const struct rf_thread *thread, const volatile void *lock) {
+    for (uint32_t i = thread->actor.held_count; i-- > 0;)
+        if (thread->actor.held[i].address == (uintptr_t)lock) return &thread->actor.held[i];
+    return NULL;
+}
+
+static void let_go(struct rf_thread *thread, const volatile void *lock) {
+    struct rf_held *held = find_held(thread, lock);
+    if (!held) return;
+    for (const struct rf_held *last = &thread->actor.held[--thread->actor.held_count]; held < last; held++)
+        held[0] = held[1];
+}
+
+/* Waits until `is_free` holds. On success the caller takes the lock and calls `taken`; otherwise the step is over. */
+static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf_op_kind kind,
+                      bool (*is_free)(const struct rf_thread *), uint64_t deadline) {
+    bool tries = deadline == RF_TRY, timed = !tries && deadline != RF_NEVER;
+    /* Only a thread that can give up can tell that another has locked but not yet unlocked. */
+    if (deadline != RF_NEVER) rf_learn_point(RF_UNLOCK_POINT);
+    rf_prepare(self, tries ? RF_OP_TRYLOCK : kind, rf_call_site(self), (uintptr_t)lock, 1,
+               RF_UPDATES | (timed ? RF_GLOBAL : 0));
+    if (rf_is_threaded() && rf_heap_owns((uintptr_t)lock))
+        rf_check_heap((uintptr_t)lock, 1, false, self->actor.op.site);
+    enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &self->step.location->waiters,
+                                                         .is_over = is_free,
+                                                         .subject = (const void *)lock,
+                                                         .deadline = deadline});
+    if (wake == RF_WAIT_OVER) return 0;
+    rf_touch_object(self);
+    self->step.event.flags = tries ? RF_STEP_FAILED : self->step.event.flags | RF_STEP_FAILED;
+    rf_hidden_state_used(self); /* a fairer schedule might have let it in */
+    rf_done(self);
+    return tries ? EBUSY : ETIMEDOUT;
+}
+
+static void taken(struct rf_thread *self, bool exclusive) {
+    struct rf_location *location = self->step.location;
+    rf_acquire_by_chance(&self->view, &location->released);
+    if (exclusive) rf_acquire_by_chance(&self->view, &location->released_by_readers);
+    rf_touch_object(self);
+    hold(self);
+    rf_recheck(&location->waiters);
+    rf_done(self);
+}
+
+static void begin_unlock(struct rf_thread *self, const volatile void *lock) {
+    rf_prepare(self, RF_OP_UNLOCK, rf_call_site(self), (uintptr_t)lock, 1, RF_WRITES);
+    if (!self->sync.in_condition_wait && rf_is_point(RF_UNLOCK_POINT)) rf_step(self);
+    rf_touch_object(self);
+}
+
+static void end_unlock(struct rf_thread *self, bool exclusive) {
+    struct rf_location *location = self->step.location;
+    let_go(self, (const void *)location->address);
+    rf_release(&self->view, exclusive ? &location->released : &location->released_by_readers);
+    rf_recheck(&location->waiters);
+    rf_done(self);
+}
+
+/* Mutexes. */
+
+static struct rf_thread *owner_of(const pthread_mutex_t *mutex) {
+    uint32_t id = (uint32_t)rf_mutex_owner(mutex) - RF_FIRST_TID;
+    return id < rf_thread_count() ? rf_thread_at(id) : NULL;
+}
+
+static bool mutex_is_free(const struct rf_thread *waiter) { return !rf_mutex_owner(waiter->run.wait->subject); }
+
+/* A program that is still alone, or a library, gets glibc's error. */
+static int destroyed(struct rf_thread *self, pthread_mutex_t *mutex) {
+    if (rf_is_threaded() && rf_heap_owns((uintptr_t)mutex))
+        rf_check_heap((uintptr_t)mutex, 1, false, rf_call_site(self));
+    if (rf_is_threaded() && !rf_called_by_library(self))
+        rf_report_misuse(self, RF_MUTEX_USED_AFTER_DESTROY, (uintptr_t)mutex, NULL);
+    return EINVAL;
+}
+
+int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline) {
+    if (rf_mutex_owner(mutex) == rf_virtual_tid(self)) {
+        if (rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE)
+            return *rf_mutex_depth(mutex) == UINT_MAX ? EAGAIN : (++*rf_mutex_depth(mutex), 0);
+        if (rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK && deadline != RF_TRY) return EDEADLK;
+    }
+    int error = await_lock(self, mutex, RF_OP_LOCK, mutex_is_free, deadline);
+    if (error) return error;
+    if (RF_UNLIKELY(rf_mutex_is_destroyed(mutex)))
+        error = destroyed(self, mutex);
+    else if (RF_UNLIKELY(rf_mutex_is_robust(mutex)) && *rf_mutex_spare(mutex) == NOT_RECOVERABLE)
+        error = ENOTRECOVERABLE;
+    if (error) {
+        rf_done(self);
+        return error;
+    }
+    rf_mutex_set_owner(mutex, rf_virtual_tid(self));
+    taken(self, true);
+    if (RF_LIKELY(!rf_mutex_is_robust(mutex))) return 0;
+    self->sync.robust_held++;
+    if (*rf_mutex_spare(mutex) != OWNER_DIED) return 0;
+    *rf_mutex_spare(mutex) = INCONSISTENT;
+    return EOWNERDEAD;
+}
+
+int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
+    if (RF_LIKELY(rf_mutex_owner(mutex) == rf_virtual_tid(self))) return 0;
+    if (rf_mutex_is_destroyed(mutex)) return destroyed(self, mutex);
+    if (rf_mutex_is_robust(mutex) || rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE ||
+        rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK)
+        return EPERM;
+    if (rf_is_threaded() && rf_heap_owns((uintptr_t)mutex))
+        rf_check_heap((uintptr_t)mutex, 1, false, rf_call_site(self));
+    if (!rf_called_by_library(self)) rf_report_misuse(self, RF_MUTEX_NOT_HELD, (uintptr_t)mutex, owner_of(mutex));
+    return 0;
+}
+
+static void release_mutex(struct rf_thread *self, pthread_mutex_t *mutex, short robust_state) {
+
+    struct rf_thread *owner = owner_of(mutex);
+    begin_unlock(self, mutex);
+    if (owner && owner != self) let_go(owner, mutex);
+    if (rf_mutex_is_robust(mutex)) {
+        self->sync.robust_held--;
+        *rf_mutex_spare(mutex) = robust_state;
+    }
+    rf_mutex_set_owner(mutex, 0);
+    end_unlock(self, true);
+}
+
+int rf_mutex_unlock(struct rf_thread *self, pthread_mutex_t *mutex) {
+    int error = rf_mutex_check_owner(self, mutex);
+    if (error) return error;
+    if (*rf_mutex_depth(mutex) > 1)
+        --*rf_mutex_depth(mutex);
+    else
+        release_mutex(self, mutex, *rf_mutex_spare(mutex) == INCONSISTENT ? NOT_RECOVERABLE : CONSISTENT);
+    return 0;
+}
+
+int rf_mutex_consistent(struct rf_thread *self, pthread_mutex_t *mutex) {
+    if (!rf_mutex_is_robust(mutex) || *rf_mutex_spare(mutex) != INCONSISTENT || owner_of(mutex) != self) return EINVAL;
+    *rf_mutex_spare(mutex) = CONSISTENT;
+    return 0;
+}
+
+void rf_abandon_robust_locks(struct rf_thread *self) {
+    for (uint32_t i = self->actor.held_count; self->sync.robust_held && i-- > 0;) {
+        pthread_mutex_t *mutex = (pthread_mutex_t *)self->actor.held[i].address;
+        if (owner_of(mutex) == self && rf_mutex_is_robust(mutex)) release_mutex(self, mutex, OWNER_DIED);
+    }
+}
+
+int rf_mutex_destroy(struct rf_thread *self, pthread_mutex_t *mutex) {
+    rf_destroy_step(self, mutex);
+    bool in_use = rf_mutex_owner(mutex) && !rf_mutex_is_destroyed(mutex);
+    if (in_use && rf_is_threaded() && !rf_called_by_library(self))
+        rf_report_misuse(self, RF_MUTEX_DESTROYED_IN_USE, (uintptr_t)mutex, owner_of(mutex));
+    rf_touch_object(self);
+    rf_done(self);
+    return in_use ? EBUSY : RF_REAL(pthread_mutex_destroy)(mutex);
+}
+
+/* Read-write locks. glibc's own try functions change the state, once they are sure to succeed. */
+
+static bool is_held(const pthread_rwlock_t *lock) { return rf_rwlock_has_writer(lock) || rf_rwlock_has_readers(lock); }
+static bool can_write(const struct rf_thread *waiter) { return !is_held(waiter->run.wait->subject); }
+
+/* Where writers are preferred, one that waits for readers keeps out those that come after it. */
+static bool can_read(const struct rf_thread *waiter) {
+    const pthread_rwlock_t *lock = waiter->run.wait->subject;
+    if (rf_rwlock_has_readers(lock) && rf_rwlock_prefers_writers(lock))
+        for (const struct rf_thread *other = waiter->run.previous_waiter; other; other = other->run.previous_waiter)
+            if (other->run.wait->is_over == can_write && other->run.wait->deadline != RF_TRY) return false;
+    return !rf_rwlock_has_writer(lock);
+}
+
+static int lock_rwlock(struct rf_thread *self, pthread_rwlock_t *lock, bool writes, uint64_t deadline) {
+    if (rf_rwlock_has_writer(lock) && find_held(self, lock) && deadline != RF_TRY) return EDEADLK;
+    if (rf_rwlock_prefers_writers(lock))
+        rf_simple_step(self, RF_OP_CALL, rf_call_site(self)); /* the order of arrival counts */
+    bool bars_readers = writes && rf_rwlock_prefers_writers(lock);
+    int error = await_lock(self, lock, writes ? RF_OP_LOCK : RF_OP_READ_LOCK, writes ? can_write : can_read, deadline);
+    if (error && bars_readers) rf_recheck(&rf_location((uintptr_t)lock)->waiters);
+    if (error) return error;
+    error = writes ? RF_REAL(pthread_rwlock_trywrlock)(lock) : RF_REAL(pthread_rwlock_tryrdlock)(lock);
+    if (error)
+        rf_done(self);
+    else
+        taken(self, writes);
+    return error;
+}
+
+int rf_rwlock_read(struct rf_thread *self, pthread_rwlock_t *lock, uint64_t deadline) {
+    return lock_rwlock(self, lock, false, deadline);
+}
+
+int rf_rwlock_write(struct rf_thread *self, pthread_rwlock_t *lock, uint64_t deadline) {
+    return lock_rwlock(self, lock, true, deadline);
+}
+
+int rf_rwlock_unlock(struct rf_thread *self, pthread_rwlock_t *lock) {
+    if (!find_held(self, lock) && !rf_called_by_library(self))
+        rf_report_misuse(self, RF_RWLOCK_NOT_HELD, (uintptr_t)lock, NULL);
+    begin_unlock(self, lock);
+    bool exclusive = rf_rwlock_has_writer(lock);
+    /* glibc knows the writer by its kernel thread id, which a fork has changed if the lock was taken before it. */
+    if (exclusive) rf_rwlock_set_writer(lock, rf_tcb_tid());
+    int error = RF_REAL(pthread_rwlock_unlock)(lock);
+    end_unlock(self, exclusive);
+    return error;
+}
+
+int rf_rwlock_destroy(struct rf_thread *self, pthread_rwlock_t *lock) {
+    rf_destroy_step(self, lock);
+    if (is_held(lock) && rf_is_threaded() && !rf_called_by_library(self))
+        rf_report_misuse(self, RF_RWLOCK_DESTROYED_IN_USE, (uintptr_t)lock, NULL);
+    rf_touch_object(self);
+    rf_done(self);
+    return RF_REAL(pthread_rwlock_destroy)(lock);
+}
+
+/* Spin locks. */
+
+static bool spin_is_free(const struct rf_thread *waiter) {
+    return *(const pthread_spinlock_t *)waiter->run.wait->subject == RF_SPIN_FREE;
+}
+
+int rf_spin_lock(struct rf_thread *self, pthread_spinlock_t *lock, uint64_t deadline) {
+    int error = await_lock(self, lock, RF_OP_LOCK, spin_is_free, deadline);
+    if (error) return error;
+    *lock = RF_SPIN_TAKEN;
+    taken(self, true);
+    return 0;
+}
+
+int rf_spin_unlock(struct rf_thread *self, pthread_spinlock_t *lock) {
+    if (!find_held(self, lock) && !rf_called_by_library(self))
+        rf_report_misuse(self, RF_SPIN_LOCK_NOT_HELD, (uintptr_t)lock, NULL);
+    begin_unlock(self, lock);
+    *lock = RF_SPIN_FREE;
+    end_unlock(self, true);
+    return 0;
+}
+
+int rf_spin_destroy(struct rf_thread *self, pthread_spinlock_t *lock) {
+    rf_destroy_step(self, lock);
+    rf_touch_object(self);
+    rf_done(self);
+    return 0;
+}

@@ -1,0 +1,71 @@
+/* object.c: see object.h. */
+#include "sync/object.h"
+
+#include "sched/access.h"
+#include "sched/choice.h"
+#include "sched/execution.h"
+#include "sched/spin.h"
+
+void rf_touch_object(struct rf_thread *self) {
+    const struct rf_op *op = &self->actor.op;
+    if (!rf_is_threaded()) return;
+    if (rf_heap_owns(op->address)) rf_check_heap(op->address, 1, false, op->site);
+    if (rf_called_by_library(self) || !op->site) return;
+    enum rf_access_class class = op->kind == RF_OP_DESTROY ? RF_PLAIN_WRITE : RF_ATOMIC_READ;
+    rf_record_in_word(&self->view, self->step.location->word, op->address,
+                      rf_cell(self->view.now.epoch, self->step.where, class) | rf_bytes_in_word(op->address, 1));
+}
+
+void rf_initialize_object(struct rf_thread *self, const volatile void *object) {
+    uint32_t site = rf_own_call_site(self);
+    if (!rf_is_threaded() || !site) return;
+    rf_access(self, (uintptr_t)object, 1, true, site);
+}
+
+void rf_destroy_step(struct rf_thread *self, const volatile void *object) {
+    rf_prepare(self, RF_OP_DESTROY, rf_call_site(self), (uintptr_t)object, 1, RF_UPDATES);
+    if (self->step.location->word->racy_bytes || rf_is_point(rf_site(self->actor.op.site)->id)) {
+        rf_step(self);
+        rf_meet_rivals(self);
+    }
+}
+
+int rf_destroy_awaited(struct rf_thread *self, const void *object, enum rf_misuse misuse) {
+    rf_destroy_step(self, object);
+    const struct rf_thread *waiter = self->step.location->waiters.first;
+    while (waiter && waiter->run.ready_at != RF_NONE) waiter = waiter->run.next_waiter;
+    if (waiter && !rf_called_by_library(self)) rf_report_misuse(self, misuse, (uintptr_t)object, waiter);
+    rf_touch_object(self);
+    rf_done(self);
+    return 0;
+}
+
+int rf_wake_waiters(struct rf_thread *self, struct rf_queue *queue, int most, uint64_t bits, bool may_ask) {
+    uint32_t skipped = 0;
+    if (most == 1 && may_ask) {
+        uint32_t count = 0;
+        for (struct rf_thread *waiter = queue->first; waiter; waiter = waiter->run.next_waiter)
+            count += (waiter->run.wait->detail & bits) != 0;
+        skipped = rf_ask_among(self, RF_ASK_WAITER, count);
+    }
+    int woken = 0;
+    for (struct rf_thread *waiter = queue->first, *next; waiter && woken < most; waiter = next) {
+        next = waiter->run.next_waiter;
+        if (!(waiter->run.wait->detail & bits)) continue;
+        if (skipped) {
+            skipped--;
+            continue;
+        }
+        rf_acquire_by_chance(&waiter->view, &self->view.now);
+        waiter->step.waker = rf_operations_done() + 1;
+        rf_wake(waiter);
+        woken++;
+    }
+    if (woken) {
+        rf_next_epoch(&self->view);
+        rf_note_effect(self);
+    } else {
+        self->step.event.flags |= RF_STEP_UNHEARD;
+    }
+    return woken;
+}

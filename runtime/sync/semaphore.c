@@ -1,0 +1,63 @@
+/* semaphore.c: semaphores. Whoever takes a token acquires all posts before. */
+#include "sched/spin.h"
+#include "sync/object.h"
+#include "sync/waits.h"
+
+#include <errno.h>
+#include <limits.h>
+
+static bool has_token(const struct rf_thread *waiter) { return *rf_sem_tokens(waiter->run.wait->subject); }
+
+int rf_sem_wait(struct rf_thread *self, sem_t *semaphore, uint64_t deadline) {
+    rf_prepare_on(self, deadline == RF_TRY ? RF_OP_TRYLOCK : RF_OP_WAIT, semaphore, RF_UPDATES | rf_timed(deadline));
+    struct rf_location *location = self->step.location;
+    enum rf_wake wake = rf_await(self, &(struct rf_wait){
+                                           .queue = &location->waiters,
+                                           .is_over = has_token,
+                                           .subject = semaphore,
+                                           .deadline = deadline,
+                                           .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
+                                           .cancellable = deadline != RF_TRY,
+                                       });
+    if (wake == RF_WAIT_OVER) rf_acquire(&self->view, &location->released);
+    rf_touch_object(self);
+    if (wake == RF_WAIT_OVER) {
+        --*rf_sem_tokens(semaphore);
+        rf_note_effect(self);
+        rf_recheck(&location->waiters);
+    }
+    if (deadline == RF_TRY) self->step.event.flags &= ~RF_STEP_TIMED_OUT;
+    int error = rf_close_wait(self, wake);
+    return error && deadline == RF_TRY ? EAGAIN : error;
+}
+
+int rf_sem_post(struct rf_thread *self, sem_t *semaphore) {
+    rf_prepare_on(self, RF_OP_NOTIFY, semaphore, RF_UPDATES);
+    rf_step(self);
+    rf_touch_object(self);
+    bool full = *rf_sem_tokens(semaphore) == SEM_VALUE_MAX;
+    if (!full) {
+        ++*rf_sem_tokens(semaphore);
+        rf_release(&self->view, &self->step.location->released);
+        rf_note_effect(self);
+        rf_recheck(&self->step.location->waiters);
+    }
+    rf_done(self);
+    return full ? EOVERFLOW : 0;
+}
+
+int rf_sem_value(struct rf_thread *self, sem_t *semaphore) {
+    rf_prepare_on(self, RF_OP_LOAD, semaphore, RF_READS);
+    rf_step(self);
+    rf_acquire(&self->view, &self->step.location->released);
+    rf_touch_object(self);
+    uint32_t value = *rf_sem_tokens(semaphore);
+    self->step.event.flags |= RF_STEP_READS;
+    self->step.event.read = value;
+    rf_done(self);
+    return (int)value;
+}
+
+int rf_sem_destroy(struct rf_thread *self, sem_t *semaphore) {
+    return rf_destroy_awaited(self, semaphore, RF_SEMAPHORE_DESTROYED_IN_USE);
+}

@@ -1,0 +1,88 @@
+/* link.c: see link.h. */
+#include "worker/link.h"
+
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+RF_WORKER struct rf_channel *rf_channel;
+RF_WORKER struct rf_arena rf_found_room;
+
+static _Noreturn void quit(int status) {
+    for (;;) rf_syscall(SYS_exit_group, status);
+}
+
+static _Noreturn void leave(int status) {
+    rf_channel->leaving = true;
+    quit(status);
+}
+
+void rf_worker_send(enum rf_message type) {
+    uint8_t byte = (uint8_t)type;
+    if (rf_syscall(SYS_sendto, RF_MESSAGE_FD, &byte, 1, MSG_NOSIGNAL) != 1) leave(2);
+    long result;
+    while ((result = rf_syscall(SYS_read, RF_MESSAGE_FD, &byte, 1)) == -EINTR) continue;
+    if (result != 1) leave(type >= RF_MESSAGE_DESCEND ? 0 : 2);
+}
+
+void rf_worker_leave(enum rf_message type, const char *format, ...) {
+    rf_bypass(true);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(rf_channel->message, sizeof rf_channel->message, format, arguments);
+    va_end(arguments);
+    rf_undo_ipc();
+    rf_worker_send(type);
+    leave(0);
+}
+
+void rf_worker_finish(void) { rf_worker_leave(RF_MESSAGE_DONE, "%s", ""); }
+
+void rf_worker_refuse(const char *message) { rf_worker_leave(RF_MESSAGE_REFUSE, "%s", message); }
+
+void *rf_hand_over(const void *data, size_t size) {
+    void *copy = rf_arena_take(&rf_channel->found_arena, size);
+    if (!copy) rf_worker_refuse("an execution's schedule is too long to keep; lower --max-steps, or raise `ulimit -v`");
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+void rf_show_schedule(const struct rf_schedule *schedule, struct rf_arena room) {
+    rf_channel->found_arena = room;
+    struct rf_schedule *found = &rf_channel->found;
+    *found = *schedule;
+    found->parents = rf_hand_over(schedule->parents, schedule->thread_count * sizeof *schedule->parents);
+    found->turns = rf_hand_over(schedule->turns, schedule->turn_count * sizeof *schedule->turns);
+    found->answers = rf_hand_over(schedule->answers, schedule->answer_count * sizeof *schedule->answers);
+    found->points = rf_hand_over(schedule->points, schedule->point_count * sizeof *schedule->points);
+}
+
+void rf_attach(void) {
+    struct {
+        uint32_t version, worker_version;
+        uint64_t address, size;
+    } header = {0};
+    if (rf_syscall(SYS_pread64, RF_CHANNEL_FD, &header, sizeof header, 0) != sizeof header) {
+        static const char message[] = "rf: " RF_WORKER_VARIABLE " is set, but no supervisor is there; unset it\n";
+        rf_syscall(SYS_write, 2, message, sizeof message - 1);
+        quit(2);
+    }
+    rf_syscall(SYS_pwrite64, RF_CHANNEL_FD, &(uint32_t){RF_CHANNEL_VERSION}, sizeof header.worker_version,
+               offsetof(struct rf_channel, worker_version));
+    if (header.version != RF_CHANNEL_VERSION ||
+        rf_failed(rf_syscall(SYS_mmap, header.address, header.size, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE, RF_CHANNEL_FD, 0)))
+        quit(2);
+    rf_channel = (struct rf_channel *)header.address;
+    if (header.worker_version) {
+        rf_channel->second_program = true;
+        quit(2);
+    }
+    rf_found_room = rf_channel->found_arena;
+    rf_syscall(SYS_fcntl, RF_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
+    rf_syscall(SYS_fcntl, RF_MESSAGE_FD, F_SETFD, FD_CLOEXEC);
+}

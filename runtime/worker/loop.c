@@ -1,0 +1,120 @@
+/* loop.c: see loop.h. */
+#include "worker/loop.h"
+
+#include "os/os.h"
+#include "sched/execution.h"
+#include "worker/isolation.h"
+#include "worker/link.h"
+#include "worker/results.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_STEPS_IN_VAIN = 200000000 };
+
+/* Shared with the children. */
+static RF_WORKER struct loop {
+    struct rf_chooser chooser;
+    const struct rf_plan *plan;
+    bool fibers, concluded;
+} *loop;
+
+static enum rf_isolation isolation(void) { return rf_channel->settings.isolation; }
+
+static bool is_in_vain(void) {
+    return (rf_channel->threads_in_child && rf_channel->most_threads == 1) ||
+           (!rf_channel->finished && rf_channel->cut_short > 1 && rf_channel->steps >= MOST_STEPS_IN_VAIN);
+}
+
+/* Exits if the job is done. */
+static void plan_next(void) {
+    bool searching = rf_channel->job == RF_JOB_SEARCH;
+    if (rf_channel->stop || (searching && (rf_channel->executions >= rf_channel->settings.runs || is_in_vain())))
+        rf_worker_finish();
+    if (!(loop->plan = loop->chooser.begin(loop->chooser.state))) rf_worker_finish();
+    loop->concluded = false;
+    rf_count(&rf_channel->executions, 1);
+}
+
+static void conclude(const struct rf_outcome *outcome) {
+    if (!rf_channel->finished && rf_channel->job == RF_JOB_SEARCH) rf_check_first_execution(outcome);
+    if (loop->chooser.end) loop->chooser.end(loop->chooser.state, outcome);
+    /* After the search has read the edges of loaded libraries, which this unmaps; but before a finding is confirmed,
+     * since that may need the execution's ports and file locks while this process waits. */
+    if (rf_has_started() && rf_channel->job != RF_JOB_REPLAY) rf_os_undo();
+    rf_send_results(loop->plan, outcome);
+    loop->concluded = true;
+}
+
+/* Returns in each child. */
+static void spawn_executions(void) {
+    for (;;) {
+        plan_next();
+        if (isolation() == RF_ISOLATION_FRESH) rf_syscall(SYS_lseek, 0, 0, SEEK_SET);
+        int status = 0;
+        enum rf_spawned spawned = rf_spawn(&status);
+        if (spawned == RF_IN_CHILD) break;
+        if (spawned == RF_SPAWN_FAILED) rf_worker_refuse("fork failed; raise `ulimit -u`, or free some memory");
+        if (rf_channel->leaving) rf_syscall(SYS_exit_group, 0);
+        if (!loop->concluded && WIFSIGNALED(status))
+            rf_worker_leave(RF_MESSAGE_DESCEND, "an execution was killed by signal %d", WTERMSIG(status));
+        if (!loop->concluded) rf_worker_leave(RF_MESSAGE_DESCEND, "an execution ended in a way that rf cannot see");
+    }
+    if (!loop->fibers) rf_stay_on_this_processor();
+}
+
+static void cannot_rewind(const char *cause) {
+    if (isolation() == RF_ISOLATION_REWIND) rf_worker_leave(RF_MESSAGE_DESCEND, "%s", cause);
+}
+
+static void start(void) {
+    int saved = errno;
+    rf_bypass(true);
+    if (isolation() == RF_ISOLATION_FORK) {
+        spawn_executions();
+    } else if (isolation() == RF_ISOLATION_REWIND) {
+        const char *obstacle = rf_checkpoint();
+        if (obstacle) cannot_rewind(obstacle);
+        plan_next();
+    }
+    rf_bypass(false);
+    errno = saved;
+    rf_begin(loop->chooser, loop->plan);
+}
+
+/* With no choice to make, one execution is all there are. */
+static _Noreturn void end_without_start(const struct rf_outcome *outcome) {
+    if (isolation() != RF_ISOLATION_FRESH) plan_next();
+    conclude(outcome);
+    rf_channel->coverage.exhausted = rf_channel->coverage.complete = outcome->ending != RF_ENDED_ABANDONED;
+    rf_worker_finish();
+}
+
+__attribute__((noreturn)) static void end(const struct rf_outcome *outcome) {
+    if (!rf_has_started()) end_without_start(outcome);
+    conclude(outcome);
+    if (rf_is_spawned()) rf_syscall(SYS_exit_group, 0);
+    rf_restore();
+}
+
+void rf_loop_provide(struct rf_host *host) {
+    host->start = start;
+    host->end = end;
+    host->cannot_rewind = cannot_rewind;
+}
+
+void rf_loop_begin(struct rf_chooser chooser, bool fibers) {
+    loop = rf_keep(sizeof *loop);
+    *loop = (struct loop){chooser, .fibers = fibers};
+    rf_isolation_init();
+    if (isolation() != RF_ISOLATION_FRESH) return;
+    rf_bypass(true);
+    if (rf_channel->job == RF_JOB_REPLAY) { /* its process is fresh already, and a debugger is watching this one */
+        plan_next();
+        rf_stay_on_this_processor();
+    } else {
+        spawn_executions();
+    }
+    rf_bypass(false);
+}

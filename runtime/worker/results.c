@@ -1,0 +1,112 @@
+/* results.c: see results.h. */
+#include "worker/results.h"
+
+#include "arch/glibc.h"
+#include "arch/machine.h"
+#include "search/stops.h"
+#include "worker/link.h"
+
+#include <signal.h>
+
+enum { LONGEST_OUTCOME = 1 << 20 };
+
+static RF_WORKER struct results {
+    bool save_requested, outcomes_overflowed;
+    uint64_t outcome_hashes[RF_MAX_OUTCOMES];
+} *results;
+
+void rf_results_init(void) { results = rf_keep(sizeof *results); }
+void rf_request_save(void) { results->save_requested = true; }
+
+bool rf_is_ignored(uint64_t signature) {
+    for (uint32_t i = 0; i < rf_channel->ignored_count; i++)
+        if (rf_channel->ignored[i] == signature) return true;
+    return false;
+}
+
+static void note_outcome(const struct rf_outcome *outcome) {
+    rf_channel->found_arena = rf_found_room;
+    char *text = rf_arena_take(&rf_channel->found_arena, LONGEST_OUTCOME);
+    long size = RF_MAX(rf_syscall(SYS_pread64, 1, text, LONGEST_OUTCOME, 0), 0);
+    rf_syscall(SYS_ftruncate, 1, 0);
+    if (outcome->ending != RF_ENDED_NORMALLY) return;
+    uint64_t hash = rf_hash_bytes(text, (size_t)size);
+    uint32_t at = 0;
+    while (at < rf_channel->outcome_count && results->outcome_hashes[at] != hash) at++;
+    if (at == RF_MAX_OUTCOMES) {
+        (void)snprintf(rf_channel->message, sizeof rf_channel->message, "only the first %d distinct outputs are listed",
+                       RF_MAX_OUTCOMES);
+        if (!results->outcomes_overflowed) rf_worker_send(RF_MESSAGE_NOTICE);
+        results->outcomes_overflowed = true;
+        return;
+    }
+    rf_channel->outcome_runs[at]++;
+    if (at < rf_channel->outcome_count) return;
+    results->outcome_hashes[rf_channel->outcome_count++] = hash;
+    rf_show_schedule(outcome->schedule, rf_channel->found_arena);
+    rf_channel->text = text;
+    rf_channel->text_size = (size_t)size;
+    rf_worker_send(RF_MESSAGE_OUTCOME);
+}
+
+static _Noreturn void conclude_replay(const struct rf_outcome *outcome) {
+    /* What the program printed last is often still in the buffer, and says the most. */
+    size_t size;
+    const char *unflushed = rf_stream_unflushed(stdout, &size);
+    if (outcome->ending == RF_ENDED_IN_FINDING && rf_stream_descriptor(stdout) == 1 && size)
+        rf_syscall(SYS_write, 1, unflushed, size);
+    rf_show_schedule(outcome->schedule, rf_channel->found_arena);
+    if (rf_channel->debugger && outcome->ending == RF_ENDED_IN_FINDING)
+        rf_syscall(SYS_tgkill, rf_syscall(SYS_getpid), rf_syscall(SYS_gettid), SIGTRAP);
+    rf_worker_finish();
+}
+
+/* By the end of an execution the program has loaded its libraries. A search that would pass for want of anything to
+ * look at is refused. */
+void rf_check_first_execution(const struct rf_outcome *outcome) {
+    const struct rf_thread *thread = rf_running();
+    if (outcome->ending == RF_ENDED_ABANDONED) {
+        uint32_t site = thread->actor.op.site;
+        const char *function = rf_site_text(site, rf_site(site)->function);
+        const char *file = basename(rf_site_text(site, rf_site(site)->file));
+        if (site)
+            (void)snprintf(rf_channel->last_place, sizeof rf_channel->last_place,
+                           "; T%u was last in %.120s, at %.80s:%u", thread->actor.id, function, file,
+                           rf_site(site)->line);
+    }
+    if (outcome->ending != RF_ENDED_NORMALLY) return;
+    if (rf_sites.site_count == 1 && !rf_sites.module_count)
+        rf_worker_refuse(
+            "the program has rf's runtime, but none of its code is instrumented; compile it with rf-cc or rf-c++, "
+            "or add -fpass-plugin");
+    if (*rf_channel->settings.stop_at && !rf_any_site_matches(rf_channel->settings.stop_at))
+        rf_worker_refuse(
+            "--stop-at matches no function of the program; check the names, and build with -g if they are inlined");
+}
+
+void rf_send_results(const struct rf_plan *plan, const struct rf_outcome *outcome) {
+    rf_count(&rf_channel->steps, outcome->steps);
+    rf_count(&rf_channel->finished, outcome->ending != RF_ENDED_ABANDONED);
+    rf_count(&rf_channel->cut_short,
+             outcome->ending == RF_ENDED_ABANDONED && outcome->steps >= rf_channel->settings.max_steps);
+    if (outcome->ending == RF_ENDED_ABANDONED && plan->max_steps)
+        rf_count(&rf_channel->given_up,
+                 outcome->steps >= plan->max_steps && outcome->steps < rf_channel->settings.max_steps);
+    rf_channel->most_threads = RF_MAX(rf_channel->most_threads, rf_thread_count());
+    if (rf_channel->job == RF_JOB_REPLAY) conclude_replay(outcome);
+    if (rf_channel->job == RF_JOB_SHRINK) return;
+
+    if (rf_channel->settings.outcomes) note_outcome(outcome);
+    if (results->save_requested) {
+        results->save_requested = false;
+        rf_show_schedule(outcome->schedule, rf_found_room);
+        rf_worker_send(RF_MESSAGE_SAVE);
+    }
+    uint64_t signature = outcome->schedule->verdict.signature;
+    if (outcome->ending == RF_ENDED_IN_FINDING && !rf_is_ignored(signature)) {
+        if (rf_channel->ignored_count == RF_MAX_IGNORED) rf_worker_finish();
+        rf_channel->ignored[rf_channel->ignored_count++] = signature;
+        rf_show_schedule(outcome->schedule, rf_found_room);
+        rf_worker_send(RF_MESSAGE_FINDING);
+    }
+}

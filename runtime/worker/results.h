@@ -1,0 +1,21 @@
+/* results.h: what the supervisor is told of each execution.
+ *
+ * Invariant: a finding is sent once for each signature, and only after the execution's descriptors are closed.
+ */
+#ifndef RF_WORKER_RESULTS_H
+#define RF_WORKER_RESULTS_H
+
+#include "sched/chooser.h"
+
+void rf_results_init(void);
+
+/* Before the chooser hears of the execution's end, and after. */
+void rf_check_first_execution(const struct rf_outcome *outcome);
+void rf_send_results(const struct rf_plan *plan, const struct rf_outcome *outcome);
+
+/* Has this execution's schedule sent when it ends, finding or not. */
+void rf_request_save(void);
+
+bool rf_is_ignored(uint64_t signature);
+
+#endif

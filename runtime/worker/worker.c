@@ -1,0 +1,124 @@
+/* worker.c: see worker.h. */
+#include "worker/worker.h"
+
+#include "arch/tcb.h"
+#include "diagnose/trace.h"
+#include "hooks/interpose.h"
+#include "os/os.h"
+#include "sched/execution.h"
+#include "search/search.h"
+#include "sync/locks.h"
+#include "worker/isolation.h"
+#include "worker/link.h"
+#include "worker/loop.h"
+#include "worker/results.h"
+
+#include <string.h>
+
+static void out_of_memory(const char *what) {
+    rf_worker_leave(RF_MESSAGE_REFUSE, "no memory is left for %s; raise `ulimit -v`, or give the test less to do",
+                    what);
+}
+
+__attribute__((noreturn)) static void internal_fault(int number) {
+    rf_worker_leave(RF_MESSAGE_DESCEND, "the program damages rf's own state (signal %d between executions)", number);
+}
+
+static void show_improvement(const struct rf_schedule *schedule) { rf_show_schedule(schedule, rf_found_room); }
+
+/* The link between a search and the campaign. */
+
+static bool receive(struct rf_corpus_entry *entry) { return rf_ring_take(&rf_channel->inbox, entry); }
+static void publish(const struct rf_corpus_entry *entry) { rf_ring_put(&rf_channel->outbox, entry); }
+
+static bool prompt(const char *text, char *line, size_t size) {
+    rf_channel->found_arena = rf_found_room;
+    rf_channel->text_size = strlen(text);
+    rf_channel->text = rf_hand_over(text, rf_channel->text_size + 1);
+    rf_worker_send(RF_MESSAGE_PROMPT);
+    line[0] = 0;
+    strncat(line, rf_channel->message, size - 1);
+    return !rf_channel->stop;
+}
+
+static struct rf_chooser make_chooser(struct rf_chooser (*trials)(void)) {
+    static RF_WORKER struct rf_search_link link = {NULL, receive, publish, prompt, rf_request_save};
+    link.coverage = &rf_channel->coverage;
+    switch (rf_channel->job) {
+    case RF_JOB_SEARCH: return rf_search_create(&rf_channel->settings, &link);
+    case RF_JOB_SHRINK: return rf_shrink_create(&rf_channel->settings, &rf_channel->given, show_improvement);
+    case RF_JOB_TRIALS: return trials();
+    default: return rf_replay_create(&rf_channel->given);
+    }
+}
+
+/* What the os layer needs of the campaign. */
+
+static void before_input(void) {
+    if (rf_channel->input_pending) rf_worker_send(RF_MESSAGE_INPUT);
+    rf_channel->read_input = true;
+}
+
+static void on_thread_in_child(void) { rf_channel->threads_in_child = true; }
+
+static void tick(bool stalled) {
+    rf_count(&rf_channel->heartbeat, 1);
+    if (!rf_channel->abandon || stalled) return;
+    if (!rf_is_threaded()) rf_worker_finish();
+    rf_give_up_soon();
+}
+
+/* Setting up. */
+
+static void *do_nothing(void *argument) { return argument; }
+
+/* libc and the C++ library take shortcuts until a thread has been created, which a fiber never is. */
+static void leave_single_threaded_mode(void) {
+    enum { SMALL_STACK = 64 << 10 };
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, SMALL_STACK + rf_tls_size);
+    if (pthread_create(&thread, &attributes, do_nothing, NULL) || pthread_join(thread, NULL))
+        rf_worker_refuse("the system allows no thread to be created; raise `ulimit -u`");
+}
+
+void rf_become_worker(struct rf_chooser (*trials)(void)) {
+    rf_attach();
+    const struct rf_settings *settings = &rf_channel->settings;
+    bool rewinds = settings->isolation == RF_ISOLATION_REWIND;
+    bool fibers = settings->carrier == RF_CARRIER_AUTO ? rewinds : settings->carrier == RF_CARRIER_FIBERS;
+    if (rewinds && !fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "--carrier asks for kernel threads");
+    rf_out_of_memory = out_of_memory;
+    rf_machine_init();
+    if (!rf_tcb_init() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "this libc does not describe its threads");
+    if (rf_under_sanitizer() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "the program uses a sanitizer");
+    rf_resolve_all();
+    leave_single_threaded_mode();
+
+    rf_keep_reserve(settings->search_memory + ((size_t)4 << 20));
+    rf_results_init();
+    struct rf_chooser chooser = make_chooser(trials);
+    rf_allocation_init();
+    rf_process_hooks_init();
+
+    struct rf_host host = {settings, fibers, .refuse = rf_worker_refuse, .is_ignored = rf_is_ignored,
+                           .thread_ending = rf_abandon_robust_locks};
+    if (rf_channel->job == RF_JOB_REPLAY) host.observer = rf_trace_begin(&rf_channel->report, &rf_channel->found_arena);
+    rf_loop_provide(&host);
+    rf_os_provide(&host);
+    rf_sched_init(&host);
+    bool sees_all = rf_os_init(&(struct rf_os_settings){
+        .keep_output = rf_channel->job == RF_JOB_REPLAY || (settings->outcomes && rf_channel->job == RF_JOB_SEARCH),
+        .own_descriptors = {RF_CHANNEL_FD, RF_MESSAGE_FD},
+        .before_input = before_input,
+        .before_first_child = rf_lead_process_group,
+        .on_thread_in_child = on_thread_in_child,
+        .tick = tick,
+        .internal_fault = internal_fault,
+    });
+    if (!sees_all && settings->isolation != RF_ISOLATION_FRESH)
+        rf_worker_leave(RF_MESSAGE_DESCEND, "this kernel has no syscall user dispatch, so calls inside libc go unseen");
+    if (!sees_all) before_input();
+    rf_loop_begin(chooser, fibers);
+}

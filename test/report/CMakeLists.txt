@@ -1,3 +1,0 @@
-rf_unit_test(schedule_file SOURCES schedule_file.c LAYERS report ARGS ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
-rf_unit_test(suppressions SOURCES suppressions.c sample.c LAYERS report)
-rf_unit_test(render SOURCES render.c sample.c LAYERS report)

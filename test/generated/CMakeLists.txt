@@ -14,4 +14,16 @@ function(rf_generated_test name target quick long)
   add_custom_target(${target} COMMAND test_${target} ${PROJECT_BINARY_DIR} 0 ${long} USES_TERMINAL)
 endfunction()
 
-rf_generated_test(generated/verdicts generated 120 10000 verdicts.c generate.c print.c explore.c)
+file(GLOB judge CONFIGURE_DEPENDS judge/*.c)
+add_library(rf_test_programs STATIC program.c print.c mixes.c topics.c ${judge})
+target_compile_definitions(rf_test_programs PRIVATE SUPPORT_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/support.h")
+target_link_libraries(rf_test_programs PUBLIC rf_test_driver)
+
+rf_generated_test(generated/verdicts generated 120 10000 verdicts.c episodes.c)
+target_link_libraries(test_generated PRIVATE rf_test_programs)
+
+# Not for ctest, since the kernel's scheduler does not repeat.
+add_executable(test_generated_native native.c)
+target_link_libraries(test_generated_native PRIVATE rf_test_programs)
+add_dependencies(test_generated_native rf_cc)
+add_custom_target(generated_native COMMAND test_generated_native ${PROJECT_BINARY_DIR} 0 10000 USES_TERMINAL)

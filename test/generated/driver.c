@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { BATCH = 40, MOST_FAILURES = 5, MOST_WORDS = 32, MOST_FIGURES = 64 };
+enum { BATCH = 40, MOST_FAILURES = 5, MOST_WORDS = 32, MOST_FIGURES = 64, MOST_SHOWN = 20 };
 
 static char prefix[PATH_MAX], command[1024];
 static uint64_t current_seed;
@@ -49,6 +49,15 @@ const char *output_outside(const struct outputs *some, const struct outputs *all
     for (size_t i = 0; i < some->count; i++)
         if (!outputs_have(all, some->lines[i])) return some->lines[i];
     return NULL;
+}
+
+bool print_outside(const char *label, const struct outputs *some, const struct outputs *all) {
+    if (!output_outside(some, all)) return false;
+    for (int shared = 0; shared < 2; shared++)
+        for (size_t i = 0, shown = 0; i < some->count && shown < MOST_SHOWN; i++)
+            if (outputs_have(all, some->lines[i]) == shared)
+                shown++, printf("%12s: %s\n", shared ? "both have" : label, some->lines[i]);
+    return true;
 }
 
 void tally(const char *name, uint64_t more) {
@@ -90,7 +99,7 @@ static void remove_tree(const char *path) {
     if (nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) && errno != ENOENT) die(path);
 }
 
-/* Runs a command of PREFIX/bin, split at spaces, with its output in `log`. */
+/* Runs a command of PREFIX/bin or this folder, split at spaces, with its output in `log`. */
 static RF_PRINTF(1) int execute(const char *format, ...) {
     char path[2 * PATH_MAX], line[sizeof command], *words[MOST_WORDS] = {0};
     va_list arguments;
@@ -100,7 +109,7 @@ static RF_PRINTF(1) int execute(const char *format, ...) {
     char *rest = memcpy(line, command, sizeof line);
     for (int i = 0; i < MOST_WORDS - 1; i++) words[i] = strsep(&rest, " ");
     (void)snprintf(path, sizeof path, "%s/bin/%s", prefix, words[0]);
-    words[0] = path;
+    if (*words[0] != '.') words[0] = path;
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -109,7 +118,8 @@ static RF_PRINTF(1) int execute(const char *format, ...) {
     posix_spawn_file_actions_adddup2(&files, 1, 2);
     pid_t pid;
     int status;
-    if ((errno = posix_spawn(&pid, path, &files, NULL, words, environ)) || waitpid(pid, &status, 0) < 0) die(path);
+    if ((errno = posix_spawn(&pid, words[0], &files, NULL, words, environ)) || waitpid(pid, &status, 0) < 0)
+        die(words[0]);
     posix_spawn_file_actions_destroy(&files);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
@@ -187,10 +197,17 @@ void rf_replay(struct summary *summary, const char *schedule) {
     tally("replays", 1);
 }
 
+void run_without_rf(struct outputs *outputs) {
+    static char *text;
+    int status = execute("./programs %" PRIu64, current_seed);
+    if (status || !*read_file("log", &text)) reject("the program exited with %d", status);
+    outputs_add(outputs, strtok(text, "\n"));
+}
+
 static void write_source(const struct suite *suite, const char *path, uint64_t first, uint64_t end) {
     FILE *out = fopen(path, "w");
     if (!out) die(path);
-    (void)fprintf(out, "#include <stdlib.h>\n%s", suite->prologue);
+    (void)fprintf(out, "#define _GNU_SOURCE\n#include <stdlib.h>\n%s", suite->prologue);
     for (uint64_t seed = first; seed < end; seed++) suite->print(out, seed);
     (void)fputs("\nint main(int argc, char **argv) {\n    switch (strtoull(argv[argc - 1], NULL, 10)) {\n", out);
     for (uint64_t seed = first; seed < end; seed++)
@@ -217,8 +234,8 @@ static void compile_batch(const struct suite *suite, uint64_t batch) {
 }
 
 int run_suite(const struct suite *suite, int argc, char **argv) {
-    if (argc != 4) {
-        (void)fprintf(stderr, "usage: %s PREFIX FIRST_SEED COUNT\n", argv[0]);
+    if (argc != 4 && argc != 5) {
+        (void)fprintf(stderr, "usage: %s PREFIX FIRST_SEED COUNT [MOST_FAILURES]\n", argv[0]);
         return 2;
     }
     uint64_t first = strtoull(argv[2], NULL, 10), end = first + strtoull(argv[3], NULL, 10);
@@ -229,13 +246,14 @@ int run_suite(const struct suite *suite, int argc, char **argv) {
     if (!mkdtemp(folder) || chdir(folder) || !getcwd(folder, sizeof folder)) die(folder);
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
 
-    int failures = 0;
-    for (uint64_t seed = first; seed < end && failures < MOST_FAILURES; seed++) {
+    int failures = 0, most_failures = argc == 5 ? atoi(argv[4]) : MOST_FAILURES;
+    for (uint64_t seed = first; seed < end && failures < most_failures; seed++) {
         if (seed == first || seed % BATCH == 0) compile_batch(suite, seed / BATCH);
         if (passes(suite, seed)) continue;
         failures++;
         (void)snprintf(path, sizeof path, "%" PRIu64 ".c", seed);
         write_source(suite, path, seed, seed + 1);
+        suite->print(stdout, seed);
         printf("The program is %s/%s. To repeat: %s %s %" PRIu64 " 1\n\n", folder, path, argv[0], argv[1], seed);
     }
     for (const struct figure *figure = figures; figure->name; figure++)

@@ -25,6 +25,9 @@ void outputs_clear(struct outputs *outputs);
 /* A line of `some` that `all` lacks, or null. */
 const char *output_outside(const struct outputs *some, const struct outputs *all);
 
+/* Prints all such lines, each after `label`, and then those that both have. Returns whether there were any. */
+bool print_outside(const char *label, const struct outputs *some, const struct outputs *all);
+
 /* What rf wrote with --json. Start with all zero; each run replaces what it held. */
 struct summary {
     char kind[32], schedule[128]; /* of the first finding, or empty */
@@ -40,6 +43,9 @@ struct summary {
 RF_PRINTF(2) void rf_run(struct summary *summary, const char *options, ...);
 void rf_replay(struct summary *summary, const char *schedule);
 
+/* Adds what the program prints when it is started by itself. Fails the test if it fails. */
+void run_without_rf(struct outputs *outputs);
+
 /* Ends the check of this seed. */
 RF_PRINTF(1) _Noreturn void reject(const char *why, ...);
 
@@ -52,7 +58,7 @@ struct suite {
     void (*check)(uint64_t seed);
 };
 
-/* The arguments are PREFIX FIRST_SEED COUNT. Returns the exit status. */
+/* The arguments are PREFIX FIRST_SEED COUNT [MOST_FAILURES]. Returns the exit status. */
 int run_suite(const struct suite *suite, int argc, char **argv);
 
 static inline unsigned below(uint64_t *random, unsigned bound) { return (unsigned)rf_random_below(random, bound); }

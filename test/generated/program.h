@@ -1,60 +1,15 @@
-/* program.h: a small threaded program as data, which is both printed as C and explored by brute force.
- *
- * Invariant: a program is a series of episodes. Each ends by itself and holds nothing afterwards, and every thread
- * plays its parts in the same order. So correct episodes make a correct program, and a fault planted in one can be
- * reached by running the earlier ones to their end first.
- */
+/* program.h: a small threaded program as data, which is both printed as C and judged by brute force. */
 #ifndef RF_TEST_PROGRAM_H
 #define RF_TEST_PROGRAM_H
 
 #include "driver.h"
+#include "notes.h"
+#include "verbs.h"
 
-enum { MOST_THREADS = 3, MOST_EPISODES = 3, MOST_STATEMENTS = 64 };
+enum { MOST_STATEMENTS = 80 };
+enum { MAX_DELAY_MS = 1000 }; /* the default of --max-delay */
 
-/* Objects are numbered. The first ones serve all episodes; each episode then has one of its own, of every type. */
-enum { COMMON_OBJECTS = 3, OBJECTS = COMMON_OBJECTS + MOST_EPISODES };
-
-/* A thread has two locals: `r`, and `seen`, which it returns. In the C text, @ is the object and # the number. */
-#define VERBS(X)                                                                                                       \
-    X(LOCK, "pthread_mutex_lock(&mutex[@]);")                                                                          \
-    X(TRY_LOCK, "r = !pthread_mutex_trylock(&mutex[@]);")                                                              \
-    X(TIMED_LOCK, "r = !pthread_mutex_timedlock(&mutex[@], in_ms(&deadline, #));")                                     \
-    X(UNLOCK, "pthread_mutex_unlock(&mutex[@]);")                                                                      \
-    X(READ_LOCK, "pthread_rwlock_rdlock(&rwlock[@]);")                                                                 \
-    X(WRITE_LOCK, "pthread_rwlock_wrlock(&rwlock[@]);")                                                                \
-    X(TRY_WRITE_LOCK, "r = !pthread_rwlock_trywrlock(&rwlock[@]);")                                                    \
-    X(RW_UNLOCK, "pthread_rwlock_unlock(&rwlock[@]);")                                                                 \
-    X(WAIT, "pthread_cond_wait(&cond[@], &mutex[@]);")                                                                 \
-    X(TIMED_WAIT, "r = !pthread_cond_timedwait(&cond[@], &mutex[@], in_ms(&deadline, #));")                            \
-    X(SIGNAL, "pthread_cond_signal(&cond[@]);")                                                                        \
-    X(BROADCAST, "pthread_cond_broadcast(&cond[@]);")                                                                  \
-    X(POST, "sem_post(&semaphore[@]);")                                                                                \
-    X(TAKE, "sem_wait(&semaphore[@]);")                                                                                \
-    X(TRY_TAKE, "r = !sem_trywait(&semaphore[@]);")                                                                    \
-    X(TIMED_TAKE, "r = !sem_timedwait(&semaphore[@], in_ms(&deadline, #));")                                           \
-    X(SLEEP, "usleep(# * 1000);")                                                                                      \
-    X(LOAD, "r = atomic_load_explicit(&atomic[@], $);")                                                                \
-    X(STORE, "atomic_store_explicit(&atomic[@], r + #, $);")                                                           \
-    X(ADD, "r = atomic_fetch_add_explicit(&atomic[@], #, $);")                                                         \
-    X(READ, "r = plain[@];")                                                                                           \
-    X(WRITE, "plain[@] = r + #;")                                                                                      \
-    X(ALLOCATE, "block[@] = calloc(#, sizeof(int));")                                                                  \
-    X(PEEK, "r = block[@][#];")                                                                                        \
-    X(POKE, "block[@][#] = r;")                                                                                        \
-    X(FREE, "free((void *)block[@]);")                                                                                 \
-    X(SET, "r = #;")                                                                                                   \
-    X(NOTE, "seen = 31 * seen + r + 1;")                                                                               \
-    X(ASSERT, "assert(r == #);")                                                                                       \
-    X(IF, "if (r == #) {")                                                                                             \
-    X(END_IF, "}")                                                                                                     \
-    X(LOOP, "for (;;) {")                                                                                              \
-    X(BREAK_UNLESS, "if (r != #) break;")                                                                              \
-    X(END_LOOP, "}")
-
-#define VERB_NAME(name, text) name,
-enum verb { VERBS(VERB_NAME) };
-
-enum order { SEQ_CST, ACQUIRE, RELEASE, ACQ_REL, RELAXED }; /* $ in the text */
+enum order { SEQ_CST, ACQUIRE, RELEASE, ACQ_REL, RELAXED };
 
 struct statement {
     enum verb verb;
@@ -62,27 +17,32 @@ struct statement {
     enum order order;
 };
 
+/* The body of a function. Its one local is `r`. */
 struct code {
     int count;
     struct statement at[MOST_STATEMENTS];
 };
 
+/* Code is numbered: main, the other threads, then the routines, which run on any thread and take no notes. */
+enum { MAIN, HANDLER = MOST_THREADS, INITIALIZER, DESTRUCTOR, CODES };
+
 struct program {
     int thread_count;
-    struct code threads[MOST_THREADS];
-    struct code before, after; /* main's, around the threads; `after` prints what they returned */
-    bool spurious_wakeups;     /* it may run with them, and prints nothing that depends on them */
-    bool spins;                /* so a deadlock may leave a thread in a livelock */
-    const char *fault;         /* its name, or null in a correct program */
-    const char *kinds;         /* the findings that the fault may show as */
+    struct code codes[CODES];
+    bool spurious_wakeups;
+    char forbidden[LINE_SIZE]; /* an output that fails an assertion */
 };
 
-void generate(struct program *program, uint64_t seed);
+void append(struct code *code, struct statement statement);
+#define DO(code, ...) append(code, (struct statement){.verb = __VA_ARGS__})
+#define ON(code, verb, target, ...) DO(code, verb, .object = target, ##__VA_ARGS__)
+#define WITH(code, verb, value) DO(code, verb, .number = value)
+
+/* Between these two, a generator writes what the threads do, and who creates and joins them. */
+void begin_program(struct program *program, int thread_count);
+void end_program(struct program *program, unsigned shown_threads);
 
 extern const char program_prologue[];
 void print_program(FILE *out, const struct program *program, uint64_t seed);
-
-/* Every line that a correct program can print under sequential consistency; false if there are too many. */
-bool explore(const struct program *program, struct outputs *outputs);
 
 #endif

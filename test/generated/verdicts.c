@@ -1,5 +1,6 @@
 /* verdicts.c: rf's verdict on a generated program is the one that it was built to have. */
-#include "program.h"
+#include "episodes.h"
+#include "judge/judge.h"
 
 #include <string.h>
 
@@ -8,9 +9,9 @@ enum { CLEAN_RUNS = 400, FAULT_RUNS = 100000, SYSTEMATIC_RUNS = 3000, CARRIER_RU
 static const char *const strategies[] = {"auto",   "rf",    "pos",      "pct",   "random",   "qlearn",
                                          "digest", "speed", "callpair", "sites", "frontier", "systematic"};
 
-static struct program program;
+static struct series series;
 static struct summary summary, other;
-static struct outputs possible;
+static struct verdict verdict;
 static const char *wakeups;
 
 static void expect_no_finding(void) {
@@ -18,23 +19,24 @@ static void expect_no_finding(void) {
 }
 
 static void expect_the_fault(void) {
-    if (!*summary.kind) reject("missed %s", program.fault);
-    bool stuck_spinning = program.spins && !strcmp(summary.kind, "livelock");
-    if (!strstr(program.kinds, stuck_spinning && strstr(program.kinds, "deadlock") ? "deadlock" : summary.kind))
-        reject("%s for %s", summary.kind, program.fault);
+    if (!*summary.kind) reject("missed %s", series.fault);
+    bool stuck_spinning = series.spins && !strcmp(summary.kind, "livelock");
+    if (!strstr(series.kinds, stuck_spinning && strstr(series.kinds, "deadlock") ? "deadlock" : summary.kind))
+        reject("%s for %s", summary.kind, series.fault);
 }
 
 static void check_systematic(void) {
-    if (!explore(&program, &possible)) return;
+    if (!judge(&series.program, SIZE_MAX, &verdict)) return;
+    if (verdict.allowed.faults) reject("the generator's correct program has a fault (%#x)", verdict.allowed.faults);
     rf_run(&summary, "--strategy=systematic --model=sc --outcomes --runs=%d %s", SYSTEMATIC_RUNS, wakeups);
     expect_no_finding();
-    const char *line = output_outside(&summary.outputs, &possible);
-    if (line) reject("no interleaving prints '%s'", line);
+    if (print_outside("rf shows", &summary.outputs, &verdict.allowed.outputs)) reject("an impossible output");
     tally("programs also explored by brute force", 1);
     if (!summary.complete) return;
-    if ((line = output_outside(&possible, &summary.outputs))) reject("complete, but never printed '%s'", line);
+    if (print_outside("rf lacks", &verdict.required.outputs, &summary.outputs))
+        reject("complete, but missed an output");
     tally("of them called complete by systematic", 1);
-    tally("outputs of those", possible.count);
+    tally("outputs of those", summary.outputs.count);
 }
 
 static void check_carriers(uint64_t seed) {
@@ -61,7 +63,7 @@ static void check_faulty(uint64_t seed) {
     tally("faulty programs", 1);
     rf_run(&summary, "--runs=%d --shrink=%s %s", FAULT_RUNS, seed / 2 % 2 ? "on" : "off", wakeups);
     expect_the_fault();
-    tally(program.fault, 1);
+    tally(series.fault, 1);
     tally("faults found within 100 executions", summary.executions <= 100);
     tally("faults found within 1,000 executions", summary.executions <= 1000);
     rf_replay(&other, summary.schedule);
@@ -73,14 +75,15 @@ static void check_faulty(uint64_t seed) {
 }
 
 static void check(uint64_t seed) {
-    generate(&program, seed);
-    wakeups = program.spurious_wakeups ? "--spurious-wakeups=on" : "--spurious-wakeups=off";
-    (program.fault ? check_faulty : check_correct)(seed);
+    generate_series(&series, seed);
+    wakeups = series.program.spurious_wakeups ? "--spurious-wakeups=on" : "--spurious-wakeups=off";
+    (series.fault ? check_faulty : check_correct)(seed);
 }
 
 static void print(FILE *out, uint64_t seed) {
-    generate(&program, seed);
-    print_program(out, &program, seed);
+    generate_series(&series, seed);
+    (void)fprintf(out, "\n/* %s */", series.fault ? series.fault : "correct");
+    print_program(out, &series.program, seed);
 }
 
 int main(int argc, char **argv) { return run_suite(&(struct suite){program_prologue, print, check}, argc, argv); }

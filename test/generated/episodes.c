@@ -1,12 +1,16 @@
-/* generate.c: the episodes that programs are made of, each with the faults that can be planted in it. */
-#include "program.h"
+/* episodes.c: the episodes that programs are made of, each with the faults that can be planted in it. */
+#include "episodes.h"
 
-#include <stdlib.h>
+#include <errno.h>
 
+/* The first objects serve all episodes; each episode then has one of its own. */
+enum { MOST_EPISODES = 3, COMMON_OBJECTS = 3 };
 enum { RWLOCKED = 2 }; /* the common variable that a read-write lock guards; mutexes guard those before it */
 
 struct episode {
+    struct series *series;
     struct program *program;
+    struct code after; /* main's, once it has joined the others */
     uint64_t random;
     int own;                          /* its object */
     int cast;                         /* at least 2 */
@@ -14,22 +18,14 @@ struct episode {
     int fault;                        /* 0, or which of its faults to plant */
 };
 
-static void add(struct code *code, struct statement statement) {
-    if (code->count == MOST_STATEMENTS) abort();
-    code->at[code->count++] = statement;
-}
-#define DO(code, ...) add(code, (struct statement){.verb = __VA_ARGS__})
-#define ON(code, verb, target, ...) DO(code, verb, .object = target, ##__VA_ARGS__)
-#define WITH(code, verb, value) DO(code, verb, .number = value)
-
 static int pick(struct episode *e, int bound) { return (int)below(&e->random, (unsigned)bound); }
 static int milliseconds(struct episode *e) { return 1 + pick(e, 9); }
 static enum order at_least(struct episode *e, enum order order) { return pick(e, 2) ? order : SEQ_CST; }
 
 static bool plants(struct episode *e, int fault, const char *name, const char *kinds) {
     if (e->fault != fault) return false;
-    e->program->fault = name;
-    e->program->kinds = kinds;
+    e->series->fault = name;
+    e->series->kinds = kinds;
     return true;
 }
 
@@ -48,7 +44,7 @@ static void locked_updates(struct episode *e) {
         int held = wrong_lock ? e->own : mutex;
         enum verb verb = always_unlocks || !pick(e, 3) ? TRY_LOCK + pick(e, 2) : LOCK;
         ON(code, verb, held, .number = milliseconds(e));
-        if (verb != LOCK) WITH(code, IF, 1);
+        if (verb != LOCK) DO(code, IF_OK);
         update(e, code, mutex);
         if (!always_unlocks) ON(code, UNLOCK, held);
         if (verb != LOCK) DO(code, END_IF);
@@ -75,7 +71,7 @@ static void readers_and_writers(struct episode *e) {
         bool shared = i ? i == 1 || pick(e, 2) : plants(e, 1, "faults: a write under a read lock", "data-race");
         bool tries = !shared && !pick(e, 3);
         ON(code, shared ? READ_LOCK : tries ? TRY_WRITE_LOCK : WRITE_LOCK, RWLOCKED);
-        if (tries) WITH(code, IF, 1);
+        if (tries) DO(code, IF_OK);
         ON(code, READ, RWLOCKED);
         DO(code, NOTE);
         if (!i || !shared) ON(code, WRITE, RWLOCKED, .number = 1 + i);
@@ -173,7 +169,7 @@ static void block_by_semaphore(struct episode *e) {
     if (way || overflows || takes_twice) {
         ON(taker, way == 1 ? TRY_TAKE : TIMED_TAKE, e->own, .number = milliseconds(e));
         DO(taker, NOTE);
-        WITH(taker, IF, takes_twice);
+        WITH(taker, IF, takes_twice ? 0 : way == 1 ? -EBUSY : -ETIMEDOUT);
         ON(taker, TAKE, e->own);
         if (overflows) ON(taker, POKE, e->own, .number = last + 1);
         DO(taker, END_IF);
@@ -194,7 +190,7 @@ static void publication(struct episode *e) {
     for (int i = 1; i < e->cast; i++) {
         struct code *code = e->parts[i];
         bool spins = !pick(e, 4), weak_load = i == 1 && plants(e, 2, "faults: a relaxed subscription", "data-race");
-        e->program->spins |= spins;
+        e->series->spins |= spins;
         if (spins) DO(code, LOOP);
         ON(code, LOAD, e->own, .order = weak_load ? RELAXED : at_least(e, ACQUIRE));
         if (spins) {
@@ -214,7 +210,7 @@ static void spin_for_a_pulse(struct episode *e) {
     ON(e->parts[0], STORE, e->own, .number = 1);
     bool resets = plants(e, 1, "faults: a flag reset before it is seen", "livelock");
     ON(e->parts[0], STORE, e->own, .number = resets ? 0 : 2);
-    e->program->spins = true;
+    e->series->spins = true;
     DO(e->parts[1], LOOP);
     ON(e->parts[1], LOAD, e->own, .order = at_least(e, RELAXED));
     WITH(e->parts[1], BREAK_UNLESS, 0);
@@ -223,7 +219,7 @@ static void spin_for_a_pulse(struct episode *e) {
 }
 
 static void reference_count(struct episode *e) {
-    int last = fill_block(e, &e->program->before, 3);
+    int last = fill_block(e, &e->program->codes[MAIN], 3);
     for (int i = 0; i < e->cast; i++) {
         struct code *code = e->parts[i];
         bool weak = !i && plants(e, 1, "faults: a relaxed reference count", "data-race");
@@ -246,8 +242,8 @@ static void atomic_counter(struct episode *e) {
         if (split) ON(e->parts[i], STORE, e->own, .number = 1, .order = at_least(e, RELAXED));
         if (pick(e, 2)) DO(e->parts[i], NOTE);
     }
-    ON(&e->program->after, LOAD, e->own, .order = RELAXED);
-    WITH(&e->program->after, ASSERT, e->cast);
+    ON(&e->after, LOAD, e->own, .order = RELAXED);
+    WITH(&e->after, ASSERT, e->cast);
 }
 
 /* Each raises a flag, and enters if the other's is down. An episode's second flag is among the common objects. */
@@ -265,31 +261,78 @@ static void mutual_exclusion_by_flags(struct episode *e) {
     }
 }
 
+/* Each way to tell another thread that plain data is ready. */
+static void hand_over(struct episode *e) {
+    static const struct {
+        enum verb open, give, take;
+    } ways[] = {{SET, BARRIER, BARRIER}, {PIPE, SEND, RECEIVE}, {SOCKETS, SEND, RECEIVE}, {EVENTFD, SEND, RECEIVE}};
+    struct code *main = &e->program->codes[MAIN], *giver = e->parts[0], *taker = e->parts[1];
+    int way = pick(e, RF_COUNT(ways)), in = ways[way].give == SEND ? 2 * (e->own - COMMON_OBJECTS) : e->own;
+    bool early = plants(e, 1, "faults: data written after it is announced", "data-race assertion");
+    ON(main, ways[way].open, in);
+    if (ways[way].open == EVENTFD) ON(main, DUP, in + 1, .number = in);
+    for (int i = 0; i < 2; i++) {
+        if (i != early) ON(giver, ways[way].give, in + (ways[way].give == SEND), .number = 1);
+        if (i != early) continue;
+        WITH(giver, SET, 0);
+        ON(giver, WRITE, e->own, .number = 5);
+    }
+    ON(taker, ways[way].take, in);
+    ON(taker, READ, e->own);
+    WITH(taker, ASSERT, 5);
+}
+
+static void spin_locked_updates(struct episode *e) {
+    for (int i = 0; i < e->cast; i++) {
+        bool early = !i && plants(e, 1, "faults: a spin lock released early", "data-race");
+        ON(e->parts[i], SPIN_LOCK, e->own);
+        if (early) ON(e->parts[i], SPIN_UNLOCK, e->own);
+        update(e, e->parts[i], e->own);
+        if (!early) ON(e->parts[i], SPIN_UNLOCK, e->own);
+    }
+}
+
+/* A program has one once-control, so only its first episode can be this. */
+static void lazy_initialization(struct episode *e) {
+    if (e->own != COMMON_OBJECTS) return;
+    ON(&e->program->codes[INITIALIZER], WRITE, e->own, .number = 5);
+    for (int i = 0; i < e->cast; i++) {
+        if (i || !plants(e, 1, "faults: a use without pthread_once", "data-race assertion")) DO(e->parts[i], ONCE);
+        ON(e->parts[i], READ, e->own);
+        WITH(e->parts[i], ASSERT, 5);
+    }
+}
+
 static const struct {
     void (*write)(struct episode *);
     int faults;
 } episodes[] = {
-    {locked_updates, 2},     {nested_locks, 1},   {readers_and_writers, 1},       {producer_and_consumers, 3},
-    {impatient_waiters, 1},  {publication, 2},    {spin_for_a_pulse, 1},          {reference_count, 2},
-    {block_by_semaphore, 4}, {atomic_counter, 1}, {mutual_exclusion_by_flags, 1},
+    {locked_updates, 2},      {nested_locks, 1},        {readers_and_writers, 1},       {producer_and_consumers, 3},
+    {impatient_waiters, 1},   {publication, 2},         {spin_for_a_pulse, 1},          {reference_count, 2},
+    {block_by_semaphore, 4},  {atomic_counter, 1},      {mutual_exclusion_by_flags, 1}, {hand_over, 1},
+    {spin_locked_updates, 1}, {lazy_initialization, 1},
 };
 
 static void choose_cast(struct episode *e) {
-    int count = e->program->thread_count;
+    int count = e->program->thread_count - 1;
     e->cast = 2 + pick(e, count - 1);
     for (int i = 0; i < count; i++) {
         int other = pick(e, i + 1);
         e->parts[i] = e->parts[other];
-        e->parts[other] = &e->program->threads[i];
+        e->parts[other] = &e->program->codes[1 + i];
     }
 }
 
-/* Odd seeds have a fault. One that does not fit the cast is drawn again. */
-void generate(struct program *program, uint64_t seed) {
-    struct episode e = {.program = program, .random = rf_mix(seed)};
+/* A fault that does not fit the cast is drawn again. */
+void generate_series(struct series *series, uint64_t seed) {
+    struct program *program = &series->program;
+    struct code *main = &program->codes[MAIN];
+    struct episode e = {.series = series, .program = program, .random = rf_mix(seed)};
     bool faulty = seed % 2;
     do {
-        *program = (struct program){.thread_count = 2 + pick(&e, MOST_THREADS - 1)};
+        *series = (struct series){0};
+        e.after.count = 0;
+        begin_program(program, 3 + pick(&e, 2));
         program->spurious_wakeups = pick(&e, 2);
         int count = 1 + pick(&e, MOST_EPISODES), spoiled = faulty ? pick(&e, count) : -1;
         for (int i = 0; i < count; i++) {
@@ -299,9 +342,13 @@ void generate(struct program *program, uint64_t seed) {
             choose_cast(&e);
             episodes[kind].write(&e);
         }
-    } while (faulty && !program->fault);
+    } while (faulty && !series->fault);
+    for (int t = 1; t < program->thread_count; t++) ON(main, CREATE, t);
+    for (int t = 1; t < program->thread_count; t++) ON(main, JOIN, t);
+    for (int i = 0; i < e.after.count; i++) append(main, e.after.at[i]);
     for (int i = 0; i < COMMON_OBJECTS; i++) {
-        ON(&program->after, READ, i);
-        DO(&program->after, NOTE);
+        ON(main, READ, i);
+        DO(main, NOTE);
     }
+    end_program(program, (1U << program->thread_count) - 1);
 }

@@ -1,6 +1,7 @@
 /* history.c: see history.h. The model is that of "Repairing Sequential Consistency in C/C++11" (Lahav, Vafeiadis,
  * Kang, Hur and Dreyer), with the release sequences of C++20. */
 #include "model/history.h"
+#include "base/approximation.h"
 #include "memory/race.h"
 #include "model/seq_cst.h"
 
@@ -128,9 +129,11 @@ static bool is_floor(const struct rf_store *store, const struct rf_view *view, u
 
 uint32_t rf_history_span(const struct rf_history *history, const struct rf_view *view, uint64_t visible_since) {
     uint32_t span = 1;
-    if (history->overlapped) return span;
     while (span < history->count && !is_floor(history->stores[span - 1], view, visible_since)) span++;
-    return span;
+    if (span == RF_HISTORY_DEPTH) rf_approximate("the stores that are remembered for an atomic");
+    if (span == 1 || !history->overlapped) return span;
+    rf_approximate("atomics of different sizes that overlap");
+    return 1;
 }
 
 /* The operation as the seq_cst rule sees it, but for what it acquires. */
@@ -149,7 +152,11 @@ static struct rf_graph_event graph_event(const struct rf_atomic *atomic) {
 bool rf_atomic_is_consistent(const struct rf_atomic *atomic) {
     if (!atomic->at) return true;
     const struct rf_store *store = atomic->history->stores[atomic->at], *next = atomic->history->stores[atomic->at - 1];
-    if (atomic->writes && (next->is_update || next->rank - store->rank < 2)) return false;
+    if (atomic->writes && next->is_update) return false;
+    if (atomic->writes && next->rank - store->rank < 2) {
+        rf_approximate("the stores that fit between two others");
+        return false;
+    }
     struct rf_graph_event event = graph_event(atomic);
     return rf_seq_cst_allows(atomic->view, &event,
                              atomic->reads && rf_order_acquires(atomic->order) ? &store->released : NULL);

@@ -31,7 +31,7 @@ static uint64_t object_name(uintptr_t address) {
     struct rf_block block;
     if (rf_heap_owns(address) && rf_heap_find(address, &block))
         return rf_combine(rf_where_id(block.allocated.where), address - block.address);
-    if (rf_in_zone(address, RF_ZONE_STACKS)) return rf_combine(1, address);
+    if (rf_in_zone(address, RF_ZONE_STACKS) || rf_in_zone(address, RF_ZONE_RESOURCES)) return rf_combine(1, address);
     if (rf_main_stack_top() - address < BIG_STACK) return rf_combine(2, rf_main_stack_top() - address);
     struct named_address *known = &named_globals[address / sizeof(uint32_t) % GLOBALS_CACHED];
     if (known->address != address) *known = (struct named_address){address, name_elsewhere(address)};

@@ -6,6 +6,7 @@
  * The log holds as many operations as a word has bits, so each relation is an array of words.
  */
 #include "model/seq_cst.h"
+#include "base/approximation.h"
 
 enum { LOG = 64 };
 
@@ -20,7 +21,7 @@ struct entry {
 static RF_WORLD struct {
     struct entry *log; /* survives a rewind, but only entries below `number` are read */
     uint64_t number, after_last_seq_cst;
-    bool logging, fence_seen, overflowed;
+    bool logging, fence_seen;
 } order;
 
 void rf_seq_cst_begin(bool with_log) {
@@ -29,7 +30,6 @@ void rf_seq_cst_begin(bool with_log) {
     order.number = 0;
 }
 
-bool rf_seq_cst_overflowed(void) { return order.overflowed; }
 uint64_t rf_seq_cst_number(void) { return order.number; }
 
 static struct entry make_entry(const struct rf_view *view, const struct rf_graph_event *event) {
@@ -172,7 +172,7 @@ bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *
     uint64_t start = order.number;
     while (start > oldest) {
         if (order.number - --start >= LOG) {
-            order.overflowed = true;
+            rf_approximate("the length of the seq_cst log");
             return false;
         }
         oldest = RF_MIN(oldest, order.log[start % LOG].event.overtakes);

@@ -29,7 +29,4 @@ void rf_seq_cst_close(struct rf_view *view);
 /* Whether the thread may do this operation next, acquiring `acquired` unless that is null. */
 bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired);
 
-/* In this execution it has refused one only because the log is too short to tell. */
-bool rf_seq_cst_overflowed(void);
-
 #endif

@@ -24,7 +24,7 @@ static bool kernel_says_so(const struct rf_thread *waiter) {
 long rf_await_kernel(const struct rf_kernel_wait *wait, const void *object, uint64_t deadline,
                      enum rf_interruption interruption) {
     struct rf_thread *self = wait->call->self;
-    if (!rf_is_outside_involved() && wait->is_outside(wait)) rf_involve_outside();
+    if (wait->is_outside(wait)) rf_involve_outside();
     rf_prepare(self, RF_OP_IO, rf_call_site(self), (uintptr_t)object, object ? 1 : 0, RF_UPDATES | RF_GLOBAL);
 
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &rf_kernel_waiters,

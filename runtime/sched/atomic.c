@@ -69,9 +69,17 @@ static uint32_t choose_store(struct rf_thread *self) {
     /* No hardware keeps a store from other threads for long. */
     uint64_t visible_since = rf_time.now - RF_MIN(rf_time.now, RF_MAX(max_delay, RF_MILLISECOND));
     uint32_t span = rf_history_span(history, &self->view, RF_MAX(visible_since, rf_time.visible_before));
+    if (rf_time.visible_before > visible_since) rf_approximate("stale reads after a race");
     if (request.kind == RF_ATOMIC_RMW)
         while (span > 1 && history->stores[span - 2]->is_update) span--;
-    if (span == 1 || rf_repeats_of(self) >= STALE_REPEATS) return 0;
+    if (span == 1) return 0;
+    const char *bound = rf_is_shared((void *)history->address) ? "stale reads of memory that processes share"
+                        : rf_spin.idle >= RF_SETTLED || rf_repeats_of(self) >= STALE_REPEATS ? "stale reads in a loop"
+                                                                                             : NULL;
+    if (bound) {
+        rf_approximate(bound);
+        return 0;
+    }
     struct rf_offer offers[RF_HISTORY_DEPTH];
     for (uint32_t i = 0; i < span; i++) {
         const struct rf_store *store = history->stores[i];
@@ -132,7 +140,7 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     request.expected = expected;
     request.spurious = false;
     bool weak = !rf_world.sequential && rf_spin.idle < RF_SETTLED && !rf_is_shared((void *)address);
-    uint32_t at = weak ? choose_store(self) : 0;
+    uint32_t at = rf_world.sequential ? 0 : choose_store(self);
     bool spurious = weak && fails_spuriously(self, at);
     resolve_at(at);
     describe(self);

@@ -1,7 +1,6 @@
 /* choice.c: see choice.h. Holding back spinners, the window and the fair fallback only narrow what the chooser is
  * offered. None changes what a pick leads to, so a replay needs none of them. */
 #include "sched/choice.h"
-#include "model/seq_cst.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/scheduler.h"
@@ -11,7 +10,7 @@ static RF_WORLD struct {
     struct rf_thread **offered, *last_picked;
     uint32_t offered_capacity, burst;
     uint64_t random_state, look_at;
-    bool withheld;
+
     uint32_t parent_capacity, turn_capacity, answer_capacity;
     struct rf_schedule schedule;
 } choices = {.look_at = RF_FIRST_LOOK};
@@ -27,10 +26,15 @@ void rf_choices_begin(void) {
     choices.last_picked = rf_world.running;
 }
 
+bool rf_may_come_early(const struct rf_timer *timer) {
+    return timer && timer->deadline - rf_time.now <= rf_settings()->max_delay - rf_time.skipped &&
+           (!timer->is_guard || rf_world.plan->expires_guards);
+}
+
 /* The first blocked sleeper from this timer on, if its deadline may come while others could still run. */
 static struct rf_thread *early_sleeper(const struct rf_timer *timer) {
-    uint64_t allowed = rf_settings()->max_delay - rf_time.skipped;
-    for (; timer && timer->deadline - rf_time.now <= allowed; timer = timer->later)
+
+    for (; rf_may_come_early(timer); timer = timer->later)
         if (timer->sleeper && timer->sleeper->run.ready_at == RF_NONE) return timer->sleeper;
     return NULL;
 }
@@ -71,7 +75,8 @@ static uint32_t narrow(struct rf_thread *sleeper) {
     uint32_t sleepers = 0;
     for (; sleeper && sleepers < MOST_SLEEPERS; sleeper = next_sleeper(sleeper), sleepers++)
         if (!is_parked(sleeper, plan->patience)) choices.offered[count++] = sleeper;
-    choices.withheld |= sleeper || count < rf_world.ready.count + sleepers;
+    if (sleeper) rf_approximate("the timeouts that are offered at once");
+    if (count < rf_world.ready.count + sleepers) rf_approximate("the turns of a spin loop");
     return count;
 }
 
@@ -79,7 +84,7 @@ static uint32_t narrow(struct rf_thread *sleeper) {
  * it wakes. */
 static struct rf_thread *pick_fairly(struct rf_thread *sleeper) {
     enum { LONGEST_BURST = 64, PATIENCE = 4, BURSTS_A_WAKE = 64 };
-    choices.withheld = true;
+    rf_approximate("the depth of the search in steps");
     if (choices.burst && choices.last_picked->run.ready_at != RF_NONE && choices.last_picked->actor.spins < PATIENCE) {
         choices.burst--;
         return choices.last_picked;
@@ -136,7 +141,7 @@ struct rf_thread *rf_choose_thread(void) {
 }
 
 uint32_t rf_ask(struct rf_thread *self, struct rf_question *question) {
-    if (!rf_world.started || question->count < 2) return 0;
+    if (!rf_world.recording || question->count < 2) return 0;
     question->actor = &self->actor;
     uint32_t answer = rf_world.chooser.answer(rf_world.chooser.state, question);
     if (!answer || !rf_is_legal(question, answer)) return 0;
@@ -162,9 +167,6 @@ void rf_record_thread(const struct rf_thread *thread) {
 struct rf_outcome rf_choices_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     choices.schedule.program = rf_sites.program;
     choices.schedule.verdict = *verdict;
-    return (struct rf_outcome){.ending = ending,
-                               .steps = rf_world.steps,
-                               .withheld = choices.withheld,
-                               .doubted = rf_seq_cst_overflowed(),
-                               .schedule = &choices.schedule};
+    return (struct rf_outcome){
+        .ending = ending, .steps = rf_world.steps, .approximation = rf_approximation, .schedule = &choices.schedule};
 }

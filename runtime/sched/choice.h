@@ -9,6 +9,9 @@ void rf_choices_begin(void);
 /* Some thread is ready. Picks one, or a sleeper whose deadline may come early, and charges it a step. */
 struct rf_thread *rf_choose_thread(void);
 
+/* Whether the clock may pass over threads that could run to reach this timer, which may be null. */
+bool rf_may_come_early(const struct rf_timer *timer);
+
 /* Answers a question for the running thread; 0 before the execution has started. */
 uint32_t rf_ask(struct rf_thread *self, struct rf_question *question);
 uint32_t rf_ask_among(struct rf_thread *self, enum rf_question_kind kind, uint32_t count);

@@ -112,6 +112,7 @@ struct rf_plan {
     /* If not 0, races with another signature are passed over. */
     uint64_t only_race;
     bool only_witnessed; /* as under --races=witnessed */
+    bool expires_guards; /* see rf_timer.is_guard */
 };
 
 enum rf_ending { RF_ENDED_NORMALLY, RF_ENDED_IN_FINDING, RF_ENDED_ABANDONED };
@@ -119,9 +120,7 @@ enum rf_ending { RF_ENDED_NORMALLY, RF_ENDED_IN_FINDING, RF_ENDED_ABANDONED };
 struct rf_outcome {
     enum rf_ending ending;
     uint64_t steps;
-    bool withheld; /* patience, the window or fair_after kept some legal pick from the chooser */
-    bool doubted;  /* an answer was called illegal only because the memory model had forgotten too much */
-    bool outside;  /* another process had a say, so the same choices may go otherwise */
+    const char *approximation; /* see base/approximation.h */
     /* With its verdict. It is gone after `end`, which may fill in `abstract` for a finding. */
     struct rf_schedule *schedule;
 };
@@ -137,7 +136,7 @@ struct rf_chooser {
     uint32_t (*answer)(void *state, const struct rf_question *question);
     /* The rest may be null. Each step is observed once, after its questions and before the next pick. */
     void (*observe)(void *state, const struct rf_event *event);
-    /* A site has become a scheduling point for the rest of this execution; later plans should list it. */
+    /* There is a new scheduling point (sched/execution.h); later plans should list it. */
     void (*learn)(void *state, uint64_t site_id);
     /* Two sites raced without being witnessed, or, under `lockset`, share no lock. Once a pair and execution. */
     void (*suspect)(void *state, uint64_t first_site_id, uint64_t second_site_id);

@@ -44,15 +44,21 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
     if (rf_epochs_begin(plan->lockset)) rf_shadow_clear();
     rf_view_init(&self->view, self->actor.id);
     rf_seq_cst_begin(!rf_world.sequential);
-    for (uint32_t i = 0; i < plan->point_count; i++) rf_table_put(&rf_world.points, plan->points[i], true);
+    for (uint32_t i = 0; i < plan->point_count; i++) rf_table_put(&rf_world.points, plan->points[i], RF_POINT_NOW);
     rf_choices_begin();
 }
 
-bool rf_is_point(uint64_t site_id) { return rf_table_get(&rf_world.points, site_id); }
+static void learn(uint64_t point, enum rf_point_state state) {
+    if (rf_world.plan->lockset || rf_table_put(&rf_world.points, point, state)) return;
+    if (rf_world.chooser.learn) rf_world.chooser.learn(rf_world.chooser.state, point);
+}
 
-void rf_learn_point(uint64_t site_id) {
-    if (!rf_world.threaded || rf_world.plan->lockset || rf_table_put(&rf_world.points, site_id, true)) return;
-    if (rf_world.chooser.learn) rf_world.chooser.learn(rf_world.chooser.state, site_id);
+void rf_learn_point(uint64_t point) {
+    if (rf_world.threaded) learn(point, RF_POINT_NOW);
+}
+
+void rf_learn_for_later(uint64_t point) {
+    if (rf_world.started && !rf_table_get(&rf_world.points, point)) learn(point, RF_POINT_LATER);
 }
 
 void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
@@ -63,13 +69,13 @@ void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     rf_spin.idle = 0;
     if (ending != RF_ENDED_ABANDONED && !twice) {
         rf_settle(self);
-        if (self->step.event.is_step && rf_world.started) rf_done(self);
+        if (self->step.event.is_step && rf_world.recording) rf_done(self);
     }
     rf_fast.epoch = 0;
     rf_capturing = false;
     RF_OBSERVE(end, verdict);
     struct rf_outcome outcome = rf_choices_end(ending, verdict);
-    outcome.outside = rf_world.outside;
+
     rf_host.end(&outcome);
 }
 

@@ -10,12 +10,17 @@ void rf_sched_init(const struct rf_host *host);
 /* Called before the first thing that a snapshot could not hold, or that needs a choice. */
 static inline void rf_start(void) {
     if (!rf_world.started) rf_host.start();
+    rf_world.recording = true;
+}
+
+/* Has a plan made, so that scheduling points can be asked about, while steps go on not being counted. */
+static inline void rf_checkpoint_early(void) {
+    if (!rf_world.started) rf_host.start();
 }
 
 /* The execution depends on another process, whose timing no search enumerates. Starting it leaves the verdict on
  * completeness to the search. */
-static inline void rf_note_outside(void) { rf_world.outside = true; }
-static inline bool rf_is_outside_involved(void) { return rf_world.outside; }
+static inline void rf_note_outside(void) { rf_approximate("the timing of other processes"); }
 static inline void rf_involve_outside(void) {
     rf_start();
     rf_note_outside();
@@ -34,9 +39,31 @@ static inline bool rf_is_giving_up(void) { return !rf_world.max_steps; }
 
 RF_PRINTF(1) _Noreturn void rf_refuse(const char *format, ...);
 
-/* Scheduling points. A pseudo-site stands for all unlocks. */
-enum { RF_UNLOCK_POINT = 2 };
-bool rf_is_point(uint64_t site_id);
-void rf_learn_point(uint64_t site_id);
+/* Scheduling points: the steps and choices that are taken only once some execution has shown that they matter. One is
+ * a site's id, a hash of that, or one of these, which stand for all of a kind. Schedules store them. */
+enum rf_general_point {
+    RF_UNLOCK_POINT = 2,
+    RF_CLOCK_PHASE_POINT,
+    RF_HEAP_REUSE_POINT,
+    RF_LENDING_POINT,
+    RF_PROTECTION_POINT,
+    RF_TIMER_POINT,
+    RF_UNSAFE_CALL_POINT,
+    RF_ALONE_POINT,
+};
+static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
+
+/* For the rest of this execution, and for later ones. */
+void rf_learn_point(uint64_t point);
+
+/* For later executions alone. Every new kind of point is learned so, and an old schedule thus keeps its steps. */
+void rf_learn_for_later(uint64_t point);
+
+/* Whether it is a point; if not, it will be. */
+static inline bool rf_want_point(uint64_t point) {
+    if (rf_is_point(point)) return true;
+    rf_learn_for_later(point);
+    return false;
+}
 
 #endif

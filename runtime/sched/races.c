@@ -3,6 +3,7 @@
 
 #include "sched/execution.h"
 #include "sched/fault.h"
+#include "sched/resource.h"
 
 static RF_WORLD struct {
     struct rf_table suspects; /* by signature */
@@ -52,6 +53,7 @@ static void learn_from(uint64_t cell) {
 }
 
 static bool on_race(const struct rf_race *race) {
+    if (rf_learn_from_uses(race)) return true;
     if (rf_world.observer && rf_world.observer->race) {
         rf_world.observer->race(rf_world.running, race);
         return false;

@@ -69,6 +69,9 @@ static void begin_wait(struct rf_thread *self, const struct rf_wait *wait) {
     if (wait->deadline != RF_NEVER && wait->deadline > rf_time.now) {
         self->run.timer.fire = time_out;
         self->run.timer.sleeper = self;
+        if (wait->deadline != self->run.timer.deadline) /* or else it is the same wait again */
+            self->run.timer.is_guard =
+                self->actor.op.kind != RF_OP_SLEEP && rf_is_guard_span(wait->deadline - rf_time.now);
         rf_timer_set(&self->run.timer, wait->deadline);
     }
     rf_recheck_thread(self);
@@ -99,7 +102,7 @@ static void await_a_ready_thread(void) {
 struct rf_thread *rf_next_step(struct rf_thread *self) {
     rf_advance_to(rf_time.now + rf_step_duration());
     if (RF_UNLIKELY(!rf_world.ready.count)) await_a_ready_thread();
-    return rf_world.started ? rf_choose_thread() : self;
+    return rf_world.recording ? rf_choose_thread() : self;
 }
 
 void rf_switch_to(struct rf_thread *self, struct rf_thread *next) {
@@ -208,7 +211,7 @@ void rf_done(struct rf_thread *self) {
     }
     if (event->flags & RF_STEP_READS) self->actor.last_read = event->read;
     rf_world.operations++;
-    if (rf_world.started) {
+    if (rf_world.recording) {
         if (event->is_step) rf_record_step(self);
         rf_note_recent_read(self);
         RF_OBSERVE(operation, self);

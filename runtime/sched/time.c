@@ -19,6 +19,12 @@ void rf_timer_cancel(struct rf_timer *timer) {
     timer->armed = false;
 }
 
+/* Some time passes between reading the clock for a deadline and beginning to wait. */
+bool rf_is_guard_span(uint64_t nanoseconds) {
+    uint64_t max_delay = rf_settings()->max_delay;
+    return nanoseconds >= max_delay - max_delay / 128;
+}
+
 void rf_timer_set(struct rf_timer *timer, uint64_t deadline) {
     rf_timer_cancel(timer);
     timer->deadline = deadline;

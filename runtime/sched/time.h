@@ -23,6 +23,9 @@ struct rf_timer {
     struct rf_thread *sleeper; /* the thread whose wait it ends, if that is what it is for */
     struct rf_timer *earlier, *later;
     bool armed;
+    /* It ends a wait for something else, and was set for --max-delay or more. Time passes over no thread to reach it,
+     * except in a replay. */
+    bool is_guard;
 };
 
 struct rf_time {
@@ -33,6 +36,7 @@ struct rf_time {
 };
 extern struct rf_time rf_time;
 
+bool rf_is_guard_span(uint64_t nanoseconds);
 void rf_timer_set(struct rf_timer *timer, uint64_t deadline);
 void rf_timer_cancel(struct rf_timer *timer);
 void rf_fire_timers(void);

@@ -5,6 +5,7 @@
 #ifndef RF_SCHED_WORLD_H
 #define RF_SCHED_WORLD_H
 
+#include "base/approximation.h"
 #include "base/table.h"
 #include "protocol/settings.h"
 #include "sched/observer.h"
@@ -36,12 +37,15 @@ struct rf_thread_list {
     uint32_t count, capacity;
 };
 
+enum rf_point_state { RF_POINT_NOW = 1, RF_POINT_LATER };
+
 struct rf_world {
     struct rf_thread *running;
     const struct rf_observer *observer;
-    bool started;  /* choices are being made and recorded */
-    bool threaded; /* a second thread has existed, so memory is being checked */
-    bool outside;  /* another process has had a say */
+    bool started;   /* the checkpoint lies behind, and there is a plan */
+    bool recording; /* ... and steps counted; see rf_checkpoint_early */
+    bool threaded;  /* a second thread has existed, so memory is being checked */
+
     bool sequential;
     bool store_pending;  /* see rf_settle */
     uint32_t operations; /* done so far */
@@ -49,7 +53,7 @@ struct rf_world {
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
     const struct rf_plan *plan;
     struct rf_chooser chooser;
-    struct rf_table points;
+    struct rf_table points; /* enum rf_point_state */
 };
 
 struct rf_process {

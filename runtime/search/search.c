@@ -4,6 +4,7 @@
  */
 #include "search/strategy.h"
 
+#include "base/approximation.h"
 #include "base/arena.h"
 #include "program/sites.h"
 #include "search/archive.h"
@@ -142,6 +143,7 @@ static void observe(void *state, const struct rf_event *event) {
 
 static void learn(void *state, uint64_t site_id) {
     struct rf_search *search = state;
+    if (search->point_count == MAX_POINTS) rf_approximate("the number of scheduling points");
     if (!rf_search_add_point(search, site_id)) return;
     if (!search->learned++) search->learned_at = search->steps;
     if (search->link->publish) search->link->publish(&(struct rf_corpus_entry){.point = site_id});
@@ -209,7 +211,7 @@ static void end(void *state, const struct rf_outcome *outcome) {
                          RF_MIN(search->executions / RETRACE_SHARE, (uint64_t)MOST_RETRACES));
     if (outcome->ending == RF_ENDED_IN_FINDING)
         rf_catalog_describe(&search->catalog, false, &outcome->schedule->abstract);
-    if (!search->chose && !search->learned && !outcome->withheld && !outcome->outside && !search->plan.lockset &&
+    if (!search->chose && !search->learned && !outcome->approximation && !search->plan.lockset &&
         outcome->ending != RF_ENDED_ABANDONED)
         search->link->coverage->exhausted = search->link->coverage->complete = true;
 }

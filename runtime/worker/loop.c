@@ -87,7 +87,10 @@ static void start(void) {
 static _Noreturn void end_without_start(const struct rf_outcome *outcome) {
     if (isolation() != RF_ISOLATION_FRESH) plan_next();
     conclude(outcome);
-    rf_channel->coverage.exhausted = rf_channel->coverage.complete = outcome->ending != RF_ENDED_ABANDONED;
+    struct rf_coverage *coverage = &rf_channel->coverage;
+    coverage->exhausted = outcome->ending != RF_ENDED_ABANDONED;
+    coverage->complete = coverage->exhausted && !outcome->approximation;
+    if (outcome->approximation) strncat(coverage->bound, outcome->approximation, sizeof coverage->bound - 1);
     rf_worker_finish();
 }
 

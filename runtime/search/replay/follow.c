@@ -39,6 +39,7 @@ void rf_follower_load(struct rf_follower *follower, const struct rf_schedule *sc
     bool overdue = verdict->signature == RF_OVERDUE_SIGNATURE;
     follower->plan = (struct rf_plan){.overdue_after = overdue,
                                       .overdue_is_hang = overdue,
+                                      .expires_guards = true,
                                       .points = schedule->points,
                                       .point_count = schedule->point_count,
                                       .only_race = verdict->kind == RF_NO_FINDING ? 0 : verdict->signature,

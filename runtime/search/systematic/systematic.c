@@ -6,7 +6,7 @@
  */
 #include "base/arena.h"
 #include "base/text_buffer.h"
-#include "model/history.h"
+
 #include "search/strategy.h"
 #include "search/systematic/reversal.h"
 
@@ -28,7 +28,7 @@ struct systematic {
     bool running;
     bool astray;    /* the graph no longer follows it */
     bool redundant; /* it can only repeat, in another order, what others do */
-    bool weak;
+
     uint64_t delays, preemptions;
     uint32_t first_new_step;
     struct rf_node *picked; /* the node that the latest pick led to, until its step is observed */
@@ -94,7 +94,7 @@ static bool begin(void *self, struct rf_search *search) {
     systematic->running = !systematic->graph.nodes->done;
     if (!systematic->running) return false;
 
-    systematic->astray = systematic->redundant = systematic->weak = false;
+    systematic->astray = systematic->redundant = false;
     systematic->delays = systematic->preemptions = systematic->asleep = 0;
     systematic->first_new_step = RF_NONE;
     systematic->picked = systematic->step = NULL;
@@ -230,8 +230,6 @@ static size_t pick(void *self, struct rf_search *search, struct rf_actor *const 
 
 static uint32_t answer(void *self, struct rf_search *search, const struct rf_question *question) {
     struct systematic *systematic = self;
-    if (question->offers && question->count >= RF_HISTORY_DEPTH)
-        leave_out(systematic, "a history of stores as deep as ", RF_HISTORY_DEPTH);
     if (systematic->picked)
         systematic->picked->asks = true;
     else if (systematic->step)
@@ -249,11 +247,7 @@ static void wake_dependents(struct systematic *systematic) {
 static void observe(void *self, struct rf_search *search, const struct rf_event *event) {
     struct systematic *systematic = self;
     const struct rf_op *op = event->op;
-    /* The scheduler ends a loop of stale reads by itself, without asking. */
-    if (op->kind >= RF_OP_LOAD && op->kind <= RF_OP_CAS && search->settings->model == RF_MODEL_C11) {
-        systematic->weak |= op->order != RF_SEQ_CST;
-        if (systematic->weak && event->actor->spins >= 2) leave_out(systematic, "stale reads in a loop", RF_UNLIMITED);
-    }
+    (void)search;
     if (event->is_step && systematic->log.count == systematic->log.capacity)
         stray(systematic, "a depth in steps of ", systematic->log.capacity);
     systematic->astray |= systematic->reduces && rf_actor_count() > RF_MASK_THREADS;
@@ -282,9 +276,7 @@ static void end(void *self, struct rf_search *search, const struct rf_outcome *o
     }
     if (outcome->steps >= systematic->log.capacity)
         leave_out(systematic, "a depth in steps of ", systematic->log.capacity);
-    if (outcome->outside) leave_out(systematic, "the timing of other processes", RF_UNLIMITED);
-    if (outcome->doubted) leave_out(systematic, "the length of the seq_cst log", RF_UNLIMITED);
-    if (outcome->withheld) leave_out(systematic, "turns of a spin loop up to ", PATIENCE);
+    if (outcome->approximation) leave_out(systematic, outcome->approximation, RF_UNLIMITED);
     if (outcome->ending == RF_ENDED_ABANDONED && !systematic->redundant)
         leave_out(systematic, "an execution that was given up", RF_UNLIMITED);
     if (systematic->reduces && !(systematic->assists && systematic->astray)) reverse_races(systematic, outcome->ending);

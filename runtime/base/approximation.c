@@ -1,0 +1,6 @@
+/* approximation.c: see approximation.h. */
+#include "base/approximation.h"
+
+#include "arch/owner.h"
+
+RF_WORLD const char *rf_approximation;

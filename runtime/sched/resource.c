@@ -1,0 +1,39 @@
+/* resource.c: see resource.h. A use's cell holds its bare site, since no report shows it. */
+#include "sched/resource.h"
+
+#include "sched/execution.h"
+#include "sched/scheduler.h"
+
+enum { IN_A_STEP = (1 << RF_SITE_BITS) - 1 }; /* no site has this number */
+
+static uint64_t point_of(uintptr_t resource, uint32_t site) {
+    uint64_t kind = (resource - rf_resource(0, 0)) / (rf_resource(1, 0) - rf_resource(0, 0));
+    return rf_combine(rf_mix(kind + 1), rf_site(site)->id) | 1;
+}
+
+static void record(struct rf_thread *self, uintptr_t resource, enum rf_usage usage, uint32_t site) {
+    rf_record_access(&self->view, resource, 1, (enum rf_access_class)usage, site);
+}
+
+void rf_use_at(struct rf_thread *self, uintptr_t resource, enum rf_usage usage, uint32_t site) {
+    if (RF_LIKELY(!rf_is_point(point_of(resource, site)))) {
+        record(self, resource, usage, site);
+        return;
+    }
+    rf_prepare(self, RF_OP_CALL, site, resource, 1, usage == RF_CHANGES ? RF_UPDATES : RF_READS);
+    rf_step(self);
+    record(self, resource, usage, site);
+    rf_done(self);
+}
+
+void rf_note_use(struct rf_thread *self, uintptr_t resource, enum rf_usage usage) {
+    if (rf_world.threaded) record(self, resource, usage, IN_A_STEP);
+}
+
+bool rf_learn_from_uses(const struct rf_race *race) {
+    if (!rf_in_zone(race->address, RF_ZONE_RESOURCES)) return false;
+    const uint32_t sites[] = {rf_cell_where(race->earlier), rf_cell_where(race->later)};
+    for (size_t i = 0; i < RF_COUNT(sites); i++)
+        if (sites[i] != IN_A_STEP) rf_learn_for_later(point_of(race->address, sites[i]));
+    return true;
+}

@@ -134,8 +134,11 @@ void __rf_thread_local(const struct rf_module *module, const void *address, size
 void __rf_local_end(const void *address, size_t size, uint32_t site);
 
 /* Around a call whose target may not be instrumented, in place of that store. Inline assembly that may synchronize
- * is such a call, with a null callee. */
-void __rf_call(const void *callee, uint32_t site);
+ * is such a call, with a null callee. The call's first pointers to memory that is not constant follow, or nulls; the
+ * last is RF_MORE_POINTERS if there are too many. */
+enum { RF_LENT_ARGUMENTS = 3 };
+#define RF_MORE_POINTERS ((const void *)UINTPTR_MAX)
+void __rf_call(const void *callee, uint32_t site, const void *a, const void *b, const void *c);
 void __rf_return(void);
 
 #pragma GCC visibility pop

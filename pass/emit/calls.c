@@ -65,6 +65,27 @@ static void hook_allocation(struct module *module, LLVMValueRef call, unsigned a
     CALL_HOOK(module, HOOK_ALLOCATED, call, size);
 }
 
+static bool may_lead_to_data(LLVMValueRef argument) {
+    if (!is_kind(argument, LLVMPointerTypeKind) || LLVMIsNull(argument)) return false;
+    LLVMValueRef object = shim_underlying_object(argument);
+    bool is_text = LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object) && LLVMGetInitializer(object) &&
+                   LLVMIsAConstantDataArray(LLVMGetInitializer(object));
+    return !LLVMIsAFunction(object) && !is_text;
+}
+
+static void hook_with_pointers(struct module *module, LLVMValueRef call, LLVMValueRef callee, LLVMValueRef site) {
+    LLVMValueRef null = LLVMConstNull(module->pointer), pointers[RF_LENT_ARGUMENTS] = {null, null, null};
+    for (unsigned i = 0, count = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = argument_of(call, (int)i);
+        if (!may_lead_to_data(argument)) continue;
+        if (count < RF_LENT_ARGUMENTS)
+            pointers[count++] = argument;
+        else
+            pointers[RF_LENT_ARGUMENTS - 1] = size_constant(module, (uintptr_t)RF_MORE_POINTERS);
+    }
+    CALL_HOOK(module, HOOK_CALL, callee, site, pointers[0], pointers[1], pointers[2]);
+}
+
 void hook_call(struct function *function, LLVMValueRef call, enum role role) {
     struct module *module = function->module;
     LLVMValueRef callee = callee_of(call);
@@ -77,7 +98,7 @@ void hook_call(struct function *function, LLVMValueRef call, enum role role) {
     } else {
         if (LLVMIsAFunction(callee) && !is_defined_here(callee)) shim_use_real_address(callee);
         LLVMValueRef address = role == ROLE_ASSEMBLY ? LLVMConstNull(module->pointer) : LLVMGetCalledValue(call);
-        CALL_HOOK(module, HOOK_CALL, address, site);
+        hook_with_pointers(module, call, address, site);
     }
     if (allocates) hook_allocation(module, call, allocates);
     if (returns_by_jump(callee)) {

@@ -34,7 +34,7 @@
     X(LOCAL, local, "vpzw")                                                                                            \
     X(LOCAL_END, local_end, "vpzw")                                                                                    \
     X(THREAD_LOCAL, thread_local, "vppzww")                                                                            \
-    X(CALL, call, "vpw")                                                                                               \
+    X(CALL, call, "vpwppp")                                                                                            \
     X(RETURN, return, "v")
 
 #define HOOK_CONSTANT(constant, name, signature) HOOK_##constant,

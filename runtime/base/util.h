@@ -24,4 +24,13 @@ static inline uintptr_t rf_align_down(uintptr_t x, uintptr_t unit) { return x & 
 static inline uintptr_t rf_align_up(uintptr_t x, uintptr_t unit) { return rf_align_down(x + unit - 1, unit); }
 static inline bool rf_begins_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
 
+/* `names` are separated by spaces, and one that ends in * stands for all that begin so. */
+static inline bool rf_name_is_among(const char *name, const char *names) {
+    for (size_t length; (length = strcspn(names, " ")); names += length + (names[length] == ' ')) {
+        bool open = names[length - 1] == '*';
+        if (!strncmp(name, names, length - open) && (open || !name[length])) return true;
+    }
+    return false;
+}
+
 #endif

@@ -138,6 +138,9 @@ static const char *describe_detail(struct rf_detail detail) {
     switch (detail.kind) {
     case RF_ON_DESCRIPTOR: return rf_text("descriptor %d", detail.number);
     case RF_ABOUT_TO_BEGIN: return rf_text("about to begin");
+
+    case RF_ADDRESS_REUSED: return rf_text("which gives out the address of a freed block");
+    case RF_BEFORE_NEW_SECOND: return rf_text("just before a new second");
     case RF_SIGNAL_SENT:
         return rf_text("%s is sent to %s", rf_name_of_signal(detail.number),
                        detail.target == RF_NONE ? "the process" : rf_text("T%u", detail.target));
@@ -176,7 +179,9 @@ static void add_operation(struct rf_thread *self) {
     step->missed = step_of(self->step.missed);
     step->read = self->step.event.read;
     step->written = self->step.event.written;
-    if (op->kind == RF_OP_CREATE || op->kind == RF_OP_JOIN) {
+    if (rf_in_zone(op->address, RF_ZONE_RESOURCES) && (!op->site || rf_site(op->site)->kind == RF_SITE_ACCESS)) {
+        step->kind = RF_OP_YIELD; /* before an access or the thread's end, which has an entry of its own */
+    } else if (op->kind == RF_OP_CREATE || op->kind == RF_OP_JOIN) {
         step->object = rf_text("T%u", (unsigned)self->step.event.written);
     } else if (op->kind == RF_OP_IO || op->kind == RF_OP_CALL || op->kind == RF_OP_SIGNAL) {
         step->object = describe_call(self);

@@ -36,10 +36,11 @@ static void word_race(struct rf_thread *self, const struct rf_race *race) {
     bool frees = rf_site_of_cell(race->later)->kind == RF_SITE_CALL_FREE;
     uintptr_t address = frees && on_heap ? block.address : race->address;
     size_t extent = frees ? RF_OUTERMOST : RF_INNERMOST;
-    const char *name = rf_name_of(address, extent), *verb = verb_of(race->later), *earlier = verb_of(race->earlier);
+    const char *name = rf_name_of(address, extent), *verb = verb_of(race->later),
+               *earlier = race->with_allocation ? "allocated" : verb_of(race->earlier);
     rf_add_party(self->actor.id, where, rf_text("%s %s", verb, name));
     rf_add_party(other, earlier_where, rf_text("%s it before", earlier));
-    if (on_heap && block.allocated.where)
+    if (on_heap && block.allocated.where && !race->with_allocation)
         rf_add_party(block.allocated.thread, block.allocated.where, rf_text("allocated its %zu bytes", block.size));
     rf_set_message(rf_text("T%u %s %s at %s and T%u %s it at %s, with nothing to order the two", self->actor.id, verb,
                            rf_full_name_of(address, extent), rf_line_of(where), other, earlier,
@@ -87,6 +88,29 @@ static void word_heap_fault(struct rf_thread *self, const struct rf_heap_fault *
                        name);
     else
         rf_set_message(rf_text("T%u %s heap memory outside any block at %s", id, verb, line), "");
+}
+
+static void word_storage_fault(struct rf_thread *self, const struct rf_storage_fault *fault) {
+    uint32_t where = rf_where(&self->calls, fault->site), owner = fault->owner->actor.id;
+    const char *verb = fault->writes ? "wrote" : "read", *name = rf_name_of(fault->address, fault->size);
+    rf_add_party(self->actor.id, where, rf_text("%s %zu byte%s at %s", verb, fault->size, plural(fault->size), name));
+    rf_add_party(owner, 0, "had ended, and its stack and thread-locals with it");
+    rf_trace_fault(self, fault->writes ? RF_OP_WRITE : RF_OP_READ, where, fault->address, fault->size);
+    rf_set_message(rf_text("T%u %s %s at %s after T%u had ended", self->actor.id, verb,
+                           rf_full_name_of(fault->address, fault->size), rf_line_of(where), owner),
+                   name);
+}
+
+static void word_unsafe_call(const struct rf_thread *self, const struct rf_unsafe_call_fault *fault) {
+    uint32_t where = rf_where_now(self), id = self->actor.id;
+    const char *inner = rf_site_callee(rf_call_site(self)), *outer = rf_site_callee(rf_where_site(fault->interrupted));
+    const char *signal = rf_name_of_signal(fault->signal);
+    rf_add_party(id, where, rf_text("called %s in its handler for %s", inner, signal));
+    rf_add_party(id, fault->interrupted, rf_text("was interrupted inside %s", outer));
+    rf_set_message(
+        rf_text("T%u's handler for %s called %s at %s, inside its call of %s at %s; neither is async-signal-safe", id,
+                signal, inner, rf_line_of(where), outer, rf_line_of(fault->interrupted)),
+        inner);
 }
 
 static void word_bad_free(struct rf_thread *self, uintptr_t address, const struct rf_block *block) {
@@ -275,6 +299,8 @@ void rf_word_fault(const struct rf_fault *fault) {
     switch (fault->type) {
     case RF_FAULT_RACE: word_race(self, &fault->race); break;
     case RF_FAULT_HEAP: word_heap_fault(self, &fault->heap); break;
+    case RF_FAULT_STORAGE: word_storage_fault(self, &fault->storage); break;
+    case RF_FAULT_UNSAFE_CALL: word_unsafe_call(self, &fault->unsafe_call); break;
     case RF_FAULT_FREE: word_bad_free(self, fault->free.address, fault->free.block); break;
     case RF_FAULT_MISUSE: word_misuse(self, &fault->misuse); break;
     case RF_FAULT_HANG: word_hang(&fault->hang); break;

@@ -1,8 +1,7 @@
 /* allocation.c: malloc and its family. In a worker they use rf's heap, unless the program brings an allocator. */
+#include "sched/allocation.h"
 #include "hooks/interpose.h"
 #include "memory/heap.h"
-#include "sched/access.h"
-#include "sched/fault.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -16,15 +15,14 @@ static RF_WORKER bool use_own_heap;
 
 /* Another allocator's block may have been another thread's, with nothing that rf sees to order the two. */
 static void *reborn(void *block, size_t size) {
-    __rf_allocated(block, size);
+    rf_reborn(block, size);
     return block;
 }
 
 static struct rf_thread *heap_user(void) { return use_own_heap ? rf_self() : NULL; }
 
 static void *allocate(struct rf_thread *self, size_t size, size_t alignment) {
-    struct rf_origin origin = {self->actor.id, rf_where(&self->calls, rf_call_site(self))};
-    void *block = rf_heap_allocate(size, alignment, origin);
+    void *block = rf_allocate(self, size, alignment);
     if (!block) errno = ENOMEM;
     return block;
 }

@@ -2,6 +2,8 @@
 #include "hooks/interpose.h"
 #include "sched/access.h"
 #include "sched/execution.h"
+#include "sched/fault.h"
+#include "sched/handler.h"
 #include "sched/library.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
@@ -37,9 +39,15 @@ void rf_access_entry(uintptr_t address, size_t size, bool writes, uint32_t site)
 RF_CAPTURING_ENTRY(rf_access_entry, access_slowly);
 __asm__(".hidden rf_access_entry");
 
+/* Before the first thread nothing can race, but the heap can be misused. */
+RF_INLINE void access_alone(const void *address, size_t size, bool writes, uint32_t site) {
+    if (rf_heap_owns((uintptr_t)address) && size && rf_self())
+        rf_check_heap((uintptr_t)address, size, writes, known(site));
+}
+
 RF_INLINE void access(const void *pointer, size_t size, bool writes, uint32_t site) {
     uint32_t epoch = rf_fast.epoch;
-    if (!epoch) return;
+    if (!epoch) return access_alone(pointer, size, writes, site);
     uintptr_t address = (uintptr_t)pointer;
     const uint64_t *cells = rf_cached_cells(address);
     uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
@@ -58,7 +66,7 @@ SIZED_HOOKS(4)
 SIZED_HOOKS(8)
 
 RF_INLINE void access_range(const void *address, size_t size, bool writes, uint32_t site) {
-    if (!rf_fast.epoch) return;
+    if (!rf_fast.epoch) return access_alone(address, size, writes, site);
     rf_fast.budget--;
     rf_access_entry((uintptr_t)address, size, writes, site);
 }
@@ -111,7 +119,7 @@ static void print_to_stream(const char *stream, bool gnu, uint32_t site) {
 }
 
 void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t site) {
-    if (!rf_fast.epoch || !n || !a) return; /* printf takes a null string */
+    if (!rf_fast.calls || !n || !a) return; /* printf takes a null string */
     size_t size;
     switch (call) {
     case RF_STREAM_GNU:
@@ -141,6 +149,7 @@ static RF_PROCESS bool in_atomic;
 
 __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
                                                    uint32_t site) {
+    if (!rf_fast.epoch) access_alone(address, size, (how & 0xff) != RF_ATOMIC_LOAD, site);
     if (!rf_fast.epoch || !size) return 0;
     bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, known(site));
     in_atomic = true;
@@ -193,6 +202,7 @@ void __rf_resume(uint32_t *slot) {
     struct rf_call *frame = own_frame(rf_fast.calls, slot);
     if (!frame) return;
     rf_fast.calls->top = frame;
+    rf_note_jump(rf_running());
     rf_leave_library(rf_running());
 }
 
@@ -211,13 +221,13 @@ void __rf_thread_local(const struct rf_module *module, const void *address, size
                    (struct rf_layout){module->strings, layout});
 }
 
-__attribute__((used)) static void call(const void *callee, uint32_t site) {
+__attribute__((used)) static void call(const void *callee, uint32_t site, const void *a, const void *b, const void *c) {
     if (!rf_fast.calls) return;
     struct rf_thread *self = rf_running();
     rf_settle(self);
     if (!known(site)) return;
     self->calls.top->site = site;
-    rf_enter_code(self, callee, site);
+    rf_enter_code(self, callee, site, (const void *[RF_LENT_ARGUMENTS]){a, b, c});
 }
 RF_CAPTURING_ENTRY(__rf_call, call);
 

@@ -30,6 +30,9 @@ static inline long rf_libc_result(long result) {
     return (unsigned long)result > -4096UL ? rf_set_errno((int)-result) : result;
 }
 
+/* A block of another allocator than rf's starts a new life. */
+void rf_reborn(const void *block, size_t size);
+
 /* Called once in a worker, after rf_sched_init. */
 void rf_allocation_init(void);
 void rf_wrap_other_allocators(void);

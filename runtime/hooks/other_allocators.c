@@ -6,6 +6,7 @@
 #include "arch/machine.h"
 #include "hooks/interpose.h"
 #include "memory/heap.h"
+#include "sched/allocation.h"
 #include "sched/library.h"
 
 #include <dlfcn.h>
@@ -13,9 +14,17 @@
 #include <string.h>
 #include <sys/mman.h>
 
-void __rf_allocated(const void *block, size_t size) {
+void rf_reborn(const void *block, size_t size) {
     if (block && !rf_heap_owns((uintptr_t)block) && rf_self() && rf_is_threaded())
         rf_shadow_forget((uintptr_t)block, size);
+}
+
+void __rf_allocated(const void *block, size_t size) {
+    struct rf_thread *self = block ? rf_self() : NULL;
+    if (self && rf_heap_owns((uintptr_t)block))
+        rf_claim(self, (uintptr_t)block, size);
+    else
+        rf_reborn(block, size);
 }
 
 /* Each takes at most three words, `a`, `b` and `c`, of which its size is made. */
@@ -37,7 +46,7 @@ typedef void *allocator(size_t a, size_t b, size_t c);
     static RF_WORKER allocator *real_##name;                                                                           \
     static void *wrap_##name(size_t a, size_t b, size_t c) {                                                           \
         void *block = real_##name(a, b, c);                                                                            \
-        __rf_allocated(block, size);                                                                                   \
+        rf_reborn(block, size);                                                                                        \
         return block;                                                                                                  \
     }
 ALLOCATORS(WRAPPER)

@@ -4,6 +4,7 @@
 #include "os/signals/signals.h"
 #include "sched/carrier.h"
 #include "sched/lifecycle.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 
 #include <string.h>
@@ -55,6 +56,8 @@ RF_EXPORT int pthread_cancel(pthread_t thread) {
 
 static int set_cancel_flag(struct rf_thread *self, bool *flag, int value, int *old) {
     if (value != 0 && value != 1) return EINVAL;
+    rf_use(self, rf_resource(RF_LIFE, self->actor.id), RF_LOOKS);
+    if (flag == &self->cancel.async && value) rf_approximate("the moments at which an asynchronous cancellation acts");
     if (old) *old = *flag;
     *flag = value;
     if (self->cancel.pending && self->cancel.async && !self->cancel.disabled) rf_thread_cancelled(self);
@@ -84,6 +87,7 @@ RF_EXPORT void pthread_testcancel(void) {
 }
 
 RF_EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *)) {
+    if (rf_self()) rf_use(rf_me, rf_resource(RF_LIBC, 0), RF_CHANGES);
     int error = RF_REAL(pthread_key_create)(key, destructor);
     if (!error && rf_self()) rf_set_key_destructor(*key, destructor);
     return error;

@@ -39,6 +39,7 @@ void rf_view_destroy(struct rf_view *view) {
     rf_stamp_clear(&view->now);
     rf_stamp_clear(&view->fenced);
     rf_stamp_clear(&view->acquirable);
+    rf_stamp_clear(&view->glimpsed);
 }
 
 static size_t clock_bytes(uint32_t capacity) { return sizeof(struct rf_clock) + capacity * sizeof(uint32_t); }
@@ -79,6 +80,13 @@ static bool within(const struct rf_clock *small, const struct rf_clock *large) {
 
 static bool covers(const struct rf_stamp *large, const struct rf_stamp *small) {
     return small->epoch ? rf_knows(large, small->thread, small->epoch) : !small->clock || small->clock == large->clock;
+}
+
+bool rf_stamp_covers(const struct rf_stamp *large, const struct rf_stamp *small) {
+    if (covers(large, small)) return true;
+    for (uint32_t thread = 0; !small->epoch && thread < small->clock->size; thread++)
+        if (!rf_knows(large, thread, small->clock->at[thread])) return false;
+    return !small->epoch;
 }
 
 void rf_acquire(struct rf_view *view, const struct rf_stamp *stamp) {

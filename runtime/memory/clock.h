@@ -25,7 +25,9 @@ struct rf_view {
     struct rf_stamp now;
     struct rf_stamp fenced;     /* at its latest release fence */
     struct rf_stamp acquirable; /* what its relaxed reads leave to its next acquire fence */
-    struct rf_stamp published;  /* at its latest atomic release, until library code has been told */
+    struct rf_stamp glimpsed;   /* what its latest such read left, and of which atomic */
+    uintptr_t glimpsed_at;
+    struct rf_stamp published; /* at its latest atomic release, until library code has been told */
 
     bool busy; /* it has done something else since its latest atomic operation */
 };
@@ -79,6 +81,8 @@ static inline void rf_stamp_copy(struct rf_stamp *into, const struct rf_stamp *f
     *into = *from;
 }
 
+/* Whether `large` is known to hold all that `small` does. */
+bool rf_stamp_covers(const struct rf_stamp *large, const struct rf_stamp *small);
 void rf_stamp_join(struct rf_stamp *into, const struct rf_stamp *from);
 
 void rf_view_init(struct rf_view *view, uint32_t thread);
@@ -90,6 +94,8 @@ void rf_acquire(struct rf_view *view, const struct rf_stamp *stamp);
 static inline void rf_acquire_by_chance(struct rf_view *view, const struct rf_stamp *stamp) {
     if (RF_LIKELY(!rf_epochs.ignores_chance)) rf_acquire(view, stamp);
 }
+
+static inline bool rf_has_glimpse(const struct rf_view *view) { return !rf_stamp_covers(&view->now, &view->glimpsed); }
 
 static inline void rf_release(struct rf_view *view, struct rf_stamp *into) {
     rf_stamp_join(into, &view->now);

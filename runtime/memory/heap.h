@@ -19,6 +19,8 @@ struct rf_block {
     size_t size;
     struct rf_origin allocated, freed;
     bool is_freed;
+    bool is_claimed; /* see rf_heap_claim */
+    uint32_t epoch;
 };
 
 static inline bool rf_heap_owns(uintptr_t address) {
@@ -28,6 +30,17 @@ static inline bool rf_heap_owns(uintptr_t address) {
 /* Zeroed memory, or null. */
 void *rf_heap_allocate(size_t size, size_t alignment, struct rf_origin origin);
 void rf_heap_free(const struct rf_block *block, struct rf_origin origin);
+
+/* Instrumented code has called for this new block itself, in this epoch, or 0 before the first thread. */
+void rf_heap_claim(uintptr_t address, uint32_t epoch);
+
+/* Blocks of one class can stand for each other. Large ones have none. */
+enum { RF_SIZE_CLASSES = 64, RF_NO_CLASS = RF_SIZE_CLASSES };
+unsigned rf_size_class(size_t size);
+
+/* The first frees a block of some class without quarantine, and the second takes the last of those, or is null. */
+void rf_heap_set_aside(const struct rf_block *block, struct rf_origin origin);
+void *rf_heap_reuse(size_t size, size_t alignment, struct rf_origin origin);
 
 /* The block that holds an address of the heap, or else the nearest; false if none is near. */
 bool rf_heap_find(uintptr_t address, struct rf_block *block);

@@ -27,7 +27,7 @@ static inline bool same_but_for_bytes(uint64_t a, uint64_t b) { return (a ^ b) <
 
 static RF_NOINLINE void report(struct rf_word *word, uintptr_t address, uint64_t earlier, uint64_t later) {
     unsigned common = earlier & later & RF_CELL_BYTES;
-    struct rf_race race = {rf_align_down(address, 8) + (unsigned)__builtin_ctz(common), earlier, later};
+    struct rf_race race = {rf_align_down(address, 8) + (unsigned)__builtin_ctz(common), earlier, later, false};
     if (rf_on_race(&race)) word->racy_bytes |= common;
 }
 
@@ -131,5 +131,22 @@ void rf_check_last_write(const struct rf_view *view, uintptr_t address, size_t s
             for (int i = 0; i < 2 && ordered; i++) ordered = !is_current(cells[i]) || happened_before(view, cells[i]);
             if (!ordered) rf_record_access(view, address, RF_MIN(end - address, 8), RF_PLAIN_WRITE, where);
         }
+    }
+}
+
+static void visit_conflicts(const uint64_t *cells, uint32_t count, uint64_t access, void (*visit)(uint64_t cell)) {
+    for (uint32_t i = 0; i < count; i++)
+        if (is_current(cells[i]) && cells[i] & access & RF_CELL_BYTES && (cells[i] | access) & RF_CELL_WRITE)
+            visit(cells[i]);
+}
+
+void rf_each_conflict(uintptr_t address, size_t size, bool writes, void (*visit)(uint64_t cell)) {
+    for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
+        const uint64_t *cells = rf_cells(address),
+                       access = rf_bytes_in_word(address, end - address) | (writes ? RF_CELL_WRITE : 0);
+        const struct rf_word *word = rf_word_of(cells);
+        if (!word) visit_conflicts(cells, 2, access, visit);
+        for (int class = 0; word && class <= RF_PLAIN_WRITE; class ++)
+            visit_conflicts(word->lists[class].cells, word->lists[class].count, access, visit);
     }
 }

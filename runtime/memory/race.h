@@ -11,6 +11,7 @@
 struct rf_race {
     uintptr_t address;       /* the first byte in common */
     uint64_t earlier, later; /* cells */
+    bool with_allocation;    /* the earlier one stands for the allocation of the block */
 };
 
 /* Called for each earlier access that the new one races with; true if the bytes are to count as racy. It may end the
@@ -26,6 +27,9 @@ void rf_record_in_word(const struct rf_view *view, struct rf_word *word, uintptr
 
 /* Checks a write of memory that is about to be forgotten, without making shadow for it. */
 void rf_check_last_write(const struct rf_view *view, uintptr_t address, size_t size, uint32_t where);
+
+/* Calls `visit` for each recorded access that one to these bytes would conflict with, ordered or not. */
+void rf_each_conflict(uintptr_t address, size_t size, bool writes, void (*visit)(uint64_t cell));
 
 /* The bytes of an access that lie in its first word. */
 static inline uint64_t rf_bytes_in_word(uintptr_t address, size_t size) {

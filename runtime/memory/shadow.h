@@ -63,6 +63,15 @@ static inline struct rf_word *rf_word_of(const uint64_t cells[2]) {
     return (struct rf_word *)(RF_ZONE(RF_ZONE_EXECUTION) + (uintptr_t)(uint32_t)cells[1] * 16);
 }
 
+/* No access of this execution is recorded. */
+static inline bool rf_is_untouched(const uint64_t cells[2]) {
+    const struct rf_word *word = rf_word_of(cells);
+    if (!word) return rf_cell_epoch(cells[0]) <= rf_epochs.base && rf_cell_epoch(cells[1]) <= rf_epochs.base;
+    for (int class = 0; class < RF_ACCESS_CLASSES; class ++)
+        if (word->lists[class].count) return false;
+    return true;
+}
+
 struct rf_word *rf_expand(uint64_t cells[2]);
 
 /* Moves `*address` to the first page at or after it, and before `end`, that has any shadow; false if none has. */

@@ -2,8 +2,10 @@
  * Kang, Hur and Dreyer), with the release sequences of C++20. */
 #include "model/history.h"
 #include "base/approximation.h"
+#include "memory/heap.h"
 #include "memory/race.h"
 #include "model/seq_cst.h"
+#include "program/sites.h"
 
 #include <string.h>
 
@@ -118,10 +120,17 @@ struct rf_history *rf_history(struct rf_location *location, uint32_t size) {
     return history;
 }
 
-static bool is_floor(const struct rf_store *store, const struct rf_view *view, uint64_t visible_since) {
-    if (rf_knows(&view->now, store->thread, store->epoch) || rf_knows(&model.flushed, store->thread, store->epoch) ||
-        store->time < visible_since)
-        return true;
+/* libstdc++ looks for sleepers without the fence that it needs. That is no fault of the program's. */
+static bool counts_library_sleepers(uintptr_t address) {
+    size_t offset, size;
+    const char *name = rf_heap_owns(address) ? NULL : rf_global_name(address, &offset, &size, NULL);
+    return name && rf_begins_with(name, "std::__detail::__waiter_pool");
+}
+
+static bool is_floor(const struct rf_history *history, const struct rf_store *store, const struct rf_view *view,
+                     uint64_t visible_since) {
+    if (rf_knows(&view->now, store->thread, store->epoch) || store->time < visible_since) return true;
+    if (rf_knows(&model.flushed, store->thread, store->epoch) && counts_library_sleepers(history->address)) return true;
     for (uint32_t i = store->reader_count; i-- > 0;)
         if (rf_knows(&view->now, store->readers[i].thread, store->readers[i].epoch)) return true;
     return false;
@@ -129,7 +138,7 @@ static bool is_floor(const struct rf_store *store, const struct rf_view *view, u
 
 uint32_t rf_history_span(const struct rf_history *history, const struct rf_view *view, uint64_t visible_since) {
     uint32_t span = 1;
-    while (span < history->count && !is_floor(history->stores[span - 1], view, visible_since)) span++;
+    while (span < history->count && !is_floor(history, history->stores[span - 1], view, visible_since)) span++;
     if (span == RF_HISTORY_DEPTH) rf_approximate("the stores that are remembered for an atomic");
     if (span == 1 || !history->overlapped) return span;
     rf_approximate("atomics of different sizes that overlap");
@@ -149,6 +158,15 @@ static struct rf_graph_event graph_event(const struct rf_atomic *atomic) {
     return event;
 }
 
+static bool is_ordered(const struct rf_atomic *atomic, enum rf_seq_cst_rule rule) {
+    const struct rf_store *store = atomic->history->stores[atomic->at];
+    struct rf_graph_event event = graph_event(atomic);
+    return rf_seq_cst_allows(atomic->view, &event,
+                             atomic->reads && rf_order_acquires(atomic->order) ? &store->released : NULL, rule);
+}
+
+bool rf_atomic_suits_cxx20(const struct rf_atomic *atomic) { return is_ordered(atomic, RF_RULE_CXX20); }
+
 bool rf_atomic_is_consistent(const struct rf_atomic *atomic) {
     if (!atomic->at) return true;
     const struct rf_store *store = atomic->history->stores[atomic->at], *next = atomic->history->stores[atomic->at - 1];
@@ -157,9 +175,7 @@ bool rf_atomic_is_consistent(const struct rf_atomic *atomic) {
         rf_approximate("the stores that fit between two others");
         return false;
     }
-    struct rf_graph_event event = graph_event(atomic);
-    return rf_seq_cst_allows(atomic->view, &event,
-                             atomic->reads && rf_order_acquires(atomic->order) ? &store->released : NULL);
+    return is_ordered(atomic, RF_RULE_RC11);
 }
 
 static void note_reader(struct rf_store *store, const struct rf_stamp *reader) {
@@ -179,10 +195,13 @@ void rf_atomic_acquire(const struct rf_atomic *atomic) {
     model.weak_order_seen |= atomic->order != RF_SEQ_CST;
     rf_seq_cst_open(view, &event);
     if (atomic->reads) {
-        if (rf_order_acquires(atomic->order))
+        if (rf_order_acquires(atomic->order)) {
             rf_acquire(view, &store->released);
-        else if (!rf_stamp_is_empty(&store->released))
+        } else if (!rf_stamp_is_empty(&store->released)) {
             rf_stamp_join(&view->acquirable, &store->released);
+            rf_stamp_copy(&view->glimpsed, &store->released);
+            view->glimpsed_at = atomic->history->address;
+        }
         if (!atomic->writes) note_reader(store, &view->now);
     }
 }
@@ -232,16 +251,24 @@ void rf_fence(struct rf_view *view, enum rf_order order) {
 
 bool rf_weak_order_seen(void) { return model.weak_order_seen; }
 
-void rf_flush_stores(struct rf_view *view) { rf_release(view, &model.flushed); }
+void rf_kernel_barrier(struct rf_view *view) {
+    rf_seq_cst_open(view, &(struct rf_graph_event){.overtakes = UINT64_MAX, .seq_cst = true});
+    rf_release(view, &model.flushed);
+    rf_seq_cst_close(view);
+}
 
 /* A library may also read the program's own atomics, such as a reference count that inline code has lowered. */
-void rf_library_acquire(struct rf_view *view) {
-    while (model.publisher_count) {
-        struct rf_stamp *published = &model.publishers[--model.publisher_count]->published;
+bool rf_library_acquire(struct rf_view *view) {
+    for (uint32_t i = model.publisher_count; i-- > 0;) {
+        struct rf_stamp *published = &model.publishers[i]->published;
+        if (model.publishers[i] != view && rf_stamp_covers(&view->glimpsed, published)) continue;
         rf_stamp_join(&model.libraries, published);
         rf_stamp_clear(published);
+        model.publishers[i] = model.publishers[--model.publisher_count];
     }
+    bool learns = !rf_stamp_covers(&view->now, &model.libraries);
     rf_acquire(view, &model.libraries);
+    return learns;
 }
 
 void rf_library_release(struct rf_view *view) { rf_release(view, &model.libraries); }

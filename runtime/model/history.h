@@ -56,6 +56,9 @@ uint32_t rf_history_span(const struct rf_history *history, const struct rf_view 
 /* Whether an operation within the span keeps the execution consistent. At the newest store it always does. */
 bool rf_atomic_is_consistent(const struct rf_atomic *atomic);
 
+/* Of one that is consistent: whether the stronger seq_cst rule of C++20 allows it too. */
+bool rf_atomic_suits_cxx20(const struct rf_atomic *atomic);
+
 /* Does the operation in the model, up to the point where its access is checked for races. */
 void rf_atomic_acquire(const struct rf_atomic *atomic);
 
@@ -64,11 +67,12 @@ struct rf_store *rf_atomic_commit(const struct rf_atomic *atomic);
 
 void rf_fence(struct rf_view *view, enum rf_order order);
 
-/* Makes the thread's stores so far a floor for every later load, as a barrier in the kernel does. */
-void rf_flush_stores(struct rf_view *view);
+/* The kernel's full barrier before it looks at a futex: a seq_cst fence that neither acquires nor releases. */
+void rf_kernel_barrier(struct rf_view *view);
 
-/* Code that was not instrumented synchronizes out of sight, so entering or leaving it acquires and releases. */
-void rf_library_acquire(struct rf_view *view);
+/* Code that was not instrumented synchronizes out of sight, so entering or leaving it acquires and releases. It does
+ * not acquire the release that the thread has glimpsed. The first returns whether the thread learned anything. */
+bool rf_library_acquire(struct rf_view *view);
 void rf_library_release(struct rf_view *view);
 
 /* Until some operation is weaker than seq_cst, a stale read only repeats another interleaving. */

@@ -68,6 +68,7 @@ struct window {
     const struct entry *at[LOG];
     int count;
     const struct rf_stamp *acquired;
+    enum rf_seq_cst_rule rule;
 };
 
 static bool same_location(const struct entry *a, const struct entry *b) {
@@ -139,7 +140,7 @@ static void relate(const struct window *window, struct relations *r) {
             if (!same_location(from, to) || from->event.position == to->event.position) continue;
             int low = from->event.position < to->event.position ? a : b, high = a + b - low;
             r->eco[low] |= BIT(high);
-            if (window->at[high]->event.position % 2 == 0) r->scb[low] |= BIT(high);
+            if (window->at[high]->event.position % 2 == 0 || window->rule == RF_RULE_CXX20) r->scb[low] |= BIT(high);
         }
     }
 }
@@ -161,8 +162,8 @@ static bool has_cycle(const struct window *window) {
     return left != 0;
 }
 
-bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event,
-                       const struct rf_stamp *acquired) {
+bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired,
+                       enum rf_seq_cst_rule rule) {
     if (!order.logging) return false;
     struct entry candidate = make_entry(view, event);
     candidate.after = candidate.before;
@@ -177,7 +178,7 @@ bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *
         }
         oldest = RF_MIN(oldest, order.log[start % LOG].event.overtakes);
     }
-    struct window window = {.acquired = acquired};
+    struct window window = {.acquired = acquired, .rule = rule};
     for (uint64_t i = start; i < order.number; i++) window.at[window.count++] = &order.log[i % LOG];
     window.at[window.count++] = &candidate;
     return !has_cycle(&window);

@@ -26,7 +26,11 @@ uint64_t rf_seq_cst_number(void);
 void rf_seq_cst_open(const struct rf_view *view, const struct rf_graph_event *event);
 void rf_seq_cst_close(struct rf_view *view);
 
+/* C++20 orders two seq_cst accesses by all of coherence, also where that passes through a weaker access. */
+enum rf_seq_cst_rule { RF_RULE_RC11, RF_RULE_CXX20 };
+
 /* Whether the thread may do this operation next, acquiring `acquired` unless that is null. */
-bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired);
+bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired,
+                       enum rf_seq_cst_rule rule);
 
 #endif

@@ -5,8 +5,9 @@
 #include "memory/sharing.h"
 #include "os/handlers.h"
 #include "os/snapshot.h"
-#include "sched/access.h"
+#include "sched/allocation.h"
 #include "sched/execution.h"
+#include "sched/storage.h"
 
 #include <sys/mman.h>
 
@@ -78,6 +79,8 @@ long rf_sys_mremap(struct rf_system_call *call) {
 }
 
 long rf_sys_change_pages(struct rf_system_call *call) {
+    if (call->number == SYS_mprotect || call->a[2] == MADV_DONTNEED)
+        rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
     if (call->number != SYS_madvise)
         will_change("the program calls mprotect on older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);
     else if (call->a[2] == MADV_DONTNEED || call->a[2] == MADV_FREE || call->a[2] == MADV_REMOVE)

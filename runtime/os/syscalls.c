@@ -3,10 +3,12 @@
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
+#include "sched/resource.h"
 #include "sched/spin.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 RF_WORKER struct rf_os_settings rf_os;
 
@@ -25,6 +27,9 @@ static long ask(struct rf_system_call *call) {
     rf_hidden_state_used(call->self);
     return rf_pass(call);
 }
+
+/* ... and no other thread changes the answer. */
+static long constant(struct rf_system_call *call) { return ask(call); }
 
 /* It changes the world outside the process, which no isolation undoes; so each execution does it again. */
 static long act(struct rf_system_call *call) {
@@ -136,8 +141,8 @@ static rf_handler change_process, limits, uncontrollable;
     X(fstat, describe_file) X(newfstatat, describe_file) X(statx, describe_file) X(prlimit64, limits) \
     X(faccessat, look_up) X(faccessat2, look_up) X(readlinkat, look_up) X(getcwd, ask) X(statfs, ask) X(fstatfs, ask) \
     X(getxattr, ask) X(lgetxattr, ask) X(fgetxattr, ask) X(fadvise64, ask) X(readahead, ask) X(mincore, ask) \
-    X(getpid, ask) X(getppid, ask) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) X(getresuid, ask) \
-    X(getresgid, ask) X(getgroups, ask) X(getpgid, ask) X(getsid, ask) X(uname, ask) X(sysinfo, ask) X(getrlimit, ask) \
+    X(getpid, constant) X(getppid, constant) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) X(getresuid, ask) \
+    X(getresgid, ask) X(getgroups, ask) X(getpgid, ask) X(getsid, ask) X(uname, constant) X(sysinfo, ask) X(getrlimit, ask) \
     X(getrusage, ask) X(times, ask) X(clock_getres, ask) X(get_mempolicy, ask) X(capget, ask) X(getsockname, ask) \
     X(getpeername, ask) X(sched_get_priority_max, ask) X(sched_get_priority_min, ask) \
     \
@@ -181,9 +186,82 @@ static long uncontrollable(struct rf_system_call *call) {
               rows[call->number].name);
 }
 
+/* How a call is ordered against other threads' calls, by its handler. Any other changes what all may see. */
+enum ordering {
+    CHANGES,
+    LOOKS,
+    IS_A_STEP, /* that conflicts with all, before it has any effect */
+    TRANSFERS, /* a step, unless libc makes it on a file */
+    APART,     /* from the kernel's shared state: it has a model with steps or resources of its own, or touches nothing
+                  shared */
+};
+
+static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *handler) {
+    static const struct {
+        rf_handler *handler;
+        enum ordering ordering;
+    } orderings[] = {
+        {rf_sys_futex, APART},
+        {rf_sys_yield, APART},
+        {rf_sys_sleep, APART},
+        {rf_sys_clock_gettime, APART},
+        {rf_sys_receive, TRANSFERS},
+        {rf_sys_send, TRANSFERS},
+        {rf_sys_poll, IS_A_STEP},
+        {rf_sys_select, IS_A_STEP},
+        {rf_sys_epoll_wait, IS_A_STEP},
+        {rf_sys_epoll_ctl, IS_A_STEP},
+        {rf_sys_accept, IS_A_STEP},
+        {rf_sys_connect, IS_A_STEP},
+        {rf_sys_listen, IS_A_STEP},
+        {rf_sys_wait, IS_A_STEP},
+        {rf_sys_timer_settime, IS_A_STEP},
+        {ask, LOOKS},
+        {look_up, LOOKS},
+        {describe_file, LOOKS},
+        {get_option, LOOKS},
+        {rf_sys_timer_gettime, LOOKS},
+        {rf_sys_sigaction, APART},
+        {rf_sys_sigprocmask, APART},
+        {rf_sys_sigpending, APART},
+        {rf_sys_sigaltstack, APART},
+        {rf_sys_sigsuspend, APART},
+        {rf_sys_sigtimedwait, APART},
+        {rf_sys_kill, APART},
+        {rf_sys_mmap, APART},
+        {rf_sys_munmap, APART},
+        {rf_sys_membarrier, APART},
+        {rf_sys_exit, APART},
+        {rf_sys_gettid, APART},
+        {rf_sys_getcpu, APART},
+        {rf_sys_getrandom, APART},
+        {constant, APART},
+        {harmless, APART},
+        {absent, APART},
+    };
+    size_t at = 0;
+    while (at < RF_COUNT(orderings) && orderings[at].handler != handler) at++;
+    if (at == RF_COUNT(orderings)) return CHANGES;
+    if (handler == rf_sys_mmap && !(call->a[3] & MAP_ANONYMOUS)) return LOOKS;
+    if (orderings[at].ordering != TRANSFERS) return orderings[at].ordering;
+    enum rf_descriptor_kind kind = rf_descriptor(call->a[0]).kind;
+    return kind == RF_FD_OUTPUT ? APART : call->trap && kind <= RF_FD_FILE ? CHANGES : IS_A_STEP;
+}
+
+static void take_turn(const struct rf_system_call *call, rf_handler *handler) {
+    enum ordering ordering = rf_is_threaded() ? ordering_of(call, handler) : APART;
+    if (ordering == IS_A_STEP)
+        rf_note_use(call->self, rf_resource(RF_KERNEL, 0), RF_CHANGES);
+    else if (ordering != APART)
+        rf_use(call->self, rf_resource(RF_KERNEL, 0), ordering == LOOKS ? RF_LOOKS : RF_CHANGES);
+}
+
 static long dispatch(struct rf_system_call *call) {
-    if ((size_t)call->number < RF_COUNT(rows) && rows[call->number].handler) return rows[call->number].handler(call);
+    rf_handler *handler = (size_t)call->number < RF_COUNT(rows) ? rows[call->number].handler : NULL;
+    take_turn(call, handler);
+    if (handler) return handler(call);
     rf_start();
+    rf_approximate("a system call that rf does not know");
     rf_note_effect(call->self);
     return change_process(call);
 }

@@ -20,7 +20,8 @@
     X(RF_HEAP_OVERFLOW, "heap-overflow")                                                                               \
     X(RF_SYNC_MISUSE, "sync-misuse")                                                                                   \
     X(RF_EXIT_STATUS, "exit-status")                                                                                   \
-    X(RF_TIMEOUT, "timeout")
+    X(RF_TIMEOUT, "timeout")                                                                                           \
+    X(RF_SIGNAL_RACE, "signal-race")
 
 #define RF_OP_KINDS(X)                                                                                                 \
     X(RF_OP_READ, "read")                                                                                              \
@@ -74,16 +75,18 @@ struct rf_frame {
 enum { RF_NONE = UINT32_MAX }; /* no step, no thread */
 
 enum rf_step_flag {
-    RF_STEP_READS = 1,      /* `read` holds a value */
-    RF_STEP_WRITES = 2,     /* `written` holds a value */
-    RF_STEP_STALE = 4,      /* read a store other than the newest, or went before one in modification order */
-    RF_STEP_FAILED = 8,     /* a compare-and-swap or try-lock that failed */
-    RF_STEP_SPURIOUS = 16,  /* a spurious failure or wake-up */
-    RF_STEP_TIMED_OUT = 32, /* ended by its deadline */
-    RF_STEP_EARLY = 64,     /* ... while other threads could still run */
-    RF_STEP_FAULTY = 128,   /* an access of the finding itself */
-    RF_STEP_QUEUES = 256,   /* a wait that only joins the waiters; waking is another step */
-    RF_STEP_UNHEARD = 512,  /* a notification that found no waiter */
+    RF_STEP_READS = 1,        /* `read` holds a value */
+    RF_STEP_WRITES = 2,       /* `written` holds a value */
+    RF_STEP_STALE = 4,        /* read a store other than the newest, or went before one in modification order */
+    RF_STEP_FAILED = 8,       /* a compare-and-swap or try-lock that failed */
+    RF_STEP_SPURIOUS = 16,    /* a spurious failure or wake-up */
+    RF_STEP_TIMED_OUT = 32,   /* ended by its deadline */
+    RF_STEP_EARLY = 64,       /* ... while other threads could still run */
+    RF_STEP_FAULTY = 128,     /* an access of the finding itself */
+    RF_STEP_QUEUES = 256,     /* a wait that only joins the waiters; waking is another step */
+    RF_STEP_UNHEARD = 512,    /* a notification that found no waiter */
+    RF_STEP_CHANCE = 1024,    /* where the allocator or the clock did something rare */
+    RF_STEP_RC11_ONLY = 2048, /* stale in a way that the seq_cst rule of C++20 forbids */
 };
 
 struct rf_traced_step {

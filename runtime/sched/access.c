@@ -3,10 +3,10 @@
 #include "memory/race.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
+#include "sched/handler.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
-
-#include <dlfcn.h>
+#include "sched/storage.h"
 
 static bool is_plain(const struct rf_op *op) {
     return op->kind <= RF_OP_WRITE || op->kind == RF_OP_FREE || op->kind == RF_OP_DESTROY;
@@ -24,10 +24,11 @@ void rf_meet_rivals(struct rf_thread *self) {
 
 static void check(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     enum { SUSPICIOUS = 1 << 24 };
-    if (rf_heap_owns(address))
-        rf_check_heap(address, size, writes, site);
-    else if (RF_UNLIKELY(size > SUSPICIOUS)) /* a wild length must crash before its shadow fills memory */
+    rf_check_storage(self, address, size, writes, site);
+    if (RF_UNLIKELY(size > SUSPICIOUS) &&
+        !rf_heap_owns(address)) /* a wild length must crash before its shadow fills memory */
         for (size_t at = 0; at < size; at += SUSPICIOUS / 16) (void)*(volatile const char *)(address + at);
+    if (RF_UNLIKELY(self->handler.running)) rf_note_handler_access(self, address, size, writes);
     if (rf_record_access(&self->view, address, size, writes ? RF_PLAIN_WRITE : RF_PLAIN_READ,
                          rf_where(&self->calls, site)))
         rf_learn_point(rf_site(site)->id);
@@ -68,6 +69,7 @@ static RF_NOINLINE void yield_after_budget(struct rf_thread *self, uintptr_t add
 
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     if (RF_UNLIKELY(address < RF_PAGE || !size)) return; /* the access itself will fault */
+    rf_approach(self, address, site);
     if (RF_UNLIKELY(rf_is_point(rf_site(site)->id))) {
         access_as_step(self, address, size, writes, site);
         return;
@@ -79,53 +81,6 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
     check(self, address, size, writes, site);
 }
 
-static bool find_live_block(uintptr_t address, struct rf_block *block, bool *found) {
-    *found = rf_heap_find(address, block);
-    return *found && block->address == address && !block->is_freed;
-}
-
-static void begin_release(struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
-    rf_prepare(self, RF_OP_FREE, site, address, size, RF_WRITES);
-    rf_step(self);
-    rf_meet_rivals(self);
-}
-
-/* Giving memory back writes all of it. */
-static void end_release(struct rf_thread *self, uint32_t where, uintptr_t address, size_t size, bool is_step) {
-    rf_check_last_write(&self->view, address, size, where);
-    if (is_step)
-        rf_done(self);
-    else
-        RF_OBSERVE(free, self, where, address);
-}
-
-void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size) {
-    uint32_t site = rf_own_call_site(self);
-    if (!rf_world.threaded || rf_site(site)->kind != RF_SITE_CALL_UNMAP) return;
-    bool is_step = rf_is_point(rf_site(site)->id);
-    if (is_step) begin_release(self, site, address, size);
-    end_release(self, rf_where(&self->calls, site), address, size, is_step);
-}
-
-void rf_free(struct rf_thread *self, uintptr_t address) {
-    uint32_t site = rf_call_site(self);
-    /* A library that frees has synchronized in its own way. */
-    bool judged = rf_world.threaded && rf_site(site)->kind == RF_SITE_CALL_FREE && !rf_called_by_library(self);
-    bool is_step = judged && rf_is_point(rf_site(site)->id), found;
-    struct rf_block block;
-    rf_settle(self);
-    bool live = find_live_block(address, &block, &found);
-    if (live && is_step) {
-        begin_release(self, site, address, RF_MAX(block.size, 1));
-        live = find_live_block(address, &block, &found);
-    }
-    if (!live) rf_report_bad_free(self, address, found ? &block : NULL);
-    uint32_t where = rf_where(&self->calls, site);
-    if (judged) end_release(self, where, address, block.size, is_step);
-    rf_shadow_forget(address, block.size);
-    rf_heap_free(&block, (struct rf_origin){self->actor.id, where});
-}
-
 /* A waiter that sees a relaxed store and leaves is ordered after nothing, and safe; so is a wake-up that comes late. */
 static bool is_synchronized_on(const struct rf_word *word) {
     return word && (word->locations || word->lists[RF_ATOMIC_READ].count || word->lists[RF_ATOMIC_WRITE].count);
@@ -134,6 +89,8 @@ static bool is_synchronized_on(const struct rf_word *word) {
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site) {
     enum { MOST_CHECKED = 256 };        /* so that a large buffer does not slow every call of its function */
     if (rf_world.plan->lockset) return; /* its candidates must be made to meet, and this is never a step */
+    if (size > MOST_CHECKED && self->storage.is_lent)
+        rf_approximate("the part of a large local that its end is checked for");
     uint32_t where = 0;
     for (uintptr_t end = address + RF_MIN(size, MOST_CHECKED); address < end; address = (address | 7) + 1) {
         const uint64_t *cells = rf_cells(address);
@@ -143,15 +100,6 @@ void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32
         if (!where) where = rf_where(&self->calls, site);
         rf_record_access(&self->view, address, RF_MIN(end, (address | 7) + 1) - address, RF_PLAIN_WRITE, where);
     }
-}
-
-void rf_check_foreign_free(struct rf_thread *self, uintptr_t address) {
-    struct dl_find_object file;
-    const struct rf_thread *main = rf_world.all.threads[0];
-    if (rf_in_zone(address, RF_ZONE_STACKS) ||
-        (main->carrier.stack_low <= address && address < main->carrier.stack_high) ||
-        !_dl_find_object((void *)address, &file))
-        rf_report_bad_free(self, address, NULL);
 }
 
 void rf_acquire_at(struct rf_thread *self, const volatile void *address) {

@@ -12,7 +12,8 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
 void rf_atomic_end(struct rf_thread *self);
 void rf_thread_fence(struct rf_thread *self, enum rf_order order, uint32_t site);
 
-/* The runtime or the kernel has just read, or written, an atomic of the program's at its newest store. */
+/* The kernel has just read an atomic of the program's, after a barrier; or the runtime has written one. Both are at
+ * the newest store. */
 void rf_model_load(struct rf_thread *self, struct rf_location *location, uint32_t size);
 void rf_model_release_store(struct rf_thread *self, struct rf_location *location, uint32_t size,
                             void (*store)(void *address));
@@ -20,18 +21,8 @@ void rf_model_release_store(struct rf_thread *self, struct rf_location *location
 /* A step's access has been picked: tells the threads that are about to make a conflicting one. */
 void rf_meet_rivals(struct rf_thread *self);
 
-/* Frees an address of rf's heap. */
-void rf_free(struct rf_thread *self, uintptr_t address);
-
-/* Like a free, it is a step where it has raced. libc and other libraries unmap for reasons of their own, having
- * synchronized in their own way. */
-void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size);
-
 /* A local variable goes out of scope, which counts as a write, except to its atomics and locks. */
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site);
-
-/* Ends the execution if an address outside rf's heap cannot be one of libc's blocks, which predate the program. */
-void rf_check_foreign_free(struct rf_thread *self, uintptr_t address);
 
 /* Happens-before through an address, for objects that libc runs itself and for annotations. */
 void rf_acquire_at(struct rf_thread *self, const volatile void *address);

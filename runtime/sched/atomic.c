@@ -4,9 +4,9 @@
 #include "model/history.h"
 #include "sched/access.h"
 #include "sched/choice.h"
-#include "sched/fault.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/storage.h"
 
 #include <string.h>
 
@@ -114,6 +114,7 @@ static void describe(struct rf_thread *self) {
     if (atomic->at) {
         event->flags |= RF_STEP_STALE;
         self->step.missed = newest->operation;
+        if (rf_is_observed() && !rf_atomic_suits_cxx20(atomic)) event->flags |= RF_STEP_RC11_ONLY;
     }
     if (request.kind >= RF_ATOMIC_CAS && !atomic->writes) event->flags |= RF_STEP_FAILED;
     if (request.spurious) event->flags |= RF_STEP_SPURIOUS;
@@ -125,10 +126,11 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     static const uint8_t traits[] = {RF_READS, RF_WRITES, RF_UPDATES, RF_UPDATES, RF_UPDATES};
     enum rf_atomic_kind kind = how & 0xff;
     enum rf_order order = RF_MIN(how >> 8 & 0xff, RF_SEQ_CST), failure_order = RF_MIN(how >> 16 & 0xff, RF_SEQ_CST);
+    rf_approach(self, address, site);
     rf_prepare(self, kinds[kind], site, address, size, traits[kind]);
     self->actor.op.order = (uint8_t)order;
     rf_step(self);
-    if (rf_heap_owns(address)) rf_check_heap(address, size, kind != RF_ATOMIC_LOAD, site);
+    rf_check_storage(self, address, size, kind != RF_ATOMIC_LOAD, site);
     (void)*(volatile const char *)address; /* faults now, if at all, while the model is whole */
     if (self->step.location->word->racy_bytes || rf_world.plan->point_count) rf_meet_rivals(self);
 
@@ -183,7 +185,8 @@ void rf_thread_fence(struct rf_thread *self, enum rf_order order, uint32_t site)
 }
 
 void rf_model_load(struct rf_thread *self, struct rf_location *location, uint32_t size) {
-    if (!location->histories) return;
+    if (!rf_world.threaded) return;
+    rf_kernel_barrier(&self->view);
     struct rf_atomic atomic = {&self->view, rf_history(location, size), RF_RELAXED, .reads = true};
     rf_atomic_acquire(&atomic);
     rf_atomic_commit(&atomic);

@@ -27,6 +27,7 @@ struct rf_stack_slot {
     size_t stack_size;
     void *tcb; /* of a kernel thread that may not be gone yet */
     bool reusable;
+    struct rf_thread *owner;
     struct rf_stack_slot *next_idle;
 };
 
@@ -38,7 +39,8 @@ static RF_WORKER struct mapped_slots {
 
 static RF_PROCESS struct {
     uintptr_t top;
-    uint32_t count, idle_count;
+    struct rf_stack_slot **all; /* by address */
+    uint32_t count, capacity, idle_count;
     struct rf_stack_slot *first_idle, **after_last_idle;
     struct rf_table by_handle; /* threads */
 } slots = {.top = RF_ZONE(RF_ZONE_STACKS), .after_last_idle = &slots.first_idle};
@@ -50,6 +52,18 @@ void rf_carrier_init(void) {
 
 struct rf_thread *rf_thread_of(pthread_t handle) {
     return handle ? (struct rf_thread *)rf_table_get(&slots.by_handle, handle) : NULL;
+}
+
+struct rf_thread *rf_owner_of_storage(uintptr_t address) {
+    uint32_t low = 0, high = slots.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (slots.all[middle]->tls_top <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < slots.count && slots.all[low]->low <= address ? slots.all[low]->owner : NULL;
 }
 
 void *rf_signal_stack(const struct rf_thread *thread) { return (void *)(thread->carrier.slot->tls_top + CALL_FRAMES); }
@@ -94,10 +108,12 @@ static struct rf_stack_slot *take_slot(size_t stack_size) {
     uintptr_t low = slots.top + GUARD;
     uintptr_t tls_top = rf_align_up(low + stack_size + STACK_SLACK + LAUNCH_AREA + rf_tls_size + rf_tcb_size, RF_PAGE);
     if (!map_slot(low, tls_top + CALL_FRAMES + RF_SIGNAL_STACK - low)) return NULL;
-    slots.count++;
+
     slots.top = tls_top + CALL_FRAMES + RF_SIGNAL_STACK;
     slot = rf_alloc(sizeof *slot);
     *slot = (struct rf_stack_slot){.low = low, .tls_top = tls_top, .stack_size = stack_size, .reusable = true};
+    RF_RESERVE(slots.all, slots.count, slots.capacity);
+    slots.all[slots.count++] = slot;
     return slot;
 }
 
@@ -150,6 +166,9 @@ int rf_carrier_create(struct rf_thread *self, struct rf_thread *thread, void *st
     enum { COLOURS = 16, COLOUR = 256 }; /* keeps the stacks' tops out of each other's cache sets */
     struct rf_stack_slot *slot = thread->carrier.slot = take_slot(stack ? 0 : stack_size);
     if (!slot) return EAGAIN;
+    slot->owner = thread;
+    thread->carrier.slot_low = slot->low;
+    thread->carrier.slot_size = slot->tls_top - slot->low;
     thread->carrier.stack_low = stack ? (uintptr_t)stack : slot->low;
     thread->carrier.stack_high =
         stack ? (uintptr_t)stack + stack_size : rf_align_down(slot->low + stack_size, RF_PAGE) + STACK_SLACK;

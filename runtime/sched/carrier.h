@@ -26,6 +26,9 @@ void rf_carrier_release(struct rf_thread *thread);
 /* For the way out of an execution on fibers, which may end on any. */
 void rf_carrier_return_to_main(void);
 
+/* The thread whose stack or thread-locals an address is in, or last was; null if none, or if it is main. */
+struct rf_thread *rf_owner_of_storage(uintptr_t address);
+
 /* The thread that has, or last had, a handle; null if none. */
 struct rf_thread *rf_thread_of(pthread_t handle);
 

@@ -155,6 +155,15 @@ uint32_t rf_ask_among(struct rf_thread *self, enum rf_question_kind kind, uint32
     return rf_ask(self, &(struct rf_question){.kind = kind, .count = count});
 }
 
+void rf_offer_timer(struct rf_thread *self) {
+    if (!rf_world.threaded || !rf_may_come_early(rf_time.first)) return;
+    rf_approximate("the moments at which a timer expires");
+    if (!rf_want_point(RF_TIMER_POINT) || !rf_ask_among(self, RF_ASK_TIMER, 2)) return;
+    self->step.event.flags |= RF_STEP_EARLY;
+    rf_time.skipped += rf_time.first->deadline - rf_time.now;
+    rf_advance_to(rf_time.first->deadline);
+}
+
 void rf_record_step(const struct rf_thread *self) {
     choices.schedule.digest = rf_combine(choices.schedule.digest, self->actor.name + rf_site(self->actor.op.site)->id);
 }

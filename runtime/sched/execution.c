@@ -29,7 +29,7 @@ void rf_sched_init(const struct rf_host *host) {
     rf_epochs_begin(false);
     rf_seq_cst_begin(false);
     rf_races_init();
-    rf_libraries_init();
+    rf_code_init();
     rf_adopt_main_thread();
 }
 
@@ -45,6 +45,8 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
     rf_view_init(&self->view, self->actor.id);
     rf_seq_cst_begin(!rf_world.sequential);
     for (uint32_t i = 0; i < plan->point_count; i++) rf_table_put(&rf_world.points, plan->points[i], RF_POINT_NOW);
+    rf_world.watches_pages = rf_is_point(RF_PROTECTION_POINT);
+    rf_world.watches_unsafe_calls = rf_is_point(RF_UNSAFE_CALL_POINT);
     rf_choices_begin();
 }
 
@@ -59,6 +61,15 @@ void rf_learn_point(uint64_t point) {
 
 void rf_learn_for_later(uint64_t point) {
     if (rf_world.started && !rf_table_get(&rf_world.points, point)) learn(point, RF_POINT_LATER);
+}
+
+void rf_expect_handler(struct rf_thread *self) {
+    if (rf_world.threaded) return;
+    rf_checkpoint_early();
+    if (!rf_want_point(RF_ALONE_POINT)) return;
+    rf_start();
+    rf_world.threaded = true;
+    rf_refresh(self);
 }
 
 void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {

@@ -18,6 +18,9 @@ static inline void rf_checkpoint_early(void) {
     if (!rf_world.started) rf_host.start();
 }
 
+/* A signal handler may come soon, which is as good as a second thread. */
+void rf_expect_handler(struct rf_thread *self);
+
 /* The execution depends on another process, whose timing no search enumerates. Starting it leaves the verdict on
  * completeness to the search. */
 static inline void rf_note_outside(void) { rf_approximate("the timing of other processes"); }

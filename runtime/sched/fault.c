@@ -14,6 +14,11 @@ void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t s
     rf_fail_as(fault, &(struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)});
 }
 
+void rf_fail_unless_passed(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites) {
+    uint64_t wanted = rf_world.plan->only_race, signature = rf_signature(kind, sites);
+    if (wanted ? wanted == signature : !rf_host.is_ignored(signature)) rf_fail(fault, kind, sites);
+}
+
 static uint64_t function_now(const struct rf_thread *self) { return rf_site(self->calls.top->function)->id; }
 
 static uint64_t site_now(const struct rf_thread *self) {

@@ -42,6 +42,8 @@ struct rf_fault {
     enum rf_fault_type {
         RF_FAULT_RACE,
         RF_FAULT_HEAP,
+        RF_FAULT_STORAGE,
+        RF_FAULT_UNSAFE_CALL,
         RF_FAULT_FREE,
         RF_FAULT_MISUSE,
         RF_FAULT_HANG,
@@ -60,6 +62,17 @@ struct rf_fault {
             bool writes, freed;
             const struct rf_block *block; /* the nearest, or null */
         } heap;
+        struct rf_storage_fault {
+            uintptr_t address;
+            size_t size;
+            uint32_t site;
+            bool writes;
+            const struct rf_thread *owner; /* which has ended */
+        } storage;
+        struct rf_unsafe_call_fault {
+            int signal;
+            uint32_t interrupted; /* the where of the call that the handler came inside */
+        } unsafe_call;
         struct rf_free_fault {
             uintptr_t address;
             const struct rf_block *block; /* that holds the address, or null */
@@ -93,6 +106,9 @@ static inline uint64_t rf_signature(enum rf_finding_kind kind, uint64_t sites) {
 /* Ends the execution. The second takes the signature from the sites that tell this fault from others of its kind. */
 _Noreturn void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict);
 _Noreturn void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites);
+
+/* For a fault that does no harm under rf. An execution that is after another finding goes on. */
+void rf_fail_unless_passed(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites);
 
 /* Ends the execution unless these bytes of the heap are live. */
 void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site);

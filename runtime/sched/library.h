@@ -2,34 +2,17 @@
  *
  * Invariant: such code may synchronize out of sight, so entering or leaving it, callbacks included, acquires and
  * releases one clock that all libraries share. The exceptions are what rf models itself, and the C and C++ libraries,
- * which order nothing that a program may rely on.
+ * which order nothing that a program may rely on. A library may also have acquired what the program released, unless
+ * the thread itself has just seen that release through an atomic that no library can reach.
  */
 #ifndef RF_SCHED_LIBRARY_H
 #define RF_SCHED_LIBRARY_H
 
-#include "sched/world.h"
+#include "sched/code.h"
 
-enum rf_code_kind {
-    RF_CODE_VISIBLE, /* instrumented, or the runtime's own */
-    RF_CODE_QUIET,
-    RF_CODE_STATEFUL, /* quiet, but a step, since the order of calls shows in their results */
-    RF_CODE_LOCKING,  /* quiet, but for a lock that it holds while it calls back */
-    RF_CODE_LIBRARY,
-};
-
-void rf_libraries_init(void);
-
-/* The interposers of stdio, up to a null. They count as libc's code, which they only surround. */
-extern const void *const *rf_stream_functions;
-
-/* After the set of loaded files has changed. */
-void rf_forget_code_kinds(void);
-
-/* What kind of file an address that is not instrumented lies in. */
-enum rf_code_kind rf_file_kind(const void *address);
-
-/* The thread is about to call `callee`, null for inline assembly, from its top frame. */
-void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site);
+/* The thread is about to call `callee`, null for inline assembly, from its top frame. `pointers` are
+ * those of __rf_call. */
+void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers);
 
 /* Likewise for a key's destructor. Even the C++ library's synchronizes: it makes futures ready at thread exit. */
 void rf_enter_destructor(struct rf_thread *self, const void *destructor);

@@ -7,7 +7,9 @@
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
+#include "sched/handler.h"
 #include "sched/library.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -83,11 +85,15 @@ static void run_key_destructors(struct rf_thread *self) {
 }
 
 void rf_release_to_exit(struct rf_thread *self) {
+    rf_use(self, rf_resource(RF_LIBC, 0), RF_CHANGES);
     rf_release(&self->view, &rf_process.exit_handlers);
     rf_refresh(self);
 }
 
-void rf_acquire_at_exit(struct rf_thread *self) { rf_acquire(&self->view, &rf_process.exit_handlers); }
+void rf_acquire_at_exit(struct rf_thread *self) {
+    rf_use(self, rf_resource(RF_LIBC, 0), RF_LOOKS);
+    rf_acquire(&self->view, &rf_process.exit_handlers);
+}
 
 /* The last thread ends the process, as in glibc, where a shared counter orders it after the others. */
 static _Noreturn void exit_as_last_thread(struct rf_thread *self) {
@@ -96,12 +102,23 @@ static _Noreturn void exit_as_last_thread(struct rf_thread *self) {
     exit(0);
 }
 
+/* Others can tell when a thread ends, by a signal that it would have taken or by using its storage. Once main is gone,
+ * the last to end also runs the exit handlers. */
+static void announce_end(struct rf_thread *self) {
+    bool may_be_last = !self->actor.id || rf_thread_at(0)->life.ended;
+    rf_use(self, rf_resource(RF_SIGNALS, 0), may_be_last ? RF_CHANGES : RF_LOOKS);
+    rf_use(self, rf_resource(RF_LIFE, self->actor.id), RF_CHANGES);
+}
+
 static _Noreturn void finish(struct rf_thread *self) {
     self->cancel.disabled = true;
     self->calls.top = self->calls.root;
+    rf_note_jump(self);
     rf_leave_library(self);
     if (self->carrier.slot) ((void (*)(void))RF_REAL_SYMBOL(RF_TLS_DESTRUCTORS_SYMBOL))();
+    if (rf_process.key_count) rf_use(self, rf_resource(RF_LIBC, 0), RF_LOOKS);
     run_key_destructors(self);
+    announce_end(self);
     if (rf_world.live.count == 1) exit_as_last_thread(self);
 
     rf_host.thread_ending(self);
@@ -125,7 +142,7 @@ static void run_thread(void *argument) {
     rf_unwind_target buffer;
     uselocale(LC_GLOBAL_LOCALE); /* sets up the ctype tables, which a fiber lacks */
     if (!RF_UNWOUND_TO(buffer)) {
-        rf_enter_code(self, (const void *)self->life.start, 0);
+        rf_enter_code(self, (const void *)self->life.start, 0, (const void *[RF_LENT_ARGUMENTS]){self->life.argument});
         self->life.result = self->life.start(self->life.argument);
     }
     if (!rf_self()) _Exit(0); /* the only thread of a forked child */
@@ -227,6 +244,7 @@ int rf_thread_join(struct rf_thread *self, pthread_t handle, void **result, uint
         return misused(self, RF_JOINED_JOINER, EDEADLK);
 
     target->life.joined = deadline == RF_NEVER;
+    if (!target->life.joined) rf_note_use(self, rf_resource(RF_LIFE, target->actor.id), RF_LOOKS);
     rf_prepare(self, RF_OP_JOIN, rf_call_site(self), handle, 1, RF_READS | (target->life.joined ? 0 : RF_GLOBAL));
     self->step.event.written = target->actor.id;
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &target->life.joiners,
@@ -263,6 +281,7 @@ int rf_thread_cancel(struct rf_thread *self, pthread_t handle) {
     struct rf_thread *target = rf_thread_of(handle);
     if (!target) return ESRCH;
     rf_simple_step(self, RF_OP_SIGNAL, rf_call_site(self));
+    rf_note_use(self, rf_resource(RF_LIFE, target->actor.id), RF_CHANGES);
     if (target->life.ended) return 0;
     rf_release(&self->view, &target->life.at_end);
     rf_refresh(self);

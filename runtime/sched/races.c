@@ -52,6 +52,15 @@ static void learn_from(uint64_t cell) {
         rf_learn_point(RF_UNLOCK_POINT);
 }
 
+void rf_judge_race(const struct rf_race *race) {
+    if (rf_settings()->races == RF_RACES_OFF || rf_world.plan->lockset) return;
+    struct rf_verdict verdict = verdict_on(race);
+    if (!verdict.witnessed && (rf_world.plan->only_witnessed || rf_settings()->races == RF_RACES_WITNESSED))
+        rf_suspect(race);
+    else if (is_wanted(race, verdict.signature))
+        rf_fail_as(&(struct rf_fault){RF_FAULT_RACE, .race = *race}, &verdict);
+}
+
 static bool on_race(const struct rf_race *race) {
     if (rf_learn_from_uses(race)) return true;
     if (rf_world.observer && rf_world.observer->race) {
@@ -62,12 +71,8 @@ static bool on_race(const struct rf_race *race) {
     rf_time.visible_before = rf_time.now + 1;
     learn_from(race->earlier);
     learn_from(race->later);
-    if (rf_settings()->races == RF_RACES_OFF) return true;
-    struct rf_verdict verdict = verdict_on(race);
-    if (!verdict.witnessed && (rf_world.plan->only_witnessed || rf_settings()->races == RF_RACES_WITNESSED))
-        rf_suspect(race);
-    else if (is_wanted(race, verdict.signature))
-        rf_fail_as(&(struct rf_fault){RF_FAULT_RACE, .race = *race}, &verdict);
+    rf_judge_race(race);
+
     return true;
 }
 

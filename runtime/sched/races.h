@@ -12,6 +12,9 @@ void rf_races_init(void);
 /* Races on these bytes are not reported. */
 void rf_allow_races(uintptr_t address, size_t size);
 
+/* Ends the execution, unless the race is not to be reported. */
+void rf_judge_race(const struct rf_race *race);
+
 /* Hands the chooser a race to try for, unless it would not be reported. */
 void rf_suspect(const struct rf_race *race);
 

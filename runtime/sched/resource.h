@@ -23,10 +23,12 @@ enum rf_resource_kind {
     RF_PROTECTION,  /* of a page */
 };
 
+enum { RF_RESOURCES_OF_A_KIND = 4096 };
+
 /* Resources of a kind may share a word, which only adds steps. */
 static inline uintptr_t rf_resource(enum rf_resource_kind kind, uint64_t index) {
-    enum { WORDS = 4096, SPAN = (WORDS + 1) * 8 };
-    return RF_ZONE(RF_ZONE_RESOURCES) + (uintptr_t)kind * SPAN + index % WORDS * 8;
+    enum { SPAN = (RF_RESOURCES_OF_A_KIND + 1) * 8 };
+    return RF_ZONE(RF_ZONE_RESOURCES) + (uintptr_t)kind * SPAN + index % RF_RESOURCES_OF_A_KIND * 8;
 }
 
 /* Two uses conflict unless both only look. */

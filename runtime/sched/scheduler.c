@@ -7,6 +7,7 @@
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
+#include "sched/resource.h"
 #include "sched/spin.h"
 
 #include <errno.h>
@@ -69,9 +70,7 @@ static void begin_wait(struct rf_thread *self, const struct rf_wait *wait) {
     if (wait->deadline != RF_NEVER && wait->deadline > rf_time.now) {
         self->run.timer.fire = time_out;
         self->run.timer.sleeper = self;
-        if (wait->deadline != self->run.timer.deadline) /* or else it is the same wait again */
-            self->run.timer.is_guard =
-                self->actor.op.kind != RF_OP_SLEEP && rf_is_guard_span(wait->deadline - rf_time.now);
+
         rf_timer_set(&self->run.timer, wait->deadline);
     }
     rf_recheck_thread(self);
@@ -152,6 +151,7 @@ static RF_NOINLINE bool handle_signals(struct rf_thread *self) {
     self->step.event.is_step = true;
     rf_note_effect(self);
     self->step.detail = rf_host.next_signal(self);
+    rf_note_use(self, rf_resource(RF_SIGNALS, 0), RF_CHANGES);
     rf_done(self);
     bool restart = rf_host.handle_signals(self);
     rf_prepare(self, op.kind, op.site, 0, 0, 0);
@@ -175,7 +175,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         self->run.starter = NULL;
         if (next != self) rf_switch_to(self, next);
         self->step.event.is_step = true;
-
+        if (RF_UNLIKELY(rf_time.first && !rf_time.first->sleeper)) rf_offer_timer(self);
         bool over = !wait || wait_is_over(self), notified = wait && self->run.woken;
         if (wait) end_wait(self);
         /* A notification that this thread has consumed must not be lost. */
@@ -239,6 +239,13 @@ void rf_close_store(struct rf_thread *self) {
 void rf_simple_step(struct rf_thread *self, enum rf_op_kind kind, uint32_t site) {
     rf_prepare(self, kind, site, 0, 0, kind == RF_OP_YIELD ? 0 : RF_GLOBAL);
     rf_step(self);
+    rf_done(self);
+}
+
+void rf_note_chance(struct rf_thread *self, enum rf_detail_kind what) {
+    rf_prepare(self, RF_OP_CALL, rf_call_site(self), 0, 0, 0);
+    self->step.detail.kind = what;
+    self->step.event.flags = RF_STEP_CHANCE;
     rf_done(self);
 }
 

@@ -49,6 +49,8 @@ static inline void rf_settle(struct rf_thread *self) {
 
 /* A whole step that has no object, and one that only lets others run. */
 void rf_simple_step(struct rf_thread *self, enum rf_op_kind kind, uint32_t site);
+/* No step: it only shows in the trace, where the thread's call did something rare. */
+void rf_note_chance(struct rf_thread *self, enum rf_detail_kind what);
 void rf_yield(struct rf_thread *self, uint32_t site);
 
 /* Ends a wait's step, and the thread if it was cancelled. Returns 0, ETIMEDOUT or EINTR. */

@@ -22,6 +22,9 @@ struct rf_detail {
         RF_NO_DETAIL,
         RF_ON_DESCRIPTOR,
         RF_ABOUT_TO_BEGIN,
+
+        RF_ADDRESS_REUSED,
+        RF_BEFORE_NEW_SECOND,
         RF_SIGNAL_SENT,
         RF_SIGNAL_HANDLED,
         RF_SIGNAL_ARRIVES, /* and has no handler */
@@ -96,10 +99,23 @@ struct rf_cancellation {
 struct rf_carrier_state {
     pthread_t handle;
     struct rf_stack_slot *slot;
+    uintptr_t slot_low, slot_size; /* its stack, unless that was supplied, and its thread-locals */
     uintptr_t stack_low, stack_high;
     void *stack_pointer;
     uint32_t turn; /* a futex: 1 when this kernel thread may run */
     bool creating; /* inside libc's pthread_create, whose system calls are real */
+};
+
+/* handler.c */
+struct rf_handler_state {
+    struct rf_handler_run *running; /* the innermost, or null */
+    uint32_t unsafe_call;           /* the where of the call that it is at, if that is a step for being unsafe; or 0 */
+};
+
+/* storage.c */
+struct rf_storage_state {
+    uintptr_t known_start, known_end; /* a block whose allocation it is known to come after */
+    bool is_lent;                     /* another thread has used its stack or thread-locals */
 };
 
 struct rf_thread {
@@ -113,6 +129,8 @@ struct rf_thread {
     struct rf_life life;
     struct rf_cancellation cancel;
     struct rf_carrier_state carrier;
+    struct rf_handler_state handler;
+    struct rf_storage_state storage;
     struct rf_thread_signals *signals; /* os/signals/ */
 };
 

@@ -1,5 +1,8 @@
 /* time.c: see time.h. */
 #include "sched/time.h"
+#include "sched/choice.h"
+#include "sched/execution.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -20,13 +23,15 @@ void rf_timer_cancel(struct rf_timer *timer) {
 }
 
 /* Some time passes between reading the clock for a deadline and beginning to wait. */
-bool rf_is_guard_span(uint64_t nanoseconds) {
+static bool is_guard(const struct rf_timer *timer, uint64_t deadline) {
     uint64_t max_delay = rf_settings()->max_delay;
-    return nanoseconds >= max_delay - max_delay / 128;
+    if (timer->sleeper && timer->sleeper->actor.op.kind == RF_OP_SLEEP) return false;
+    return deadline > rf_time.now && deadline - rf_time.now >= max_delay - max_delay / 128;
 }
 
 void rf_timer_set(struct rf_timer *timer, uint64_t deadline) {
     rf_timer_cancel(timer);
+    if (deadline != timer->deadline) timer->is_guard = is_guard(timer, deadline); /* or it is the same wait again */
     timer->deadline = deadline;
     if (deadline == RF_NEVER) return;
     timer->earlier = rf_time.last;
@@ -50,14 +55,28 @@ static uint64_t start_of(clockid_t clock) {
     case CLOCK_REALTIME:
     case CLOCK_REALTIME_COARSE:
     case CLOCK_REALTIME_ALARM:
-    case CLOCK_TAI: return REALTIME_START;
+    case CLOCK_TAI: return REALTIME_START + rf_time.wall.ahead;
     case CLOCK_MONOTONIC:
     case CLOCK_MONOTONIC_RAW:
     case CLOCK_MONOTONIC_COARSE:
     case CLOCK_BOOTTIME:
-    case CLOCK_BOOTTIME_ALARM: return MONOTONIC_START;
+    case CLOCK_BOOTTIME_ALARM: return MONOTONIC_START + rf_time.monotonic.ahead;
     default: return 0; /* processor time, which passes as all time does */
     }
+}
+
+/* Until the program first looks, nothing says where in its second a clock stands. */
+static void fix_phase(struct rf_thread *self, uint64_t start) {
+    static const uint64_t margins[] = {0, 1, RF_MICROSECOND};
+    struct rf_clock_phase *phase = start >= REALTIME_START ? &rf_time.wall : &rf_time.monotonic;
+    if (!start || phase->is_fixed) return;
+    phase->is_fixed = true;
+    uint32_t answer = rf_world.threaded && rf_want_point(RF_CLOCK_PHASE_POINT)
+                          ? rf_ask_among(self, RF_ASK_PHASE, RF_COUNT(margins))
+                          : 0;
+    if (!answer) return;
+    phase->ahead = RF_SECOND - (rf_time.now + margins[answer]) % RF_SECOND;
+    rf_note_chance(self, RF_BEFORE_NEW_SECOND);
 }
 
 /* A thread that does nothing but read the clock finds it running ever faster, and lets others run now and then. */
@@ -67,13 +86,18 @@ bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *tim
     self->spin.clock_reads = self->spin.effects == self->spin.effects_at_clock_read ? self->spin.clock_reads + 1 : 1;
     self->spin.effects_at_clock_read = self->spin.effects;
     if (self->spin.clock_reads % READS_A_STEP == 0) rf_yield(self, rf_call_site(self));
+    rf_use(self, rf_resource(RF_CLOCK, 0), RF_CHANGES);
     rf_hidden_state_used(self);
     rf_advance_to(rf_time.now + READ_COST + (uint64_t)SPEED_UP * self->spin.clock_reads);
+    fix_phase(self, start_of(clock));
     *time = rf_timespec(start_of(clock) + rf_time.now);
     return true;
 }
 
-uint64_t rf_wall_time(void) { return REALTIME_START + rf_time.now; }
+uint64_t rf_wall_time(void) {
+    rf_time.wall.is_fixed = true;
+    return REALTIME_START + rf_time.wall.ahead + rf_time.now;
+}
 
 bool rf_is_valid_time(const struct timespec *time) { return time->tv_nsec >= 0 && time->tv_nsec < RF_SECOND; }
 bool rf_is_valid_timeout(const struct timespec *time) { return time->tv_sec >= 0 && rf_is_valid_time(time); }

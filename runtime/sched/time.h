@@ -23,8 +23,8 @@ struct rf_timer {
     struct rf_thread *sleeper; /* the thread whose wait it ends, if that is what it is for */
     struct rf_timer *earlier, *later;
     bool armed;
-    /* It ends a wait for something else, and was set for --max-delay or more. Time passes over no thread to reach it,
-     * except in a replay. */
+    /* It was set for --max-delay or more, and not for a mere sleep. Time passes over no thread to reach it, except in a
+     * replay. */
     bool is_guard;
 };
 
@@ -33,10 +33,13 @@ struct rf_time {
     uint64_t skipped;        /* while some thread could have run */
     uint64_t visible_before; /* no load may miss a store made before this time */
     struct rf_timer *first, *last;
+    struct rf_clock_phase {
+        uint64_t ahead; /* of where it usually starts */
+        bool is_fixed;  /* the program has seen it */
+    } wall, monotonic;
 };
 extern struct rf_time rf_time;
 
-bool rf_is_guard_span(uint64_t nanoseconds);
 void rf_timer_set(struct rf_timer *timer, uint64_t deadline);
 void rf_timer_cancel(struct rf_timer *timer);
 void rf_fire_timers(void);

@@ -47,8 +47,10 @@ struct rf_world {
     bool threaded;  /* a second thread has existed, so memory is being checked */
 
     bool sequential;
-    bool store_pending;  /* see rf_settle */
-    uint32_t operations; /* done so far */
+    bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
+    bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
+    bool store_pending;        /* see rf_settle */
+    uint32_t operations;       /* done so far */
     uint64_t steps, max_steps;
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
     const struct rf_plan *plan;

@@ -51,6 +51,9 @@ uint32_t rf_sampler_answer(struct rf_sampler *sampler, const struct rf_question 
         if (question->count > 4 && rf_one_in(sampler, 3) && rf_is_legal(question, 1)) return 1;
         return draw_legal(sampler, question, 1);
     }
+    case RF_ASK_REUSE: /* rare, since it hides uses after free */
+    case RF_ASK_PHASE: return rf_one_in(sampler, 4) ? draw_legal(sampler, question, 1) : 0;
+    case RF_ASK_TIMER:
     case RF_ASK_WAKE_UP:
     case RF_ASK_WEAK_CAS: return rf_below(sampler, CERTAIN) < sampler->spurious_odds && rf_is_legal(question, 1);
     default: return draw_legal(sampler, question, 0);

@@ -23,7 +23,6 @@ int rf_futex_wait(struct rf_thread *self, uint32_t *word, uint32_t expected, uin
     self->step.event.flags |= RF_STEP_READS;
     self->step.event.read = *word;
     bool sleeps = *word == expected;
-    if (sleeps) rf_flush_stores(&self->view);
     self->step.event.flags |= sleeps ? RF_STEP_QUEUES : RF_STEP_FAILED;
     rf_done(self);
     if (!sleeps) return EAGAIN;

@@ -1,6 +1,7 @@
 /* once.c: one-time initialization, by pthread_once and by the guards of C++ statics. */
 #include "base/real.h"
 #include "sched/access.h"
+#include "sched/resource.h"
 #include "sched/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
@@ -41,6 +42,7 @@ static void run_once_routine(void) {
 /* glibc's pthread_once runs the routine, because it resets the flag when that throws or is cancelled. Either way it
  * ends with a futex wake, which releases. */
 int rf_once(struct rf_thread *self, pthread_once_t *once, void (*routine)(void)) {
+    rf_use(self, rf_resource(RF_ONCE, (uintptr_t)once / sizeof *once), *once & RF_ONCE_DONE ? RF_LOOKS : RF_CHANGES);
     if (*once & RF_ONCE_DONE) {
         rf_acquire_at(self, once);
         return 0;

@@ -46,6 +46,6 @@ head -n 5 "$(schedule)" >bad
 once "is truncated" rf replay bad
 sed 's/^run T1 1/run T1 2/' "$(schedule)" >bad
 once "was edited" rf replay bad
-sed '1s/1/9/' "$(schedule)" >bad
+sed '1s/[0-9]/9/' "$(schedule)" >bad
 once "from a newer rf" rf replay bad
 once "from a newer rf" rf run --from=bad

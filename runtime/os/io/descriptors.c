@@ -128,7 +128,10 @@ void rf_release_io(struct rf_thread *self, struct rf_conduit *conduit) {
 }
 
 void rf_acquire_io(struct rf_thread *self, const struct rf_conduit *conduit) {
-    rf_acquire(&self->view, conduit ? &conduit->released : &kernel.all_io);
+    const struct rf_stamp *released = conduit ? &conduit->released : &kernel.all_io;
+    if ((!conduit || conduit == &kernel.files) && !rf_stamp_covers(&self->view.now, released))
+        rf_approximate("the order that files and sockets may impose, which hides races");
+    rf_acquire(&self->view, released);
     if (!rf_called_by_library(self)) return;
     rf_library_release(&self->view); /* it may keep the data for another thread */
     rf_refresh(self);

@@ -33,7 +33,13 @@ void rf_note_unscheduled_thread(void) {
     if (is_child) rf_os.on_thread_in_child();
 }
 
+/* A child copies all that other threads are in the middle of, the locks that they hold included. */
 static void before_child(const char *cause) {
+    struct rf_thread *self = rf_running();
+    uint32_t site = rf_call_site(self);
+    if (rf_live_count() > 1 && rf_want_point(rf_combine(rf_site(site)->id, SYS_clone) | 1))
+        rf_simple_step(self, RF_OP_CALL, site);
+    if (rf_live_count() > 1) rf_learn_for_later(RF_UNLOCK_POINT);
     rf_involve_outside();
     rf_cannot_rewind(cause);
     if (!ever_forked) {

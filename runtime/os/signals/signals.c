@@ -3,8 +3,10 @@
 #include "os/handlers.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
+#include "sched/handler.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
+#include "sched/resource.h"
 #include "sched/spin.h"
 
 #include <errno.h>
@@ -33,6 +35,7 @@ struct pending {
 struct rf_thread_signals {
     uint64_t blocked, awaited;
     struct pending *pending;
+    struct rf_stamp last_sent; /* of the signal that it took last */
     stack_t alternate;
 };
 
@@ -110,6 +113,7 @@ bool rf_take_signal(struct rf_thread *self, uint64_t set, siginfo_t *info) {
     if (!pending) return false;
     *link = pending->next;
     *info = pending->info;
+    rf_stamp_copy(&signals_of(self)->last_sent, &pending->sent);
     rf_acquire(&self->view, &pending->sent);
     rf_stamp_clear(&pending->sent);
     rf_give_back(pending, sizeof *pending);
@@ -140,6 +144,7 @@ static struct rf_thread *taker_of(int number) {
     struct rf_thread *taker = NULL;
     RF_EACH_LIVE_THREAD (thread) {
         bool takes = is_awaited(thread, number) || !(blocked_by(thread) & BIT(number));
+        if (takes && taker) rf_approximate("which thread takes a signal to the process");
         if (takes && (!taker || thread->actor.id < taker->actor.id)) taker = thread;
     }
     return taker;
@@ -208,14 +213,16 @@ void rf_release_to_handlers(struct rf_thread *self) {
     rf_refresh(self);
 }
 
-static void run_handler(struct rf_thread *self, siginfo_t *info, void *context) {
+static void run_handler(struct rf_thread *self, siginfo_t *info, void *context, const struct rf_stamp *sent) {
     struct rf_signal_action action = process.actions[info->si_signo];
     struct rf_thread_signals *signals = signals_of(self);
     uint64_t blocked = signals->blocked;
     signals->blocked |= action.mask | (action.flags & SA_NODEFER ? 0 : BIT(info->si_signo));
     if (action.flags & SA_RESETHAND) process.actions[info->si_signo].handler = SIG_DFL;
     rf_acquire(&self->view, &process.installed);
+    rf_enter_handler(self, info->si_signo, sent);
     ((void (*)(int, siginfo_t *, void *))action.handler)(info->si_signo, info, context);
+    rf_leave_handler(self);
     signals->blocked = blocked;
 }
 
@@ -234,7 +241,7 @@ bool rf_handle_signals(struct rf_thread *self) {
         if (process.actions[info.si_signo].handler == SIG_DFL) rf_report_signal(self, info.si_signo, 0, 0);
         restart &= (process.actions[info.si_signo].flags & SA_RESTART) != 0;
         uint32_t steps = self->actor.steps;
-        run_handler(self, &info, &(ucontext_t){0});
+        run_handler(self, &info, &(ucontext_t){0}, &signals_of(self)->last_sent);
         /* It may have taken a lock, so it must get to run inside critical sections that have no step. */
         if (self->actor.steps != steps) rf_learn_point(RF_UNLOCK_POINT);
     }
@@ -245,7 +252,7 @@ bool rf_handle_fault(struct rf_thread *self, siginfo_t *info, void *context) {
     if (!rf_handles_signal(info->si_signo) || blocked_by(self) & BIT(info->si_signo)) return false;
     /* Fibers share the stack that this runs on. */
     if (rf_is_threaded()) rf_cannot_rewind("the program handles its own faults");
-    run_handler(self, info, context);
+    run_handler(self, info, context, &self->view.now);
     return true;
 }
 
@@ -261,10 +268,13 @@ void rf_collect_signals(struct rf_thread *self) {
 
 __attribute__((nonnull(1))) void rf_signal_step(struct rf_thread *self, struct rf_thread *target,
                                                 const siginfo_t *info) {
-    if (target != self) {
+    if (target == self) {
+        rf_use(self, rf_resource(RF_SIGNALS, 0), RF_LOOKS);
+    } else {
         rf_prepare(self, RF_OP_SIGNAL, rf_call_site(self), 0, 0, RF_GLOBAL);
         rf_step(self);
         self->step.detail = (struct rf_detail){RF_SIGNAL_SENT, info->si_signo, target ? target->actor.id : RF_NONE};
+        rf_note_use(self, rf_resource(RF_SIGNALS, 0), RF_CHANGES);
         rf_done(self);
     }
     if (info->si_signo) rf_send_signal(self, target, info);
@@ -272,6 +282,8 @@ __attribute__((nonnull(1))) void rf_signal_step(struct rf_thread *self, struct r
 }
 
 uint64_t rf_set_signal_mask(struct rf_thread *self, uint64_t mask) {
+    if ((mask & ~UNBLOCKABLE) != blocked_by(self))
+        rf_use(self, rf_resource(RF_SIGNALS, 0), process.pending ? RF_CHANGES : RF_LOOKS);
     uint64_t old = blocked_by(self);
     signals_of(self)->blocked = mask & ~UNBLOCKABLE;
     self->run.signalled = *find_pending(self, ~blocked_by(self));
@@ -289,6 +301,7 @@ long rf_sys_sigaction(struct rf_system_call *call) {
     int number = (int)call->a[0];
     const struct rf_signal_action *action = (const struct rf_signal_action *)call->a[1];
     if (number < 1 || number > SIGNALS || (action && BIT(number) & UNBLOCKABLE)) return -EINVAL;
+    rf_use(call->self, rf_resource(RF_SIGNALS, 0), action ? RF_CHANGES : RF_LOOKS);
     struct rf_signal_action old = process.actions[number];
     if (action) {
         process.actions[number] = *action;
@@ -316,6 +329,7 @@ long rf_sys_sigprocmask(struct rf_system_call *call) {
 
 long rf_sys_sigpending(struct rf_system_call *call) {
     uint64_t set = 0;
+    rf_use(call->self, rf_resource(RF_SIGNALS, 0), RF_LOOKS);
     for (int number = 1; number <= SIGNALS; number++)
         if (*find_pending(call->self, BIT(number))) set |= BIT(number);
     *(uint64_t *)call->a[0] = set;
@@ -334,6 +348,7 @@ static bool awaited_is_pending(const struct rf_thread *waiter) {
 }
 
 static enum rf_wake await_signal(struct rf_thread *self, uint64_t set, uint64_t deadline) {
+    if (set) rf_use(self, rf_resource(RF_SIGNALS, 0), RF_LOOKS);
     rf_prepare(self, RF_OP_SLEEP, rf_call_site(self), 0, 0, RF_GLOBAL);
     signals_of(self)->awaited = set;
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.is_over = awaited_is_pending,
@@ -342,6 +357,7 @@ static enum rf_wake await_signal(struct rf_thread *self, uint64_t set, uint64_t 
                                                          .interruption = RF_INTERRUPTIBLE,
                                                          .cancellable = true});
     self->signals->awaited = 0;
+    rf_note_use(self, rf_resource(RF_SIGNALS, 0), RF_CHANGES);
     rf_done(self);
     if (wake == RF_CANCELLED) rf_thread_cancelled(self);
     return wake;

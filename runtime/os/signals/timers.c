@@ -89,6 +89,8 @@ static long set_timer(struct rf_thread *self, struct rf_interval_timer *timer, b
     if (!is_valid_span(&setting->it_value) || !is_valid_span(&setting->it_interval)) return -EINVAL;
     uint64_t span = rf_nanoseconds(&setting->it_value), interval = rf_nanoseconds(&setting->it_interval);
     uint64_t deadline = absolute ? rf_deadline_at(timer->clock, &setting->it_value) : rf_deadline_in(span);
+    bool is_soon = span && (interval || deadline - rf_time.now < rf_settings()->max_delay);
+    if (is_soon && timer->signal.si_signo && rf_handles_signal(timer->signal.si_signo)) rf_expect_handler(self);
     if (old) *old = setting_of(timer);
     timer->interval = rf_deadline_in(interval) == RF_NEVER ? 0 : interval;
     if (timer->fd >= 0) {

@@ -9,7 +9,7 @@
 #include "protocol/schedule.h"
 #include "supervisor/formats/sealed.h"
 
-#define RF_SCHEDULE_FORMAT ((struct rf_format){"schedule", 1})
+#define RF_SCHEDULE_FORMAT ((struct rf_format){"schedule", 2})
 
 struct rf_schedule_file {
     const char *comment;          /* written, never read */

@@ -19,7 +19,7 @@ static const struct {
     {"mutex", KIND(RF_SYNC_MISUSE), false},
     {"called_from_lib", KIND(RF_DATA_RACE) | KIND(RF_SYNC_MISUSE), true},
     {"thread", 0, false},
-    {"signal", 0, false},
+    {"signal", KIND(RF_SIGNAL_RACE), false},
 };
 
 static bool find_type(struct rf_suppression *rule) {

@@ -128,7 +128,10 @@ static void put_weak_memory(const struct printer *p) {
     uint32_t left = p->view->stale_steps;
     if (!left) return;
     fputs("\n  ", p->out);
-    paint(p, YELLOW, "This execution needs weak memory: the C++ model allows it, sequential consistency does not.");
+    paint(p, YELLOW,
+          p->view->rc11_only
+              ? "This execution needs weak memory: RC11 allows it, but the seq_cst rule of C++20 as worded does not."
+              : "This execution needs weak memory: the C++ model allows it, sequential consistency does not.");
     fputc('\n', p->out);
     const struct rf_traced_step *last = NULL;
     for (uint32_t i = 0, shown = 0; i < report->step_count && shown < MOST_STALE; i++) {

@@ -108,6 +108,7 @@ const char *rf_report_remark(const struct rf_report_view *view, const struct rf_
     if (step->flags & RF_STEP_FAULTY)
         return step->kind == RF_OP_FREE && step != &report->steps[report->step_count - 1] ? "freed here" : "fails here";
     if (step->flags & RF_STEP_UNHEARD) return "wakes nobody";
+    if (step->flags & RF_STEP_RC11_ONLY) return "stale, in RC11 only";
     if (step->flags & RF_STEP_STALE) return step->kind == RF_OP_STORE ? "ordered early" : "stale";
     if (step->flags & RF_STEP_SPURIOUS) return step->kind == RF_OP_CAS ? "fails spuriously" : "wakes spuriously";
     if (step->flags & RF_STEP_TIMED_OUT && step->kind != RF_OP_SLEEP)

@@ -28,6 +28,7 @@ struct rf_report_view {
     uint32_t *times;    /* for each step: how often a spin loop made it, or 0 where it is a repeat */
     bool *note_matters; /* for each note, if there are steps */
     uint32_t steps_shown, stale_reads, stale_steps;
+    bool rc11_only; /* some stale step is */
 
     struct rf_source *sources;
 };

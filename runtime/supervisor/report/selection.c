@@ -196,13 +196,14 @@ void rf_report_select(struct rf_report_view *view) {
     for (uint32_t i = 0; i < report->step_count; i++) {
         if (!(report->steps[i].flags & RF_STEP_STALE)) continue;
         view->stale_steps++;
+        view->rc11_only |= report->steps[i].flags & RF_STEP_RC11_ONLY;
         view->stale_reads += report->steps[i].kind != RF_OP_STORE;
     }
     if (!report->step_count) return;
 
     count_repeats(view);
     keep_flagged(view, RF_STEP_FAULTY, 2);
-    keep_flagged(view, RF_STEP_STALE | RF_STEP_SPURIOUS | RF_STEP_EARLY, 3);
+    keep_flagged(view, RF_STEP_STALE | RF_STEP_SPURIOUS | RF_STEP_EARLY | RF_STEP_CHANCE, 3);
     if (is_hang(report->verdict.kind)) keep_flagged(view, RF_STEP_UNHEARD, 1);
     uint32_t parties = RF_MIN(report->party_count, 4U);
     for (uint32_t i = 0; i < parties; i++) keep_of_thread(view, report->parties[i].thread, 2);

@@ -32,6 +32,7 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
         .place = place_of(pool, report->message, report->party_count ? report->parties[0].thread : RF_NONE, frame),
         .stale_reads = view->stale_reads,
         .weak_memory = view->stale_steps,
+        .rc11_only = view->rc11_only,
     };
     for (uint32_t i = 0; i < RF_MIN(report->party_count, (uint32_t)MOST_PARTIES); i++) {
         const struct rf_party *party = &report->parties[i];
@@ -82,6 +83,7 @@ static void put_finding(FILE *out, const struct rf_summary_finding *finding) {
     put_flag(out, "witnessed", finding->verdict.witnessed);
     put_count(out, "stale_reads", finding->stale_reads);
     put_flag(out, "weak_memory", finding->weak_memory);
+    put_flag(out, "rc11_only", finding->rc11_only);
     fputc('}', out);
 }
 

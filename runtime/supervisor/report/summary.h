@@ -24,7 +24,7 @@ struct rf_summary_finding {
     struct rf_place *parties, *steps;
     uint32_t party_count, step_count;
     uint32_t switches, switches_before, stale_reads;
-    bool weak_memory;
+    bool weak_memory, rc11_only;
 };
 
 struct rf_summary_outcome {

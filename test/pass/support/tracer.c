@@ -153,7 +153,8 @@ void __rf_thread_local(const struct rf_module *module, const void *address, size
     if (getenv("LOCALS")) printf("thread-local '%s' of %zu\n", module->strings + name, size);
 }
 
-void __rf_call(const void *callee, uint32_t site) {
+void __rf_call(const void *callee, uint32_t site, const void *a, const void *b, const void *c) {
+    require((a || !b) && (b || !c), "a gap among a call's pointers");
     static const char *const kinds[] = {"plain", "free", "output", "sync"};
     require(!in_call[depth], "a call within a call");
     in_call[depth] = true;

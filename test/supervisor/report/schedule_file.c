@@ -90,7 +90,7 @@ static void an_edit_and_a_newer_format_are_told_apart(void **state) {
     assert_mentions(error_of(*state, replaced(*state, bytes, "run T1 4", "run T1 5")), "was edited");
     assert_mentions(error_of(*state, replaced(*state, bytes, "run T1 4\n", "")), "was edited");
     assert_mentions(error_of(*state, rf_bytes_of(rf_pool_text(*state, "%srun T0 1\n", bytes.data))), "was edited");
-    assert_mentions(error_of(*state, replaced(*state, bytes, "rf-schedule 1", "rf-schedule 2")), "from a newer rf");
+    assert_mentions(error_of(*state, replaced(*state, bytes, "rf-schedule 1", "rf-schedule 3")), "from a newer rf");
     assert_mentions(error_of(*state, rf_bytes_of("#include <stdio.h>\nint main;\n")), "is not an rf schedule");
 }
 

@@ -1,0 +1,135 @@
+/* allocation.c: see allocation.h. */
+#include "sched/allocation.h"
+
+#include "sched/access.h"
+#include "sched/choice.h"
+#include "sched/execution.h"
+#include "sched/fault.h"
+#include "sched/handler.h"
+#include "sched/resource.h"
+#include "sched/scheduler.h"
+
+#include <dlfcn.h>
+
+static RF_PROCESS struct {
+    enum { UNDECIDED, QUARANTINE, AT_ONCE } policy;
+    uint64_t freed_classes; /* a bit for each */
+    struct rf_stamp *frees; /* by class: a free happens before the allocation that reuses its block */
+} reuse;
+
+/* libc and the runtime allocate too, the latter differently on each carrier. */
+static bool is_program_allocating(const struct rf_thread *self) {
+    uint32_t site = rf_own_call_site(self);
+    return rf_name_is_among(
+        rf_site_callee(site),
+        "malloc calloc realloc reallocarray aligned_alloc posix_memalign memalign strdup strndup operator*");
+}
+
+static void *take_freed(struct rf_thread *self, size_t size, size_t alignment, struct rf_origin origin) {
+    unsigned class = rf_size_class(size);
+    if (class == RF_NO_CLASS) return NULL;
+    if (reuse.policy == UNDECIDED && reuse.freed_classes >> class & 1 && is_program_allocating(self)) {
+        reuse.policy = QUARANTINE;
+        rf_learn_for_later(RF_HEAP_REUSE_POINT);
+    }
+    if (reuse.policy != AT_ONCE || !is_program_allocating(self)) return NULL;
+    rf_use(self, rf_resource(RF_FREE_BLOCKS, class), RF_CHANGES);
+    void *block = rf_heap_reuse(size, alignment, origin);
+    if (!block) return NULL;
+    rf_acquire_by_chance(&self->view, &reuse.frees[class]);
+    rf_note_chance(self, RF_ADDRESS_REUSED);
+    return block;
+}
+
+void *rf_allocate(struct rf_thread *self, size_t size, size_t alignment) {
+    if (rf_watches_unsafe_calls(self) && is_program_allocating(self)) rf_enter_unsafe_call(self);
+    struct rf_origin origin = {self->actor.id, rf_where(&self->calls, rf_call_site(self))};
+    void *block = rf_world.threaded ? take_freed(self, size, alignment, origin) : NULL;
+    return block ? block : rf_heap_allocate(size, alignment, origin);
+}
+
+void rf_claim(struct rf_thread *self, uintptr_t address, size_t size) {
+    rf_heap_claim(address, rf_world.threaded ? self->view.now.epoch : 0);
+    self->storage.known_start = address;
+    self->storage.known_end = address + size;
+}
+
+/* Before the program frees a block. */
+static bool comes_back_at_once(struct rf_thread *self, const struct rf_block *block) {
+    unsigned class = rf_size_class(block->size);
+    if (class == RF_NO_CLASS || !rf_in_zone(block->address, RF_ZONE_HEAP)) return false;
+    reuse.freed_classes |= (uint64_t)1 << class;
+    if (reuse.policy == UNDECIDED && rf_is_point(RF_HEAP_REUSE_POINT)) {
+        reuse.policy = rf_ask_among(self, RF_ASK_REUSE, 2) ? AT_ONCE : QUARANTINE;
+        if (reuse.policy == AT_ONCE) reuse.frees = rf_alloc(RF_SIZE_CLASSES * sizeof *reuse.frees);
+    }
+    return reuse.policy == AT_ONCE;
+}
+
+static bool find_live_block(uintptr_t address, struct rf_block *block, bool *found) {
+    *found = rf_heap_find(address, block);
+    return *found && block->address == address && !block->is_freed;
+}
+
+static void begin_release(struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
+    rf_prepare(self, RF_OP_FREE, site, address, size, RF_WRITES);
+    rf_step(self);
+    rf_meet_rivals(self);
+}
+
+/* Giving memory back writes all of it. */
+static void end_release(struct rf_thread *self, uint32_t where, uintptr_t address, size_t size, bool is_step) {
+    rf_check_last_write(&self->view, address, size, where);
+    if (is_step)
+        rf_done(self);
+    else
+        RF_OBSERVE(free, self, where, address);
+}
+
+void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size) {
+    uint32_t site = rf_own_call_site(self);
+    if (!rf_world.threaded || rf_site(site)->kind != RF_SITE_CALL_UNMAP) return;
+    bool is_step = rf_is_point(rf_site(site)->id);
+    if (is_step) begin_release(self, site, address, size);
+    end_release(self, rf_where(&self->calls, site), address, size, is_step);
+}
+
+void rf_free(struct rf_thread *self, uintptr_t address) {
+    uint32_t site = rf_call_site(self);
+    /* A library that frees has synchronized in its own way. */
+    bool judged = rf_world.threaded && rf_site(site)->kind == RF_SITE_CALL_FREE && !rf_called_by_library(self);
+    bool is_step = judged && rf_is_point(rf_site(site)->id), found;
+    struct rf_block block;
+    rf_settle(self);
+    if (rf_watches_unsafe_calls(self) && rf_site(site)->kind == RF_SITE_CALL_FREE) rf_enter_unsafe_call(self);
+    bool live = find_live_block(address, &block, &found), at_once = live && judged && comes_back_at_once(self, &block);
+    if (at_once) {
+        rf_use(self, rf_resource(RF_FREE_BLOCKS, rf_size_class(block.size)), RF_CHANGES);
+        live = find_live_block(address, &block, &found);
+    }
+    if (live && is_step) {
+        begin_release(self, site, address, RF_MAX(block.size, 1));
+        live = find_live_block(address, &block, &found);
+    }
+    if (!live) rf_report_bad_free(self, address, found ? &block : NULL);
+    uint32_t where = rf_where(&self->calls, site);
+    if (judged) end_release(self, where, address, block.size, is_step);
+    rf_shadow_forget(address, block.size);
+    struct rf_origin origin = {self->actor.id, where};
+    if (!at_once) {
+        rf_heap_free(&block, origin);
+        return;
+    }
+    rf_heap_set_aside(&block, origin);
+    rf_release(&self->view, &reuse.frees[rf_size_class(block.size)]);
+    rf_refresh(self);
+}
+
+void rf_check_foreign_free(struct rf_thread *self, uintptr_t address) {
+    struct dl_find_object file;
+    const struct rf_thread *main = rf_world.all.threads[0];
+    if (rf_in_zone(address, RF_ZONE_STACKS) ||
+        (main->carrier.stack_low <= address && address < main->carrier.stack_high) ||
+        !_dl_find_object((void *)address, &file))
+        rf_report_bad_free(self, address, NULL);
+}

@@ -1,0 +1,40 @@
+/* storage.h: whether the memory that an access touches is there: allocated, still live, and not protected.
+ *
+ * Invariant: what can take memory away from another thread, its end or a change of protection, uses a resource that
+ * the accesses use too, so both orders are tried.
+ */
+#ifndef RF_SCHED_STORAGE_H
+#define RF_SCHED_STORAGE_H
+
+#include "sched/fault.h"
+
+void rf_watch_storage(struct rf_thread *self, uintptr_t address, uint32_t site);
+void rf_check_thread_storage(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site);
+void rf_check_first_touch(struct rf_thread *self, uintptr_t address, bool writes, uint32_t site);
+
+/* In another thread's stack or thread-locals. */
+static inline bool rf_is_foreign(const struct rf_thread *self, uintptr_t address) {
+    return rf_in_zone(address, RF_ZONE_STACKS) && address - self->carrier.slot_low >= self->carrier.slot_size;
+}
+
+/* Before an access is announced. It may be a step. */
+static inline void rf_approach(struct rf_thread *self, uintptr_t address, uint32_t site) {
+    if (RF_UNLIKELY(rf_world.watches_pages || rf_is_foreign(self, address))) rf_watch_storage(self, address, site);
+}
+
+/* As it is made, and before it is recorded. It may end the execution. */
+static inline void rf_check_storage(struct rf_thread *self, uintptr_t address, size_t size, bool writes,
+                                    uint32_t site) {
+    if (rf_heap_owns(address)) {
+        rf_check_heap(address, size, writes, site);
+        if (address < self->storage.known_start || address >= self->storage.known_end)
+            rf_check_first_touch(self, address, writes, site);
+    } else if (RF_UNLIKELY(rf_is_foreign(self, address))) {
+        rf_check_thread_storage(self, address, size, writes, site);
+    }
+}
+
+/* The thread is about to change the protection or the content of these pages. It may be a step. */
+void rf_change_pages(struct rf_thread *self, uintptr_t address, size_t size);
+
+#endif

@@ -118,7 +118,18 @@ static LLVMValueRef add_announcer(struct module *module, const char *name, enum 
     return function;
 }
 
+static void mark_void_main(struct module *module) {
+    LLVMValueRef main = LLVMGetNamedFunction(module->ir, "main");
+    if (!main || !is_defined_here(main) ||
+        LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(main))) != LLVMVoidTypeKind)
+        return;
+    LLVMValueRef mark = LLVMAddGlobal(module->ir, module->byte, "__rf_main_is_void");
+    LLVMSetInitializer(mark, LLVMConstNull(module->byte));
+    LLVMSetGlobalConstant(mark, true);
+}
+
 static void announce(struct module *module) {
+    mark_void_main(module);
     LLVMValueRef constructor = add_announcer(module, "rf.register", HOOK_REGISTER);
     shim_run_first_and_last(constructor, add_announcer(module, "rf.unregister", HOOK_UNREGISTER));
     /* In assembly, because AddressSanitizer would pad a variable. R keeps it from --gc-sections. */

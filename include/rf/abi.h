@@ -87,6 +87,9 @@ enum rf_string_call {
 
 #pragma GCC visibility push(default)
 
+/* Defined beside a main that returns nothing, whose status would be whatever the last hook left in a register. */
+extern const char __rf_main_is_void __attribute__((weak));
+
 /* From a constructor and a destructor of priority 0. */
 void __rf_register(struct rf_module *module);
 void __rf_unregister(struct rf_module *module);
@@ -137,7 +140,7 @@ void __rf_local_end(const void *address, size_t size, uint32_t site);
  * is such a call, with a null callee. The call's first pointers to memory that is not constant follow, or nulls; the
  * last is RF_MORE_POINTERS if there are too many. */
 enum { RF_LENT_ARGUMENTS = 3 };
-#define RF_MORE_POINTERS ((const void *)UINTPTR_MAX)
+#define RF_MORE_POINTERS UINTPTR_MAX
 void __rf_call(const void *callee, uint32_t site, const void *a, const void *b, const void *c);
 void __rf_return(void);
 

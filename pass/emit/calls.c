@@ -81,7 +81,7 @@ static void hook_with_pointers(struct module *module, LLVMValueRef call, LLVMVal
         if (count < RF_LENT_ARGUMENTS)
             pointers[count++] = argument;
         else
-            pointers[RF_LENT_ARGUMENTS - 1] = size_constant(module, (uintptr_t)RF_MORE_POINTERS);
+            pointers[RF_LENT_ARGUMENTS - 1] = size_constant(module, RF_MORE_POINTERS);
     }
     CALL_HOOK(module, HOOK_CALL, callee, site, pointers[0], pointers[1], pointers[2]);
 }

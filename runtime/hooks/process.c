@@ -22,7 +22,8 @@ static RF_PROCESS main_function *program_main;
 
 static int run_main(int argc, char **argv, char **envp) {
     struct rf_thread *self = rf_self();
-    return self ? rf_run_main(self, program_main, argc, argv, envp) : program_main(argc, argv, envp);
+    int status = self ? rf_run_main(self, program_main, argc, argv, envp) : program_main(argc, argv, envp);
+    return &__rf_main_is_void ? 0 : status;
 }
 
 RF_EXPORT int __libc_start_main(main_function *main, int argc, char **argv, void *init, void *fini,

@@ -11,7 +11,7 @@ enum { MOST_LENT = 256, DEPTH = 4, MOST_WORDS = 8192, FRAME = 1024, WORDS_OF_A_L
 static RF_PROCESS struct rf_table lent;
 
 void rf_lend(const void *pointer) {
-    if (pointer && pointer != RF_MORE_POINTERS && lent.count <= MOST_LENT)
+    if (pointer && (uintptr_t)pointer != RF_MORE_POINTERS && lent.count <= MOST_LENT)
         rf_table_put(&lent, (uintptr_t)pointer, true);
 }
 

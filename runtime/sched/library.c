@@ -58,7 +58,7 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, co
     if (code.kind == RF_CODE_LIBRARY) note_unseen_code();
     for (int i = 0; i < RF_LENT_ARGUMENTS; i++) rf_lend(pointers[i]);
     /* Assembly may be a fence, and a further argument any pointer. */
-    if (!callee || pointers[RF_LENT_ARGUMENTS - 1] == RF_MORE_POINTERS) rf_stamp_clear(&self->view.glimpsed);
+    if (!callee || (uintptr_t)pointers[RF_LENT_ARGUMENTS - 1] == RF_MORE_POINTERS) rf_stamp_clear(&self->view.glimpsed);
     synchronize(self);
 }
 

@@ -239,13 +239,15 @@ static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *
         {harmless, APART},
         {absent, APART},
     };
+    /* Output orders nothing. It is also another kind of file in a replay, about which libc asks other questions. */
+    bool takes_descriptor = handler == rf_sys_send || handler == rf_sys_on_file || handler == describe_file;
+    if (takes_descriptor && (int)call->a[0] >= 0 && rf_descriptor(call->a[0]).kind == RF_FD_OUTPUT) return APART;
     size_t at = 0;
     while (at < RF_COUNT(orderings) && orderings[at].handler != handler) at++;
     if (at == RF_COUNT(orderings)) return CHANGES;
     if (handler == rf_sys_mmap && !(call->a[3] & MAP_ANONYMOUS)) return LOOKS;
     if (orderings[at].ordering != TRANSFERS) return orderings[at].ordering;
-    enum rf_descriptor_kind kind = rf_descriptor(call->a[0]).kind;
-    return kind == RF_FD_OUTPUT ? APART : call->trap && kind <= RF_FD_FILE ? CHANGES : IS_A_STEP;
+    return call->trap && rf_descriptor(call->a[0]).kind <= RF_FD_FILE ? CHANGES : IS_A_STEP;
 }
 
 static void take_turn(const struct rf_system_call *call, rf_handler *handler) {

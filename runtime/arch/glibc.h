@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -50,6 +51,16 @@ static inline clockid_t rf_cond_clock(const pthread_cond_t *cond) {
 static inline uint32_t *rf_sem_tokens(const sem_t *semaphore) { return (uint32_t *)semaphore; }
 static inline uint32_t rf_barrier_count(const pthread_barrier_t *barrier) { return ((const uint32_t *)barrier)[2]; }
 
+/* glibc marks only a mutex as destroyed. For the others, these are the offsets of a word that initializing sets, and
+ * that nothing needs while no thread waits inside glibc. */
+enum {
+    RF_RWLOCK_MARK_AT = offsetof(pthread_rwlock_t, __data.__pad3),
+    RF_SPIN_LOCK_MARK_AT = 0,
+    RF_CONDITION_MARK_AT = offsetof(pthread_cond_t, __data.__g_signals[1]),
+    RF_SEMAPHORE_MARK_AT = 4,
+    RF_BARRIER_MARK_AT = 16,
+};
+
 /* Streams. */
 
 #define RF_FIRST_STREAM_SYMBOL "_IO_list_all"
@@ -66,6 +77,9 @@ static inline const char *rf_stream_unflushed(const FILE *stream, size_t *size) 
 /* Threads. */
 
 #define RF_TLS_DESTRUCTORS_SYMBOL "__call_tls_dtors"
+
+/* glibc's own signals. By the second it has every other thread repeat a change of credentials. */
+enum { RF_CANCEL_SIGNAL = 32, RF_CREDENTIALS_SIGNAL = 33 };
 
 extern void *__libc_stack_end;
 static inline uintptr_t rf_main_stack_top(void) { return (uintptr_t)__libc_stack_end; }

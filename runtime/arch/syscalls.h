@@ -23,6 +23,8 @@ enum {
 /* Rewrites any other legacy call as the one that has replaced it, such as open as openat. */
 void rf_modernize_call(long *number, long arguments[6]);
 
+enum { RF_LEAST_SIGNAL_STACK = 2048 }; /* the kernel's MINSIGSTKSZ */
+
 /* As the kernel's rt_sigaction takes it. */
 struct rf_signal_action {
     void *handler;

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <linux/futex.h>
+#include <resolv.h>
 #include <string.h>
 
 enum { HEADER_WORDS = 8, DTV_WORD = 1, MOST_SELF_POINTERS = 16 };
@@ -14,6 +15,9 @@ RF_WORKER size_t rf_tls_size = 1 << 20, rf_tcb_size = RF_PAGE;
 
 static RF_WORKER struct {
     size_t alignment, tid_offset, list_offset;
+    size_t resolver_depth; /* of the thread-local pointer to the resolver's state, or 0 */
+    size_t robust_offset;  /* of the list of robust mutexes that the kernel is told of, or 0 */
+    long robust_word_at;   /* from an entry of that list */
     void *(*allocate_tls)(void *tcb);
     /* The header holds the stack and pointer guards, which every thread shares. Past it, a new block is zero but for
      * the fields that point into the block itself. */
@@ -49,6 +53,14 @@ bool rf_tcb_init(void) {
     rf_tls_size -= rf_tcb_size;
 
     const uintptr_t *words = rf_thread_pointer();
+    const void *resolver = dlsym(RTLD_DEFAULT, "__resp");
+    shape.resolver_depth = resolver ? (uintptr_t)words - (uintptr_t)resolver : 0;
+    const struct robust_list_head *robust = NULL;
+    rf_syscall(SYS_get_robust_list, 0, &robust, &(size_t){0});
+    if (robust && (uintptr_t)robust - (uintptr_t)words < rf_tcb_size) {
+        shape.robust_offset = (uintptr_t)robust - (uintptr_t)words;
+        shape.robust_word_at = robust->futex_offset;
+    }
     memcpy(shape.header, words, sizeof shape.header);
     shape.header[DTV_WORD] = 0;
     for (size_t i = 0; i < rf_tcb_size / sizeof *words && shape.self_pointer_count < MOST_SELF_POINTERS; i++) {
@@ -67,11 +79,26 @@ void *rf_tcb_make(uintptr_t top, int tid) {
     *(int *)(tcb + shape.tid_offset) = tid;
     struct list *link = (struct list *)(tcb + shape.list_offset);
     *link = (struct list){link, link};
-    return shape.allocate_tls(tcb);
+    if (!shape.allocate_tls(tcb)) return NULL;
+    if (!shape.resolver_depth) return tcb;
+    /* Where glibc keeps it in the block is not known, so it goes below the thread-local storage. */
+    struct __res_state *resolver = (struct __res_state *)((uintptr_t)(tcb - rf_tls_size) & -shape.alignment) - 1;
+    *(void **)(tcb - shape.resolver_depth) = memset(resolver, 0, sizeof *resolver);
+    return tcb;
 }
 
-int rf_tcb_tid(void) {
-    return shape.tid_offset ? *(int *)((char *)rf_thread_pointer() + shape.tid_offset) : (int)rf_syscall(SYS_gettid);
+int rf_tcb_tid_of(const void *tcb) {
+    return shape.tid_offset ? *(const int *)((const char *)tcb + shape.tid_offset) : 0;
+}
+
+int rf_tcb_tid(void) { return shape.tid_offset ? rf_tcb_tid_of(rf_thread_pointer()) : (int)rf_syscall(SYS_gettid); }
+
+uint32_t *rf_tcb_pop_robust_word(void) {
+    struct robust_list *head = (struct robust_list *)((char *)rf_thread_pointer() + shape.robust_offset);
+    struct robust_list *first = (struct robust_list *)((uintptr_t)head->next & ~1UL); /* the bit says "inherits" */
+    if (!shape.robust_offset || first == head) return NULL;
+    head->next = first->next;
+    return (uint32_t *)((char *)first + shape.robust_word_at);
 }
 
 bool rf_tcb_unlist(void *tcb) {

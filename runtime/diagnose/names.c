@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "diagnose/trace.h"
 #include "memory/heap.h"
+#include "sched/resource.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -176,6 +177,7 @@ static const char *look_up(uintptr_t address, size_t extent, const struct object
 }
 
 static const char *whereabouts(uintptr_t address) {
+    if (rf_descriptor_at(address) >= 0) return rf_text("descriptor %d", rf_descriptor_at(address));
     for (uint32_t id = rf_thread_count(); id-- > 0;) {
         const struct rf_thread *thread = rf_thread_at(id);
         if (thread->carrier.stack_low <= address && address < thread->carrier.stack_high)

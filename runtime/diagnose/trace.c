@@ -3,6 +3,7 @@
 #include "arch/machine.h"
 #include "base/table.h"
 #include "diagnose/names.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 
 #include <dlfcn.h>
@@ -170,7 +171,8 @@ static void note_late_return(uint32_t operation) {
 
 static void add_operation(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
-    struct traced *traced = append(self, op->kind, self->step.where, op->size);
+    bool closes = op->kind == RF_OP_DESTROY && rf_descriptor_at(op->address) >= 0;
+    struct traced *traced = append(self, closes ? RF_OP_IO : op->kind, self->step.where, op->size);
     struct rf_traced_step *step = &traced->step;
     traced->is_operation = true;
     step->order = op->order;
@@ -183,7 +185,7 @@ static void add_operation(struct rf_thread *self) {
         step->kind = RF_OP_YIELD; /* before an access or the thread's end, which has an entry of its own */
     } else if (op->kind == RF_OP_CREATE || op->kind == RF_OP_JOIN) {
         step->object = rf_text("T%u", (unsigned)self->step.event.written);
-    } else if (op->kind == RF_OP_IO || op->kind == RF_OP_CALL || op->kind == RF_OP_SIGNAL) {
+    } else if (closes || op->kind == RF_OP_IO || op->kind == RF_OP_CALL || op->kind == RF_OP_SIGNAL) {
         step->object = describe_call(self);
     } else if (op->kind == RF_OP_FREE) {
         step->object = rf_name_of(op->address, RF_OUTERMOST);

@@ -6,6 +6,7 @@
 #include "diagnose/trace.h"
 #include "sched/hangs.h"
 #include "sched/races.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -16,9 +17,10 @@ static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
 /* Data races. */
 
-static const char *verb_of(uint64_t cell) {
+static const char *verb_of(uintptr_t address, uint64_t cell) {
     static const char *const verbs[] = {"read", "wrote", "atomically read", "atomically wrote"};
     const struct rf_site *site = rf_site_of_cell(cell);
+    if (rf_descriptor_at(address) >= 0) return rf_cell_class(cell) == RF_PLAIN_WRITE ? "closed" : "used";
     if (site->kind == RF_SITE_CALL_FREE && rf_cell_class(cell) == RF_PLAIN_WRITE) return "freed";
     if (site->kind == RF_SITE_LOCAL_END) return "left the scope of";
 
@@ -28,7 +30,9 @@ static const char *verb_of(uint64_t cell) {
 }
 
 static void word_race(struct rf_thread *self, const struct rf_race *race) {
-    static const enum rf_op_kind kinds[] = {RF_OP_READ, RF_OP_WRITE, RF_OP_LOAD, RF_OP_STORE};
+    static const enum rf_op_kind on_memory[] = {RF_OP_READ, RF_OP_WRITE, RF_OP_LOAD, RF_OP_STORE};
+    static const enum rf_op_kind on_descriptor[RF_ACCESS_CLASSES] = {RF_OP_IO, RF_OP_IO};
+    const enum rf_op_kind *kinds = rf_descriptor_at(race->address) < 0 ? on_memory : on_descriptor;
     uint32_t other = rf_epoch_owner(rf_cell_epoch(race->earlier));
     uint32_t where = rf_cell_where(race->later), earlier_where = rf_cell_where(race->earlier);
     struct rf_block block;
@@ -36,8 +40,8 @@ static void word_race(struct rf_thread *self, const struct rf_race *race) {
     bool frees = rf_site_of_cell(race->later)->kind == RF_SITE_CALL_FREE;
     uintptr_t address = frees && on_heap ? block.address : race->address;
     size_t extent = frees ? RF_OUTERMOST : RF_INNERMOST;
-    const char *name = rf_name_of(address, extent), *verb = verb_of(race->later),
-               *earlier = race->with_allocation ? "allocated" : verb_of(race->earlier);
+    const char *name = rf_name_of(address, extent), *verb = verb_of(address, race->later),
+               *earlier = race->with_allocation ? "allocated" : verb_of(address, race->earlier);
     rf_add_party(self->actor.id, where, rf_text("%s %s", verb, name));
     rf_add_party(other, earlier_where, rf_text("%s it before", earlier));
     if (on_heap && block.allocated.where && !race->with_allocation)
@@ -145,6 +149,11 @@ static const struct {
     [RF_CONDITION_DESTROYED_IN_USE] = {"destroyed a condition variable that a thread waits on", false},
     [RF_SEMAPHORE_DESTROYED_IN_USE] = {"destroyed a semaphore that a thread waits on", false},
     [RF_BARRIER_DESTROYED_IN_USE] = {"destroyed a barrier that a thread waits at", false},
+    [RF_RWLOCK_USED_AFTER_DESTROY] = {"used a read-write lock that had been destroyed", false},
+    [RF_SPIN_LOCK_USED_AFTER_DESTROY] = {"used a spin lock that had been destroyed", false},
+    [RF_CONDITION_USED_AFTER_DESTROY] = {"used a condition variable that had been destroyed", false},
+    [RF_SEMAPHORE_USED_AFTER_DESTROY] = {"used a semaphore that had been destroyed", false},
+    [RF_BARRIER_USED_AFTER_DESTROY] = {"used a barrier that had been destroyed", false},
     [RF_JOINED_NO_THREAD] = {"joined something that is not a thread", false},
     [RF_JOINED_SELF] = {"joined itself", false},
     [RF_JOINED_DETACHED] = {"joined a detached thread", false},

@@ -19,6 +19,8 @@
     struct rf_thread *self = rf_self();                                                                                \
     if (!self) return RF_REAL(function)(__VA_ARGS__)
 
+static inline bool rf_is_wait_clock(clockid_t clock) { return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC; }
+
 /* Turns 0 or an error number into 0 or -1 with errno. */
 static inline int rf_set_errno(int error) {
     if (error) errno = error;

@@ -1,6 +1,7 @@
 /* signals.c: libc's wrappers of the system calls on signals. A kernel that cannot trap those would otherwise hold the
  * handlers and masks, and block a thread that waits. */
 #include "os/signals/signals.h"
+#include "arch/glibc.h"
 #include "hooks/wrap.h"
 
 #include <string.h>
@@ -50,8 +51,13 @@ RF_WEAK int sigwait(const sigset_t *set, int *number) {
     return 0;
 }
 
+static bool is_open_to_program(int number) {
+    return number > 0 && number < NSIG && number != RF_CANCEL_SIGNAL && number != RF_CREDENTIALS_SIGNAL;
+}
+
 RF_WEAK int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
     RF_SCHEDULED(sigaction, number, action, old);
+    if (!is_open_to_program(number)) return rf_set_errno(EINVAL);
     struct rf_signal_action given = {0}, previous = {0};
     if (action) {
         given = (struct rf_signal_action){(void *)action->sa_handler, (unsigned)action->sa_flags, NULL, 0};
@@ -65,9 +71,26 @@ RF_WEAK int sigaction(int number, const struct sigaction *action, struct sigacti
     return rf_set_errno((int)-error);
 }
 
+static uint64_t bit_of(int number) { return (uint64_t)1 << (number - 1); }
+
+static RF_PROCESS uint64_t interrupting; /* the signals for which `signal` leaves SA_RESTART out */
+
+RF_WEAK int siginterrupt(int number, int interrupts) {
+    struct rf_thread *self = rf_self();
+    if (!self) return ((int (*)(int, int))RF_REAL_SYMBOL("siginterrupt"))(number, interrupts);
+    struct sigaction action = {0};
+    if (sigaction(number, NULL, &action)) return -1;
+    interrupting = interrupts ? interrupting | bit_of(number) : interrupting & ~bit_of(number);
+    action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+    return sigaction(number, &action, NULL);
+}
+
 RF_WEAK sighandler_t signal(int number, sighandler_t handler) {
     RF_SCHEDULED(signal, number, handler);
-    struct rf_signal_action given = {.handler = (void *)handler, .flags = SA_RESTART}, previous = {0};
-    long error = handler == SIG_ERR ? -EINVAL : CALL(SYS_rt_sigaction, number, &given, &previous, SET_SIZE);
+    if (handler == SIG_ERR || !is_open_to_program(number)) return rf_set_errno(EINVAL), SIG_ERR;
+    struct rf_signal_action previous = {0}, given = {.handler = (void *)handler,
+                                                     .flags = interrupting & bit_of(number) ? 0 : SA_RESTART,
+                                                     .mask = bit_of(number)};
+    long error = CALL(SYS_rt_sigaction, number, &given, &previous, SET_SIZE);
     return rf_set_errno((int)-error) ? SIG_ERR : (sighandler_t)previous.handler;
 }

@@ -14,16 +14,6 @@
 
 #include <stdio.h>
 
-static void before_shared(struct rf_thread *self, const volatile void *object) {
-    rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
-    rf_release_at(self, object);
-}
-
-static int after_shared(struct rf_thread *self, const volatile void *object, int result) {
-    rf_acquire_at(self, object);
-    return result;
-}
-
 #define FIRST(first, ...) first
 
 /* The first argument is the object, and `model` is the result for a scheduled thread `self`. */
@@ -33,19 +23,26 @@ static int after_shared(struct rf_thread *self, const volatile void *object, int
         __typeof__(&(function)) real = RF_REAL(function);                                                              \
         if (!self) return real arguments;                                                                              \
         if (!rf_is_shared(FIRST arguments)) return model;                                                              \
-        before_shared(self, FIRST arguments);                                                                          \
-        return after_shared(self, FIRST arguments, real arguments);                                                    \
+        rf_before_shared(self, FIRST arguments);                                                                       \
+        return rf_after_shared(self, FIRST arguments, real arguments);                                                 \
     }
 
 static bool is_valid_deadline(clockid_t clock, const struct timespec *time) {
-    return (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) && rf_is_valid_time(time);
+    return rf_is_wait_clock(clock) && rf_is_valid_time(time);
 }
 
-/* POSIX checks a deadline only if the call would wait. */
-static uint64_t deadline_of(clockid_t clock, const struct timespec *time) {
-    return is_valid_deadline(clock, time) ? rf_deadline_at(clock, time) : RF_TRY;
+/* glibc refuses a bad deadline at once, except that for a mutex it looks at the time only if the call would wait. */
+static int lock_mutex_by(struct rf_thread *self, pthread_mutex_t *mutex, clockid_t clock, const struct timespec *time) {
+    if (!rf_is_wait_clock(clock)) return EINVAL;
+    if (rf_is_valid_time(time)) return rf_mutex_lock(self, mutex, rf_deadline_at(clock, time));
+    int error = rf_mutex_lock(self, mutex, rf_time.now);
+    return error == ETIMEDOUT ? EINVAL : error;
 }
-static int timed(int error) { return error == EBUSY || error == EAGAIN ? EINVAL : error; }
+#define UNTIL(model, lock, clock, time)                                                                                \
+    _Generic(lock,                                                                                                     \
+        pthread_mutex_t *: lock_mutex_by(self, (pthread_mutex_t *)lock, clock, time),                                  \
+        default: is_valid_deadline(clock, time) ? model(self, lock, rf_deadline_at(clock, time)) : EINVAL)
+
 static int as_is(int error) { return error; }
 
 /* The four ways to wait for a lock. */
@@ -53,9 +50,9 @@ static int as_is(int error) { return error; }
     ON_OBJECT(wait, (type * lock), (lock), result(model(self, lock, RF_NEVER)))                                        \
     ON_OBJECT(try_wait, (type * lock), (lock), result(model(self, lock, RF_TRY)))                                      \
     ON_OBJECT(timed_wait, (type * lock, const struct timespec *time), (lock, time),                                    \
-              result(timed(model(self, lock, deadline_of(CLOCK_REALTIME, time)))))                                     \
+              result(UNTIL(model, lock, CLOCK_REALTIME, time)))                                                        \
     ON_OBJECT(clock_wait, (type * lock, clockid_t clock, const struct timespec *time), (lock, clock, time),            \
-              result(timed(model(self, lock, deadline_of(clock, time)))))
+              result(UNTIL(model, lock, clock, time)))
 
 WAITS(pthread_mutex_t, rf_mutex_lock, as_is, pthread_mutex_lock, pthread_mutex_trylock, pthread_mutex_timedlock,
       pthread_mutex_clocklock)
@@ -74,8 +71,6 @@ SIMPLE(pthread_rwlock_destroy, pthread_rwlock_t, rf_rwlock_destroy(self, object)
 SIMPLE(pthread_spin_trylock, pthread_spinlock_t, rf_spin_lock(self, object, RF_TRY))
 SIMPLE(pthread_spin_unlock, pthread_spinlock_t, rf_spin_unlock(self, object))
 SIMPLE(pthread_spin_destroy, pthread_spinlock_t, rf_spin_destroy(self, object))
-SIMPLE(pthread_cond_signal, pthread_cond_t, rf_cond_notify(self, object, false))
-SIMPLE(pthread_cond_broadcast, pthread_cond_t, rf_cond_notify(self, object, true))
 SIMPLE(pthread_cond_destroy, pthread_cond_t, rf_cond_destroy(self, object))
 SIMPLE(pthread_barrier_wait, pthread_barrier_t, rf_barrier_wait(self, object))
 SIMPLE(pthread_barrier_destroy, pthread_barrier_t, rf_barrier_destroy(self, object))
@@ -106,14 +101,26 @@ RF_EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
     return 0;
 }
 
+#define NOTIFIER(function, all)                                                                                        \
+    RF_EXPORT int function(pthread_cond_t *cond) {                                                                     \
+        RF_SCHEDULED(function, cond);                                                                                  \
+        if (!rf_is_shared(cond)) return rf_cond_notify(self, cond, all);                                               \
+        rf_before_shared(self, cond);                                                                                  \
+        rf_cond_notify_own_waiters(self, cond, all);                                                                   \
+        return rf_after_shared(self, cond, RF_REAL(function)(cond));                                                   \
+    }
+NOTIFIER(pthread_cond_signal, false)
+NOTIFIER(pthread_cond_broadcast, true)
+
 static int wait_on(struct rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock,
                    const struct timespec *time) {
     if (time && !is_valid_deadline(clock, time)) return EINVAL;
-    if (!rf_is_shared(mutex)) return rf_cond_wait(self, cond, mutex, time ? rf_deadline_at(clock, time) : RF_NEVER);
-    before_shared(self, mutex);
-    return after_shared(self, mutex,
-                        time ? RF_REAL(pthread_cond_clockwait)(cond, mutex, clock, time)
-                             : RF_REAL(pthread_cond_wait)(cond, mutex));
+    if (!rf_is_shared(mutex) || !rf_is_shared(cond))
+        return rf_cond_wait(self, cond, mutex, time ? rf_deadline_at(clock, time) : RF_NEVER);
+    rf_before_shared(self, mutex);
+    return rf_after_shared(self, mutex,
+                           time ? RF_REAL(pthread_cond_clockwait)(cond, mutex, clock, time)
+                                : RF_REAL(pthread_cond_wait)(cond, mutex));
 }
 
 RF_EXPORT int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex) {
@@ -136,15 +143,15 @@ RF_EXPORT int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mute
 
 RF_EXPORT void flockfile(FILE *stream) {
     struct rf_thread *self = rf_self();
-    if (self) before_shared(self, stream);
+    if (self) rf_before_shared(self, stream);
     RF_REAL(flockfile)(stream);
     if (self) rf_acquire_at(self, stream);
 }
 
 RF_EXPORT int ftrylockfile(FILE *stream) {
     RF_SCHEDULED(ftrylockfile, stream);
-    before_shared(self, stream);
-    return after_shared(self, stream, RF_REAL(ftrylockfile)(stream));
+    rf_before_shared(self, stream);
+    return rf_after_shared(self, stream, RF_REAL(ftrylockfile)(stream));
 }
 
 RF_EXPORT void funlockfile(FILE *stream) {

@@ -4,6 +4,8 @@
  * enter the kernel.
  */
 #include "hooks/wrap.h"
+#include "os/process/clocks.h"
+#include "sched/lifecycle.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -26,7 +28,6 @@ WRAP_AS_IS(ssize_t, readv, (int fd, const struct iovec *parts, int count), (fd, 
 WRAP_AS_IS(ssize_t, writev, (int fd, const struct iovec *parts, int count), (fd, parts, count))
 WRAP_AS_IS(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags))
 WRAP_AS_IS(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags))
-WRAP_AS_IS(int, close, (int fd), (fd))
 WRAP(int, pipe, (int ends[2]), (ends), SYS_pipe2, ends)
 WRAP_AS_IS(int, pipe2, (int ends[2], int flags), (ends, flags))
 WRAP_AS_IS(int, socket, (int family, int type, int protocol), (family, type, protocol))
@@ -59,6 +60,12 @@ WRAP(int, connect, (int fd, __CONST_SOCKADDR_ARG peer, socklen_t size), (fd, pee
 WRAP(int, usleep, (useconds_t span), (span), SYS_nanosleep,
      (&(struct timespec){span / 1000000, span % 1000000 * 1000L}))
 
+RF_WEAK int close(int fd) {
+    RF_SCHEDULED(close, fd);
+    rf_act_on_cancellation(self);
+    return (int)rf_libc_result(CALL(SYS_close, fd));
+}
+
 RF_WEAK int eventfd_read(int fd, eventfd_t *value) { return read(fd, value, sizeof *value) == sizeof *value ? 0 : -1; }
 RF_WEAK int eventfd_write(int fd, eventfd_t value) { return write(fd, &value, sizeof value) == sizeof value ? 0 : -1; }
 
@@ -71,6 +78,7 @@ RF_WEAK unsigned sleep(unsigned seconds) {
 
 RF_WEAK int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {
     RF_SCHEDULED(clock_nanosleep, clock, flags, time, left);
+    if (clock == CLOCK_THREAD_CPUTIME_ID) return EINVAL;
     return (int)-CALL(SYS_clock_nanosleep, clock, flags, time, left);
 }
 
@@ -110,12 +118,14 @@ RF_WEAK int sched_getcpu(void) {
 
 RF_EXPORT int clock_gettime(clockid_t clock, struct timespec *time) {
     RF_SCHEDULED(clock_gettime, clock, time);
-    return rf_set_errno(rf_read_clock(self, clock, time) ? 0 : EINVAL);
+    return rf_set_errno(rf_show_clock(self, clock, time));
 }
+
+WRAP_AS_IS(int, clock_getres, (clockid_t clock, struct timespec *resolution), (clock, resolution))
 
 static struct timespec now(struct rf_thread *self, clockid_t clock) {
     struct timespec time;
-    rf_read_clock(self, clock, &time);
+    rf_show_clock(self, clock, &time);
     return time;
 }
 

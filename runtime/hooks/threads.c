@@ -1,6 +1,7 @@
 /* threads.c: the pthread functions that take or make a thread. */
 #include "hooks/interpose.h"
 #include "os/os.h"
+#include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "sched/carrier.h"
 #include "sched/lifecycle.h"
@@ -9,11 +10,22 @@
 
 #include <string.h>
 
+static RF_PROCESS bool has_own_defaults;
+
+RF_EXPORT int pthread_setattr_default_np(const pthread_attr_t *attributes) {
+    has_own_defaults = true;
+    return RF_REAL(pthread_setattr_default_np)(attributes);
+}
+
 RF_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
                              void *argument) {
     rf_note_unscheduled_thread();
     RF_SCHEDULED(pthread_create, thread, attributes, start, argument);
-    return rf_thread_create(self, thread, attributes, start, argument);
+    pthread_attr_t defaults;
+    bool by_default = !attributes && has_own_defaults && !pthread_getattr_default_np(&defaults);
+    int error = rf_thread_create(self, thread, by_default ? &defaults : attributes, start, argument);
+    if (by_default) pthread_attr_destroy(&defaults);
+    return error;
 }
 
 RF_EXPORT int pthread_join(pthread_t thread, void **result) {
@@ -28,7 +40,7 @@ RF_EXPORT int pthread_tryjoin_np(pthread_t thread, void **result) {
 
 RF_EXPORT int pthread_clockjoin_np(pthread_t thread, void **result, clockid_t clock, const struct timespec *time) {
     RF_SCHEDULED(pthread_clockjoin_np, thread, result, clock, time);
-    if (time && !rf_is_valid_time(time)) return EINVAL;
+    if (!rf_is_wait_clock(clock) || (time && !rf_is_valid_time(time))) return EINVAL;
     return rf_thread_join(self, thread, result, time ? rf_deadline_at(clock, time) : RF_NEVER);
 }
 
@@ -83,7 +95,7 @@ RF_EXPORT void pthread_testcancel(void) {
         return;
     }
     rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
-    if (self->cancel.pending && !self->cancel.disabled) rf_thread_cancelled(self);
+    rf_act_on_cancellation(self);
 }
 
 RF_EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *)) {
@@ -96,9 +108,11 @@ RF_EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 RF_EXPORT int pthread_sigqueue(pthread_t thread, int number, const union sigval value) {
     RF_SCHEDULED(pthread_sigqueue, thread, number, value);
     if (!rf_thread_of(thread)) return ESRCH;
-    if (number < 0 || number >= NSIG) return EINVAL;
     siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE};
+    info.si_pid = (pid_t)rf_syscall(SYS_getpid);
+    info.si_uid = (uid_t)rf_syscall(SYS_getuid);
     info.si_value = value;
+    if (number < 0 || number >= NSIG) return EINVAL;
     rf_signal_step(self, rf_thread_of(thread), &info);
     return 0;
 }
@@ -107,7 +121,8 @@ RF_EXPORT int pthread_kill(pthread_t thread, int number) {
     RF_SCHEDULED(pthread_kill, thread, number);
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
-    return (int)-rf_system_call(&(struct rf_system_call){self, SYS_tkill, {rf_kernel_tid(target), number}, NULL});
+    long error = rf_system_call(&(struct rf_system_call){self, SYS_tkill, {rf_kernel_tid(target), number}, NULL});
+    return error == -ESRCH ? 0 : (int)-error; /* it has ended, but its handle is still good */
 }
 
 RF_EXPORT int pthread_setname_np(pthread_t thread, const char *name) {
@@ -115,7 +130,7 @@ RF_EXPORT int pthread_setname_np(pthread_t thread, const char *name) {
     struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     if (strlen(name) >= sizeof target->life.name) return ERANGE;
-    memcpy(target->life.name, name, strlen(name) + 1);
+    rf_set_thread_name(target, name);
     return 0;
 }
 
@@ -124,8 +139,7 @@ RF_EXPORT int pthread_getname_np(pthread_t thread, char *name, size_t size) {
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     if (size < sizeof target->life.name) return ERANGE;
-    const char *known = *target->life.name ? target->life.name : program_invocation_short_name;
-    *(char *)mempcpy(name, known, strnlen(known, sizeof target->life.name - 1)) = 0;
+    rf_get_thread_name(target, name);
     return 0;
 }
 
@@ -134,6 +148,7 @@ RF_EXPORT int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     pthread_attr_init(attributes);
+    if (!target->actor.id) pthread_attr_setguardsize(attributes, 0);
     if (target->life.detached) pthread_attr_setdetachstate(attributes, PTHREAD_CREATE_DETACHED);
     return pthread_attr_setstack(attributes, (void *)target->carrier.stack_low,
                                  target->carrier.stack_high - target->carrier.stack_low);

@@ -5,11 +5,23 @@
 #include "os/os.h"
 #include "sched/scheduler.h"
 
+#include <poll.h>
+#include <signal.h>
+
 typedef long rf_handler(struct rf_system_call *call);
 
 /* descriptors.c */
 rf_handler rf_sys_create, rf_sys_create_pair, rf_sys_close, rf_sys_close_range, rf_sys_dup, rf_sys_fcntl,
     rf_sys_on_file;
+
+/* holding.c */
+struct rf_kernel_wait;
+uint32_t rf_hold_mark(void);
+bool rf_drop_holds(struct rf_thread *self, uint32_t mark); /* those since the mark; true if the call is to be redone */
+bool rf_redo_if_holding(const struct rf_kernel_wait *wait);
+
+/* numbers.c: called as each call begins. */
+void rf_use_numbers(const struct rf_system_call *call);
 
 /* files.c */
 rf_handler rf_sys_open, rf_sys_chdir, rf_sys_umask;
@@ -50,15 +62,24 @@ rf_handler rf_sys_signalfd;
 void rf_show_signals_of(const struct rf_thread *thread); /* before the kernel is asked what is ready for it */
 
 /* timers.c */
-rf_handler rf_sys_clock_gettime, rf_sys_sleep, rf_sys_alarm, rf_sys_setitimer, rf_sys_getitimer, rf_sys_timer_create,
-    rf_sys_timer_settime, rf_sys_timer_gettime, rf_sys_timer_delete, rf_sys_timerfd_create;
+rf_handler rf_sys_sleep, rf_sys_alarm, rf_sys_setitimer, rf_sys_getitimer, rf_sys_timer_create, rf_sys_timer_settime,
+    rf_sys_timer_gettime, rf_sys_timer_delete, rf_sys_timerfd_create;
+void rf_note_timer_signal(const siginfo_t *info); /* a thread has taken it */
+
+/* clocks.c */
+rf_handler rf_sys_clock_gettime, rf_sys_clock_getres, rf_sys_getrusage, rf_sys_times;
+
+/* credentials.c */
+rf_handler rf_sys_credentials;
+void rf_update_credentials(struct rf_thread *self);
+
+/* futexes.c */
+rf_handler rf_sys_futex, rf_sys_membarrier;
 
 /* tasks.c */
-rf_handler rf_sys_futex, rf_sys_membarrier, rf_sys_yield, rf_sys_gettid, rf_sys_getcpu, rf_sys_affinity,
-    rf_sys_scheduling, rf_sys_prctl, rf_sys_exit;
+rf_handler rf_sys_yield, rf_sys_gettid, rf_sys_getcpu, rf_sys_affinity, rf_sys_scheduling, rf_sys_prctl, rf_sys_exit;
 void rf_tasks_init(void);
 void rf_use_all_processors(void);
-struct rf_thread *rf_thread_with_tid(struct rf_thread *self, int tid);
 
 /* children.c */
 rf_handler rf_sys_clone, rf_sys_exec, rf_sys_wait;
@@ -83,14 +104,28 @@ static inline long rf_poll_now(const void *entries, long count) {
 struct rf_kernel_wait {
     bool (*is_over)(const struct rf_kernel_wait *wait);
     bool (*is_outside)(const struct rf_kernel_wait *wait); /* could a process other than a child end it? */
-    const struct rf_system_call *call;
-    int descriptor;
+    struct rf_system_call *call;
+    int descriptor; /* or -1; the call's first argument, if that is one */
     short events;
+    struct pollfd *polled; /* further descriptors */
+    size_t polled_count;
+    bool is_asleep; /* it has been found not to be over, in this wait */
+    bool has_begun; /* the call has slept or done part of its work, so it holds its files; see holding.c */
 };
 
-/* A whole step but for rf_done. Returns 0, -ETIMEDOUT or -EINTR; a cancelled thread ends here. */
-long rf_await_kernel(const struct rf_kernel_wait *wait, const void *object, uint64_t deadline,
+/* A whole step but for rf_done. Returns 0, -ETIMEDOUT or -EINTR; a cancelled thread ends here. A call that does not
+ * wait is never restartable, and so never interrupted, unless it says that it is RF_INTERRUPTIBLE. */
+long rf_await_kernel(struct rf_kernel_wait *wait, const void *object, uint64_t deadline,
                      enum rf_interruption interruption);
+
+/* Of a call on a socket, which is not restarted if it has a timeout. */
+static inline enum rf_interruption rf_interruption_by(uint64_t deadline) {
+    return deadline == RF_NEVER || deadline == RF_TRY ? RF_RESTARTABLE : RF_INTERRUPTIBLE;
+}
+
+static inline struct rf_kernel_wait *rf_kernel_wait_of(const struct rf_thread *waiter) {
+    return (struct rf_kernel_wait *)waiter->run.wait->subject;
+}
 
 /* A step that cannot block: its start, and the whole of one. */
 void rf_begin_descriptor_step(struct rf_thread *self, long fd);
@@ -99,6 +134,7 @@ void rf_descriptor_step(struct rf_thread *self, long fd);
 /* Closes an I/O step with the call's result, which it returns. */
 long rf_close_io(struct rf_thread *self, long result, bool changed);
 
+bool rf_outside_could_act(uint64_t deadline);
 bool rf_await_outside(uint64_t deadline);
 
 #endif

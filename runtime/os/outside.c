@@ -14,30 +14,36 @@
 
 RF_WORLD struct rf_queue rf_kernel_waiters;
 
-static const struct rf_kernel_wait *kernel_wait_of(const struct rf_thread *waiter) { return waiter->run.wait->subject; }
-
 static bool kernel_says_so(const struct rf_thread *waiter) {
+    struct rf_kernel_wait *wait = rf_kernel_wait_of(waiter);
     rf_show_signals_of(waiter);
-    return kernel_wait_of(waiter)->is_over(kernel_wait_of(waiter));
+    bool is_over = wait->is_over(wait);
+    if (!is_over && waiter->run.wait->deadline != RF_TRY) wait->is_asleep = wait->has_begun = true;
+    return is_over;
 }
 
-long rf_await_kernel(const struct rf_kernel_wait *wait, const void *object, uint64_t deadline,
+long rf_await_kernel(struct rf_kernel_wait *wait, const void *object, uint64_t deadline,
                      enum rf_interruption interruption) {
     struct rf_thread *self = wait->call->self;
     if (wait->is_outside(wait)) rf_involve_outside();
     rf_prepare(self, RF_OP_IO, rf_call_site(self), (uintptr_t)object, object ? 1 : 0, RF_UPDATES | RF_GLOBAL);
-
-    enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &rf_kernel_waiters,
-                                                         .is_over = kernel_says_so,
-                                                         .subject = wait,
-                                                         .deadline = deadline,
-                                                         .interruption = interruption,
-                                                         .cancellable = true});
+    if (deadline == RF_TRY && interruption == RF_RESTARTABLE) interruption = RF_UNINTERRUPTIBLE;
+    enum rf_wake wake;
+    while ((wake = rf_await(self, &(struct rf_wait){.queue = &rf_kernel_waiters,
+                                                    .is_over = kernel_says_so,
+                                                    .subject = wait,
+                                                    .deadline = deadline,
+                                                    .interruption = interruption,
+                                                    .cancellable = true,
+                                                    .restarts_itself = true})) == RF_RESTARTED &&
+           !rf_redo_if_holding(wait))
+        wait->is_asleep = wait->has_begun = false;
     if (wait->descriptor >= 0) self->step.detail = (struct rf_detail){RF_ON_DESCRIPTOR, .number = wait->descriptor};
     if (rf_capturing && wait->is_outside(wait)) rf_spoil_probe(self);
     if (deadline == RF_TRY) self->step.event.flags &= ~RF_STEP_TIMED_OUT;
     if (wake != RF_CANCELLED) return wake == RF_WAIT_OVER ? 0 : wake == RF_TIMED_OUT ? -ETIMEDOUT : -EINTR;
     rf_close_io(self, -EINTR, false);
+    rf_drop_holds(self, 0);
     rf_thread_cancelled(self);
 }
 
@@ -63,9 +69,9 @@ long rf_close_io(struct rf_thread *self, long result, bool changed) {
     return result;
 }
 
-static bool outside_could_act(uint64_t deadline) {
+bool rf_outside_could_act(uint64_t deadline) {
     for (const struct rf_thread *waiter = rf_kernel_waiters.first; waiter; waiter = waiter->run.next_waiter)
-        if (kernel_wait_of(waiter)->is_outside(kernel_wait_of(waiter))) return true;
+        if (rf_kernel_wait_of(waiter)->is_outside(rf_kernel_wait_of(waiter))) return true;
     if (rf_has_children()) return true;
     /* Any process may send a signal or wake a shared futex, but that is no reason to wait out a timeout. */
     if (deadline != RF_NEVER) return false;
@@ -84,7 +90,7 @@ static bool look_again(void) {
 bool rf_await_outside(uint64_t deadline) {
     enum { SHORTEST = 20 * RF_MICROSECOND, LONGEST = 2 * RF_MILLISECOND };
     static RF_WORLD uint64_t pause = SHORTEST;
-    if (!outside_could_act(deadline)) {
+    if (!rf_outside_could_act(deadline)) {
         if (rf_settle_tcp()) {
             rf_kernel_changed();
             return true;
@@ -98,7 +104,7 @@ bool rf_await_outside(uint64_t deadline) {
     if (!look_again()) {
         struct timespec span = rf_timespec(RF_MIN(pause, deadline - rf_time.now));
         rf_syscall(SYS_nanosleep, &span, 0);
-        rf_advance_to(rf_time.now + rf_nanoseconds(&span));
+        rf_idle_until(rf_time.now + rf_nanoseconds(&span));
         pause = look_again() ? SHORTEST : RF_MIN(2 * pause, LONGEST);
     }
     rf_os.tick(false);

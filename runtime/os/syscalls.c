@@ -1,5 +1,6 @@
 /* syscalls.c: what rf does with each system call. One that has no row moves the campaign off rewinding. */
 #include "os/io/descriptors.h"
+#include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
@@ -127,7 +128,8 @@ static rf_handler change_process, limits, uncontrollable;
     X(timer_create, rf_sys_timer_create) X(timer_settime, rf_sys_timer_settime) X(timer_delete, rf_sys_timer_delete) \
     X(timer_gettime, rf_sys_timer_gettime) X(timer_getoverrun, rf_sys_timer_gettime) \
     X(timerfd_create, rf_sys_timerfd_create) X(timerfd_settime, rf_sys_timer_settime) \
-    X(timerfd_gettime, rf_sys_timer_gettime) \
+    X(timerfd_gettime, rf_sys_timer_gettime) X(clock_getres, rf_sys_clock_getres) X(getrusage, rf_sys_getrusage) \
+    X(times, rf_sys_times) \
     \
     X(futex, rf_sys_futex) X(membarrier, rf_sys_membarrier) X(sched_yield, rf_sys_yield) X(gettid, rf_sys_gettid) \
     X(getcpu, rf_sys_getcpu) X(sched_getaffinity, rf_sys_affinity) X(sched_setaffinity, rf_sys_affinity) \
@@ -141,9 +143,9 @@ static rf_handler change_process, limits, uncontrollable;
     X(fstat, describe_file) X(newfstatat, describe_file) X(statx, describe_file) X(prlimit64, limits) \
     X(faccessat, look_up) X(faccessat2, look_up) X(readlinkat, look_up) X(getcwd, ask) X(statfs, ask) X(fstatfs, ask) \
     X(getxattr, ask) X(lgetxattr, ask) X(fgetxattr, ask) X(fadvise64, ask) X(readahead, ask) X(mincore, ask) \
-    X(getpid, constant) X(getppid, constant) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) X(getresuid, ask) \
-    X(getresgid, ask) X(getgroups, ask) X(getpgid, ask) X(getsid, ask) X(uname, constant) X(sysinfo, ask) X(getrlimit, ask) \
-    X(getrusage, ask) X(times, ask) X(clock_getres, ask) X(get_mempolicy, ask) X(capget, ask) X(getsockname, ask) \
+    X(getpid, constant) X(getppid, constant) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) \
+    X(getresuid, ask) X(getresgid, ask) X(getgroups, ask) X(getpgid, ask) X(getsid, ask) X(uname, constant) \
+    X(sysinfo, ask) X(getrlimit, ask) X(get_mempolicy, ask) X(capget, ask) X(getsockname, ask) \
     X(getpeername, ask) X(sched_get_priority_max, ask) X(sched_get_priority_min, ask) \
     \
     X(unlinkat, act) X(renameat, act) X(renameat2, act) X(mkdirat, act) X(linkat, act) X(symlinkat, act) \
@@ -152,7 +154,9 @@ static rf_handler change_process, limits, uncontrollable;
     X(fsync, harmless) X(fdatasync, harmless) X(sync_file_range, harmless) X(msync, harmless) \
     \
     X(chdir, rf_sys_chdir) X(fchdir, rf_sys_chdir) X(umask, rf_sys_umask) X(setrlimit, change_process) \
-    X(setuid, change_process) X(setgid, change_process) X(setgroups, change_process) \
+    X(setuid, rf_sys_credentials) X(setgid, rf_sys_credentials) X(setgroups, rf_sys_credentials) \
+    X(setreuid, rf_sys_credentials) X(setregid, rf_sys_credentials) X(setresuid, rf_sys_credentials) \
+    X(setresgid, rf_sys_credentials) \
     LEGACY(arch_prctl, change_process) X(setsid, harmless) X(setpgid, harmless) \
     \
     X(io_uring_setup, absent) X(io_setup, absent) X(rseq, absent) X(futex_waitv, absent) X(userfaultfd, absent) \
@@ -205,6 +209,9 @@ static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *
         {rf_sys_yield, APART},
         {rf_sys_sleep, APART},
         {rf_sys_clock_gettime, APART},
+        {rf_sys_clock_getres, APART},
+        {rf_sys_getrusage, APART},
+        {rf_sys_times, APART},
         {rf_sys_receive, TRANSFERS},
         {rf_sys_send, TRANSFERS},
         {rf_sys_poll, IS_A_STEP},
@@ -271,10 +278,20 @@ static long dispatch(struct rf_system_call *call) {
 long rf_system_call(struct rf_system_call *call) {
     rf_settle(call->self);
     struct rf_entry entry = rf_enter_interruptible(call->self, call->number);
+    rf_update_credentials(call->self);
     rf_modernize_call(&call->number, call->a);
+    rf_use_numbers(call);
+    const struct rf_system_call asked = *call;
+    uint32_t mark = rf_hold_mark();
     long result = dispatch(call);
+    while (rf_drop_holds(call->self, mark) && result == -EINTR) result = dispatch((*call = asked, call));
     if (result == -EINTR) rf_note_interruption(entry);
     return result;
+}
+
+static void inherit(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes) {
+    rf_inherit_signal_mask(parent, child, attributes);
+    rf_inherit_task(parent, child, attributes);
 }
 
 void rf_os_provide(struct rf_host *host) {
@@ -282,7 +299,7 @@ void rf_os_provide(struct rf_host *host) {
     host->next_signal = rf_next_signal;
     host->await_outside = rf_await_outside;
     host->adopt_kernel_thread = rf_adopt_kernel_thread;
-    host->thread_created = rf_inherit_signal_mask;
+    host->thread_created = inherit;
 }
 
 bool rf_os_init(const struct rf_os_settings *settings) {

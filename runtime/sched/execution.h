@@ -53,6 +53,8 @@ enum rf_general_point {
     RF_TIMER_POINT,
     RF_UNSAFE_CALL_POINT,
     RF_ALONE_POINT,
+    RF_DESCRIPTOR_POINT = 32,
+    RF_INTERRUPTED_WAIT_POINT,
 };
 static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
 

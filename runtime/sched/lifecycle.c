@@ -209,7 +209,7 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
                   rf_world.live.count);
     enrol(child, rf_child_name(self->actor.name, self->life.children++));
     memcpy(child->life.name, self->life.name, sizeof child->life.name);
-    rf_host.thread_created(self, child);
+    rf_host.thread_created(self, child, attributes);
     rf_world.threaded = true;
     *handle = child->carrier.handle;
 
@@ -228,9 +228,11 @@ static bool has_ended(const struct rf_thread *waiter) {
     return ((const struct rf_thread *)waiter->run.wait->subject)->life.ended;
 }
 
-/* POSIX leaves these undefined; glibc's error returns are kept for the libraries that may rely on them. */
+/* POSIX leaves these undefined; glibc's error returns are kept for the libraries that may rely on them. C++ defines a
+ * join that would deadlock: it throws. */
 static int misused(struct rf_thread *self, enum rf_misuse what, int error) {
-    if (!rf_called_by_library(self)) rf_report_misuse(self, what, 0, NULL);
+    bool throws = error == EDEADLK && rf_begins_with(rf_site_callee(rf_call_site(self)), "std::");
+    if (!rf_called_by_library(self) && !throws) rf_report_misuse(self, what, 0, NULL);
     return error;
 }
 

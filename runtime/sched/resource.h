@@ -31,6 +31,13 @@ static inline uintptr_t rf_resource(enum rf_resource_kind kind, uint64_t index) 
     return RF_ZONE(RF_ZONE_RESOURCES) + (uintptr_t)kind * SPAN + index % RF_RESOURCES_OF_A_KIND * 8;
 }
 
+/* A descriptor's number has a word too, but a race on that is a finding. The second returns -1 for another address. */
+#define RF_DESCRIPTOR_WORDS (RF_ZONE(RF_ZONE_RESOURCES) + RF_ZONE_SIZE / 2)
+static inline uintptr_t rf_descriptor_word(int fd) { return RF_DESCRIPTOR_WORDS + (uintptr_t)fd * 8; }
+static inline int rf_descriptor_at(uintptr_t address) {
+    return address - RF_DESCRIPTOR_WORDS < RF_ZONE_SIZE / 2 ? (int)((address - RF_DESCRIPTOR_WORDS) / 8) : -1;
+}
+
 /* Two uses conflict unless both only look. */
 enum rf_usage { RF_LOOKS = RF_PLAIN_READ, RF_CHANGES = RF_PLAIN_WRITE };
 

@@ -63,6 +63,15 @@ void rf_wake(struct rf_thread *waiter) {
     rf_set_ready(waiter, true);
 }
 
+void rf_requeue(struct rf_thread *waiter, struct rf_wait *wait, struct rf_location *location) {
+    dequeue(waiter, wait->queue);
+    enqueue(waiter, wait->queue = &location->waiters);
+    waiter->step.location->word->pins--;
+    (waiter->step.location = location)->word->pins++;
+    waiter->actor.op.address = location->address;
+    waiter->actor.op.last_write = &location->last_write;
+}
+
 static void begin_wait(struct rf_thread *self, const struct rf_wait *wait) {
     self->run.wait = wait;
     self->run.woken = false;
@@ -88,7 +97,7 @@ static void await_a_ready_thread(void) {
         uint64_t deadline = rf_time.first ? rf_time.first->deadline : RF_NEVER;
         if (rf_host.await_outside(deadline)) continue;
         if (rf_time.first) {
-            rf_advance_to(deadline);
+            rf_idle_until(deadline);
             if (!rf_world.ready.count) rf_count_idle_step();
             continue;
         }
@@ -187,6 +196,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         if (self->run.signalled) {
             bool restart = handle_signals(self);
             if (!over && wait->interruption > (restart ? RF_RESTARTABLE : RF_UNINTERRUPTIBLE)) return RF_INTERRUPTED;
+            if (!over && wait->restarts_itself) return RF_RESTARTED;
         } else if (over) {
             return RF_WAIT_OVER;
         } else if (wait->deadline <= rf_time.now) {

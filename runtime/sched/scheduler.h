@@ -31,9 +31,10 @@ struct rf_wait {
     uint64_t deadline; /* or RF_NEVER */
     enum rf_interruption interruption;
     bool cancellable;
+    bool restarts_itself; /* where the wait would go on after a handler, it ends with RF_RESTARTED */
 };
 
-enum rf_wake { RF_WAIT_OVER, RF_TIMED_OUT, RF_INTERRUPTED, RF_CANCELLED };
+enum rf_wake { RF_WAIT_OVER, RF_TIMED_OUT, RF_INTERRUPTED, RF_CANCELLED, RF_RESTARTED };
 
 enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait);
 static inline void rf_step(struct rf_thread *self) { rf_await(self, NULL); }
@@ -64,6 +65,9 @@ static inline void rf_recheck(const struct rf_queue *queue) {
 
 /* Takes a waiter out of its queue and ends its wait. */
 void rf_wake(struct rf_thread *waiter);
+
+/* Moves a waiter, whose wait this is, to the end of another location's queue. */
+void rf_requeue(struct rf_thread *waiter, struct rf_wait *wait, struct rf_location *location);
 
 void rf_set_ready(struct rf_thread *thread, bool ready);
 

@@ -132,6 +132,7 @@ struct rf_thread {
     struct rf_handler_state handler;
     struct rf_storage_state storage;
     struct rf_thread_signals *signals; /* os/signals/ */
+    struct rf_task *task;              /* os/process/ */
 };
 
 /* The site of the call that the thread is making. */

@@ -50,7 +50,7 @@ void rf_fire_timers(void) {
     }
 }
 
-static uint64_t start_of(clockid_t clock) {
+uint64_t rf_clock_start(clockid_t clock) {
     switch (clock) {
     case CLOCK_REALTIME:
     case CLOCK_REALTIME_COARSE:
@@ -61,7 +61,7 @@ static uint64_t start_of(clockid_t clock) {
     case CLOCK_MONOTONIC_COARSE:
     case CLOCK_BOOTTIME:
     case CLOCK_BOOTTIME_ALARM: return MONOTONIC_START + rf_time.monotonic.ahead;
-    default: return 0; /* processor time, which passes as all time does */
+    default: return 0; /* processor time, which is the os layer's */
     }
 }
 
@@ -89,8 +89,8 @@ bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *tim
     rf_use(self, rf_resource(RF_CLOCK, 0), RF_CHANGES);
     rf_hidden_state_used(self);
     rf_advance_to(rf_time.now + READ_COST + (uint64_t)SPEED_UP * self->spin.clock_reads);
-    fix_phase(self, start_of(clock));
-    *time = rf_timespec(start_of(clock) + rf_time.now);
+    fix_phase(self, rf_clock_start(clock));
+    *time = rf_timespec(rf_clock_start(clock) + rf_time.now);
     return true;
 }
 
@@ -113,7 +113,7 @@ struct timespec rf_timespec(uint64_t nanoseconds) {
 }
 
 uint64_t rf_deadline_at(clockid_t clock, const struct timespec *time) {
-    uint64_t shown = rf_nanoseconds(time), now = start_of(clock) + rf_time.now;
+    uint64_t shown = rf_nanoseconds(time), now = rf_clock_start(clock) + rf_time.now;
     return rf_deadline_in(shown > now ? shown - now : 0);
 }
 

@@ -31,6 +31,7 @@ struct rf_timer {
 struct rf_time {
     uint64_t now;            /* nanoseconds since the program began */
     uint64_t skipped;        /* while some thread could have run */
+    uint64_t idle;           /* while none could */
     uint64_t visible_before; /* no load may miss a store made before this time */
     struct rf_timer *first, *last;
     struct rf_clock_phase {
@@ -49,8 +50,15 @@ static inline void rf_advance_to(uint64_t time) {
     if (rf_time.first && rf_time.first->deadline <= rf_time.now) rf_fire_timers();
 }
 
+static inline void rf_idle_until(uint64_t time) {
+    rf_time.idle += time - RF_MIN(time, rf_time.now);
+    rf_advance_to(time);
+}
+
 /* What a clock shows now; false for one that is not modelled. Reading takes time, so that busy waits end. */
 bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *time);
+
+uint64_t rf_clock_start(clockid_t clock); /* what it showed when the program began */
 
 /* What CLOCK_REALTIME shows, in nanoseconds, at no cost in time. */
 uint64_t rf_wall_time(void);

@@ -28,7 +28,7 @@ struct rf_host {
     /* If another process could wake some thread, waits a little for that, at most until `deadline`, and says so. */
     bool (*await_outside)(uint64_t deadline);
     void (*adopt_kernel_thread)(struct rf_thread *self);
-    void (*thread_created)(struct rf_thread *parent, struct rf_thread *child);
+    void (*thread_created)(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes);
     void (*thread_ending)(struct rf_thread *self);
 };
 

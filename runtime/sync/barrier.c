@@ -3,6 +3,9 @@
 #include "sync/object.h"
 #include "sync/waits.h"
 
+static const struct rf_object_type type = {RF_BARRIER_MARK_AT, RF_BARRIER_USED_AFTER_DESTROY,
+                                           RF_BARRIER_DESTROYED_IN_USE};
+
 static bool round_is_over(const struct rf_thread *waiter) {
     return ((const struct rf_location *)waiter->run.wait->subject)->rounds != waiter->run.wait->detail;
 }
@@ -12,6 +15,7 @@ int rf_barrier_wait(struct rf_thread *self, pthread_barrier_t *barrier) {
     struct rf_location *location = self->step.location;
     rf_step(self);
     rf_touch_object(self);
+    rf_check_alive(self, barrier, &type);
     /* Arrivals gather in one stamp while the last round's threads still leave by the other. */
     uint32_t round = location->rounds;
     struct rf_stamp *gathered = round % 2 ? &location->released_by_readers : &location->released;
@@ -39,5 +43,5 @@ int rf_barrier_wait(struct rf_thread *self, pthread_barrier_t *barrier) {
 }
 
 int rf_barrier_destroy(struct rf_thread *self, pthread_barrier_t *barrier) {
-    return rf_destroy_awaited(self, barrier, RF_BARRIER_DESTROYED_IN_USE);
+    return rf_destroy_awaited(self, barrier, &type);
 }

@@ -1,52 +1,108 @@
-/* futex.c: futexes. A waiter's `detail` holds the value that it expected, and its bits. */
+/* futex.c: futexes. A waiter's `detail` holds its bits, in the upper half if the futex is private. */
 #include "memory/sharing.h"
 #include "model/history.h"
 #include "sched/access.h"
+#include "sched/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
 
 #include <errno.h>
 
+struct futex_wait {
+    struct rf_wait wait; /* first */
+    uint32_t expected;
+};
+
+static struct futex_wait *futex_wait_of(const struct rf_thread *waiter) {
+    return (struct futex_wait *)waiter->run.wait;
+}
+
+static uint64_t detail_of(struct rf_futex futex, uint32_t bits) {
+    return (uint64_t)bits << (futex.is_private ? 32 : 0);
+}
+
 /* Another process's wake is out of sight, but a futex's user changes the word first. */
 static bool shared_word_changed(const struct rf_thread *waiter) {
-    return waiter->run.woken || *(const volatile uint32_t *)waiter->run.wait->subject != waiter->run.wait->detail >> 32;
+    return waiter->run.woken ||
+           *(const volatile uint32_t *)waiter->run.wait->subject != futex_wait_of(waiter)->expected;
+}
+
+static void wait_at(struct futex_wait *own, struct rf_futex futex, uint32_t expected) {
+    own->wait.is_over = !futex.is_private && rf_is_shared(futex.word) ? shared_word_changed : NULL;
+    own->wait.subject = futex.word;
+    own->expected = expected;
 }
 
 bool rf_waits_on_shared_futex(const struct rf_thread *thread) {
     return thread->run.wait && thread->run.wait->is_over == shared_word_changed;
 }
 
-int rf_futex_wait(struct rf_thread *self, uint32_t *word, uint32_t expected, uint32_t bits, uint64_t deadline) {
-    rf_prepare(self, RF_OP_WAIT, rf_call_site(self), (uintptr_t)word, sizeof *word, RF_UPDATES);
-    rf_step(self);
+static bool holds(struct rf_thread *self, const uint32_t *word, uint32_t expected) {
     rf_model_load(self, self->step.location, sizeof *word);
     self->step.event.flags |= RF_STEP_READS;
     self->step.event.read = *word;
-    bool sleeps = *word == expected;
-    self->step.event.flags |= sleeps ? RF_STEP_QUEUES : RF_STEP_FAILED;
-    rf_done(self);
-    if (!sleeps) return EAGAIN;
-
-    rf_prepare(self, RF_OP_WAKE, rf_call_site(self), (uintptr_t)word, sizeof *word, RF_READS | rf_timed(deadline));
-    return rf_close_wait(self,
-                         rf_await(self, &(struct rf_wait){
-                                            .queue = &self->step.location->waiters,
-                                            .is_over = rf_is_shared(word) ? shared_word_changed : NULL,
-                                            .subject = word,
-                                            .detail = (uint64_t)expected << 32 | bits,
-                                            .deadline = deadline,
-                                            .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
-                                        }));
+    return *word == expected;
 }
 
-int rf_futex_wake(struct rf_thread *self, uint32_t *word, int most, uint32_t bits, bool as_step) {
-    rf_prepare(self, RF_OP_NOTIFY, rf_call_site(self), (uintptr_t)word, sizeof *word, RF_UPDATES);
+/* A call that is restarted after a signal's handler looks at the word again, as it may have missed a wake. */
+int rf_futex_wait(struct rf_thread *self, struct rf_futex futex, uint32_t expected, uint32_t bits, uint64_t deadline) {
+    uintptr_t address = (uintptr_t)futex.word;
+    for (bool is_restart = false;; is_restart = true) {
+        rf_prepare(self, RF_OP_WAIT, rf_call_site(self), address, sizeof *futex.word, RF_UPDATES);
+        if (!is_restart) rf_step(self);
+        bool sleeps = holds(self, futex.word, expected);
+        self->step.event.flags |= sleeps ? RF_STEP_QUEUES : RF_STEP_FAILED;
+        rf_done(self);
+        if (!sleeps) return EAGAIN;
+
+        rf_prepare(self, RF_OP_WAKE, rf_call_site(self), address, sizeof *futex.word, RF_READS | rf_timed(deadline));
+        struct futex_wait own = {.wait = {.queue = &self->step.location->waiters,
+                                          .detail = detail_of(futex, bits),
+                                          .deadline = deadline,
+                                          .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
+                                          .restarts_itself = true}};
+        wait_at(&own, futex, expected);
+        enum rf_wake wake = rf_await(self, &own.wait);
+        int error = rf_close_wait(self, wake);
+        if (wake != RF_RESTARTED) return error;
+    }
+}
+
+static int requeue(struct rf_thread *self, struct rf_futex target, int most) {
+    const struct rf_queue *queue = &self->step.location->waiters;
+    struct rf_location *location = rf_location((uintptr_t)target.word);
+    int moved = 0;
+    for (struct rf_thread *waiter = queue->first, *next; waiter && moved < most; waiter = next) {
+        next = waiter->run.next_waiter;
+        struct futex_wait *own = futex_wait_of(waiter);
+        if (!(own->wait.detail & detail_of(target, UINT32_MAX))) continue;
+        moved++;
+        if (location == self->step.location) continue;
+        rf_requeue(waiter, &own->wait, location);
+        wait_at(own, target, *target.word);
+        rf_recheck_thread(waiter);
+    }
+    if (moved) rf_note_effect(self);
+    return moved;
+}
+
+int rf_futex_wake(struct rf_thread *self, struct rf_futex futex, const struct rf_futex_waking *waking) {
+    rf_prepare(self, RF_OP_NOTIFY, rf_call_site(self), (uintptr_t)futex.word, sizeof *futex.word,
+               RF_UPDATES | (waking->most_moved ? RF_GLOBAL : 0));
     struct rf_location *location = self->step.location;
-    if (as_step) rf_step(self);
-    bool awaited_by_once = location->waiters.first && rf_awaits_initializer(location->waiters.first);
-    int woken = awaited_by_once ? 0 : rf_wake_waiters(self, &location->waiters, most, bits, as_step);
+    if (waking->as_step) rf_step(self);
+    int count = 0;
+    if (waking->expected && !holds(self, futex.word, *waking->expected)) {
+        self->step.event.flags |= RF_STEP_FAILED;
+        count = -EAGAIN;
+    } else if (!location->waiters.first || !rf_awaits_initializer(location->waiters.first)) {
+        count =
+            rf_wake_waiters(self, &location->waiters, waking->most, detail_of(futex, waking->bits), waking->as_step);
+        if (waking->most_moved)
+            count += requeue(self, (struct rf_futex){waking->target, futex.is_private}, waking->most_moved);
+    }
     rf_release(&self->view, &location->released);
     rf_recheck(&location->waiters);
     rf_done(self);
-    return woken;
+    return count;
 }

@@ -1,14 +1,18 @@
 /* locks.c: see locks.h. */
 #include "sync/locks.h"
+#include "arch/machine.h"
 #include "arch/tcb.h"
 #include "base/real.h"
+#include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
 #include "sched/spin.h"
 #include "sync/object.h"
+#include "sync/waits.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <linux/futex.h>
 
 /* A robust mutex's state, kept in its spare field. */
 enum { CONSISTENT, OWNER_DIED, INCONSISTENT, NOT_RECOVERABLE };
@@ -80,8 +84,16 @@ static void end_unlock(struct rf_thread *self, bool exclusive) {
 
 /* Mutexes. */
 
+/* The owner is what gettid says. For main that is the process id, which a fork may change while it holds the mutex. */
+static int tid_of(const struct rf_thread *self) { return self->actor.id ? rf_virtual_tid(self) : rf_tcb_tid(); }
+
+static uint32_t id_of_owner(const pthread_mutex_t *mutex) {
+    uint32_t tid = (uint32_t)rf_mutex_owner(mutex);
+    return tid && tid < RF_FIRST_TID ? 0 : tid - RF_FIRST_TID;
+}
+
 static struct rf_thread *owner_of(const pthread_mutex_t *mutex) {
-    uint32_t id = (uint32_t)rf_mutex_owner(mutex) - RF_FIRST_TID;
+    uint32_t id = id_of_owner(mutex);
     return id < rf_thread_count() ? rf_thread_at(id) : NULL;
 }
 
@@ -97,10 +109,11 @@ static int destroyed(struct rf_thread *self, pthread_mutex_t *mutex) {
 }
 
 int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline) {
-    if (rf_mutex_owner(mutex) == rf_virtual_tid(self)) {
+    if (id_of_owner(mutex) == self->actor.id) {
         if (rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE)
             return *rf_mutex_depth(mutex) == UINT_MAX ? EAGAIN : (++*rf_mutex_depth(mutex), 0);
-        if (rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK && deadline != RF_TRY) return EDEADLK;
+        if (rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK && (deadline != RF_TRY || rf_mutex_is_robust(mutex)))
+            return EDEADLK;
     }
     int error = await_lock(self, mutex, RF_OP_LOCK, mutex_is_free, deadline);
     if (error) return error;
@@ -112,7 +125,7 @@ int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadl
         rf_done(self);
         return error;
     }
-    rf_mutex_set_owner(mutex, rf_virtual_tid(self));
+    rf_mutex_set_owner(mutex, tid_of(self));
     taken(self, true);
     if (RF_LIKELY(!rf_mutex_is_robust(mutex))) return 0;
     self->sync.robust_held++;
@@ -122,7 +135,7 @@ int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadl
 }
 
 int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
-    if (RF_LIKELY(rf_mutex_owner(mutex) == rf_virtual_tid(self))) return 0;
+    if (RF_LIKELY(id_of_owner(mutex) == self->actor.id)) return 0;
     if (rf_mutex_is_destroyed(mutex)) return destroyed(self, mutex);
     if (rf_mutex_is_robust(mutex) || rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE ||
         rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK)
@@ -167,6 +180,13 @@ void rf_abandon_robust_locks(struct rf_thread *self) {
         pthread_mutex_t *mutex = (pthread_mutex_t *)self->actor.held[i].address;
         if (owner_of(mutex) == self && rf_mutex_is_robust(mutex)) release_mutex(self, mutex, OWNER_DIED);
     }
+    /* For those that libc runs, this is the kernel's job. */
+    for (uint32_t *word; (word = rf_tcb_pop_robust_word());) {
+        rf_release_at(self, word);
+        if (__atomic_exchange_n(word, FUTEX_OWNER_DIED | FUTEX_WAITERS, __ATOMIC_RELEASE) & FUTEX_WAITERS)
+            rf_syscall(SYS_futex, word, FUTEX_WAKE, 1);
+        rf_futex_wake(self, (struct rf_futex){word, false}, &(struct rf_futex_waking){.most = 1, .bits = UINT32_MAX});
+    }
 }
 
 int rf_mutex_destroy(struct rf_thread *self, pthread_mutex_t *mutex) {
@@ -180,6 +200,9 @@ int rf_mutex_destroy(struct rf_thread *self, pthread_mutex_t *mutex) {
 }
 
 /* Read-write locks. glibc's own try functions change the state, once they are sure to succeed. */
+
+static const struct rf_object_type rwlock_type = {RF_RWLOCK_MARK_AT, RF_RWLOCK_USED_AFTER_DESTROY,
+                                                  RF_RWLOCK_DESTROYED_IN_USE};
 
 static bool is_held(const pthread_rwlock_t *lock) { return rf_rwlock_has_writer(lock) || rf_rwlock_has_readers(lock); }
 static bool can_write(const struct rf_thread *waiter) { return !is_held(waiter->run.wait->subject); }
@@ -201,6 +224,7 @@ static int lock_rwlock(struct rf_thread *self, pthread_rwlock_t *lock, bool writ
     int error = await_lock(self, lock, writes ? RF_OP_LOCK : RF_OP_READ_LOCK, writes ? can_write : can_read, deadline);
     if (error && bars_readers) rf_recheck(&rf_location((uintptr_t)lock)->waiters);
     if (error) return error;
+    rf_check_alive(self, lock, &rwlock_type);
     error = writes ? RF_REAL(pthread_rwlock_trywrlock)(lock) : RF_REAL(pthread_rwlock_tryrdlock)(lock);
     if (error)
         rf_done(self);
@@ -234,19 +258,25 @@ int rf_rwlock_destroy(struct rf_thread *self, pthread_rwlock_t *lock) {
     if (is_held(lock) && rf_is_threaded() && !rf_called_by_library(self))
         rf_report_misuse(self, RF_RWLOCK_DESTROYED_IN_USE, (uintptr_t)lock, NULL);
     rf_touch_object(self);
+    rf_mark_destroyed(self, lock, &rwlock_type);
     rf_done(self);
     return RF_REAL(pthread_rwlock_destroy)(lock);
 }
 
 /* Spin locks. */
 
+static const struct rf_object_type spin_type = {.mark_at = RF_SPIN_LOCK_MARK_AT,
+                                                .used_after_destroy = RF_SPIN_LOCK_USED_AFTER_DESTROY};
+
 static bool spin_is_free(const struct rf_thread *waiter) {
-    return *(const pthread_spinlock_t *)waiter->run.wait->subject == RF_SPIN_FREE;
+    pthread_spinlock_t state = *(const pthread_spinlock_t *)waiter->run.wait->subject;
+    return state == RF_SPIN_FREE || state == RF_DESTROYED_MARK;
 }
 
 int rf_spin_lock(struct rf_thread *self, pthread_spinlock_t *lock, uint64_t deadline) {
     int error = await_lock(self, lock, RF_OP_LOCK, spin_is_free, deadline);
     if (error) return error;
+    rf_check_alive(self, lock, &spin_type);
     *lock = RF_SPIN_TAKEN;
     taken(self, true);
     return 0;
@@ -264,6 +294,7 @@ int rf_spin_unlock(struct rf_thread *self, pthread_spinlock_t *lock) {
 int rf_spin_destroy(struct rf_thread *self, pthread_spinlock_t *lock) {
     rf_destroy_step(self, lock);
     rf_touch_object(self);
+    if (*lock == RF_SPIN_FREE) rf_mark_destroyed(self, lock, &spin_type);
     rf_done(self);
     return 0;
 }

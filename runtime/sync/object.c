@@ -30,12 +30,40 @@ void rf_destroy_step(struct rf_thread *self, const volatile void *object) {
     }
 }
 
-int rf_destroy_awaited(struct rf_thread *self, const void *object, enum rf_misuse misuse) {
+static volatile uint32_t *mark_of(const volatile void *object, const struct rf_object_type *type) {
+    return (volatile uint32_t *)((volatile char *)object + type->mark_at);
+}
+
+void rf_mark_destroyed(struct rf_thread *self, const volatile void *object, const struct rf_object_type *type) {
+    if (!rf_called_by_library(self)) *mark_of(object, type) = RF_DESTROYED_MARK;
+}
+
+/* As in glibc, it goes on working for a library, and for a program that is still alone. */
+void rf_found_destroyed(struct rf_thread *self, const volatile void *object, const struct rf_object_type *type) {
+    rf_touch_object(self); /* it may be a race, or a use after free */
+    if (rf_is_threaded() && !rf_called_by_library(self))
+        rf_report_misuse(self, type->used_after_destroy, (uintptr_t)object, NULL);
+    *mark_of(object, type) = type->mark_at ? 0 : RF_SPIN_FREE;
+}
+
+void rf_before_shared(struct rf_thread *self, const volatile void *object) {
+    rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
+    rf_release_at(self, object);
+}
+
+int rf_after_shared(struct rf_thread *self, const volatile void *object, int result) {
+    rf_acquire_at(self, object);
+    return result;
+}
+
+int rf_destroy_awaited(struct rf_thread *self, const void *object, const struct rf_object_type *type) {
     rf_destroy_step(self, object);
     const struct rf_thread *waiter = self->step.location->waiters.first;
     while (waiter && waiter->run.ready_at != RF_NONE) waiter = waiter->run.next_waiter;
-    if (waiter && !rf_called_by_library(self)) rf_report_misuse(self, misuse, (uintptr_t)object, waiter);
+    if (waiter && !rf_called_by_library(self))
+        rf_report_misuse(self, type->destroyed_in_use, (uintptr_t)object, waiter);
     rf_touch_object(self);
+    rf_mark_destroyed(self, object, type);
     rf_done(self);
     return 0;
 }

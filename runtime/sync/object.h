@@ -27,8 +27,28 @@ void rf_destroy_step(struct rf_thread *self, const volatile void *object);
 /* Initializing it races likewise. */
 void rf_initialize_object(struct rf_thread *self, const volatile void *object);
 
+/* A kind of object other than a mutex. Destroying one leaves a mark in it, which any way of initializing removes. */
+struct rf_object_type {
+    unsigned mark_at;
+    enum rf_misuse used_after_destroy, destroyed_in_use;
+};
+void rf_mark_destroyed(struct rf_thread *self, const volatile void *object, const struct rf_object_type *type);
+
+enum { RF_DESTROYED_MARK = 0x5ead0b1e };
+void rf_found_destroyed(struct rf_thread *self, const volatile void *object, const struct rf_object_type *type);
+/* The operation in progress is on it. */
+static inline void rf_check_alive(struct rf_thread *self, const volatile void *object,
+                                  const struct rf_object_type *type) {
+    if (RF_UNLIKELY(*(const volatile uint32_t *)((const volatile char *)object + type->mark_at) == RF_DESTROYED_MARK))
+        rf_found_destroyed(self, object, type);
+}
+
 /* A whole destruction, which is a misuse while a thread is blocked on the object. Returns 0. */
-int rf_destroy_awaited(struct rf_thread *self, const void *object, enum rf_misuse misuse);
+int rf_destroy_awaited(struct rf_thread *self, const void *object, const struct rf_object_type *type);
+
+/* An object in shared memory may be used by another process too, so libc runs it, between these two. */
+void rf_before_shared(struct rf_thread *self, const volatile void *object);
+int rf_after_shared(struct rf_thread *self, const volatile void *object, int result);
 
 /* Wakes waiters whose `detail` shares a bit with `bits`, and returns how many. Which of several is woken alone is a
  * choice. */

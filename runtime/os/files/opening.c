@@ -47,7 +47,7 @@ static bool anyone_may_open(const struct rf_kernel_wait *wait) {
 
 static long open_named_pipe(const struct rf_system_call *call) {
     struct pipe_opening opening = {*call, -ENXIO};
-    struct rf_kernel_wait wait = {writer_has_opened, anyone_may_open, &opening.call, -1, POLLIN};
+    struct rf_kernel_wait wait = {writer_has_opened, anyone_may_open, &opening.call, -1, .events = POLLIN};
     long flags = call->a[2];
     rf_start();
     opening.call.a[2] |= O_NONBLOCK;

@@ -62,8 +62,9 @@ struct rf_descriptor rf_descriptor(long fd) {
     fd = (int)fd;
     if (fd >= 0 && fd < descriptors.table_size && descriptors.table[fd].kind) return descriptors.table[fd];
     struct rf_descriptor found = examine(fd);
-    if (found.kind && fd < LARGEST) *entry(fd) = found;
-    return found;
+    if (!found.kind || fd >= LARGEST) return found;
+    if (fd < descriptors.table_size && descriptors.table[fd].conduit) rf_renew_number(fd); /* opened out of sight */
+    return *entry(fd) = found;
 }
 
 struct rf_descriptor rf_known_descriptor(long fd) { return descriptors.table[fd]; }
@@ -88,6 +89,7 @@ long rf_add_descriptor(long fd, enum rf_descriptor_kind kind, struct rf_conduit 
     *entry(fd) =
         (struct rf_descriptor){conduit ? conduit : rf_alloc(sizeof *conduit), kind, rf_has_started(), false, 0};
     descriptors.new_count += rf_has_started();
+    rf_renew_number(fd);
     return fd;
 }
 
@@ -96,6 +98,11 @@ long rf_keep_spare(long fd) {
     if (spare < 0) rf_refuse("the program has used up its descriptors; raise `ulimit -n`");
     *entry(spare) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_OURS};
     return spare;
+}
+
+long rf_keep_like(long fd) {
+    long spare = rf_keep_spare(fd);
+    return rf_add_descriptor(spare, RF_FD_OURS, rf_descriptor(fd).conduit);
 }
 
 void rf_save_descriptor(long fd) {
@@ -150,13 +157,34 @@ bool rf_is_nonblocking(long fd) {
 }
 
 uint64_t rf_blocking_deadline(long fd, bool sends) {
-    if (rf_is_nonblocking(fd)) return RF_TRY;
+    long flags = rf_syscall(SYS_fcntl, fd, F_GETFL);
+    if (flags < 0 || flags & O_NONBLOCK || (flags & O_ACCMODE) == (sends ? O_RDONLY : O_WRONLY)) return RF_TRY;
     struct timeval limit = {0};
     socklen_t size = sizeof limit;
     if (rf_descriptor(fd).kind == RF_FD_SOCKET)
         rf_syscall(SYS_getsockopt, fd, SOL_SOCKET, sends ? SO_SNDTIMEO : SO_RCVTIMEO, &limit, &size);
     uint64_t span = rf_nanoseconds(&(struct timespec){limit.tv_sec, limit.tv_usec * RF_MICROSECOND});
     return span ? rf_deadline_in(span) : RF_NEVER;
+}
+
+long rf_pass_without_blocking(const struct rf_system_call *call) {
+    long fd = call->a[0], flags = rf_syscall(SYS_fcntl, fd, F_GETFL);
+    rf_syscall(SYS_fcntl, fd, F_SETFL, flags | O_NONBLOCK);
+    long result = rf_pass(call);
+    rf_syscall(SYS_fcntl, fd, F_SETFL, flags);
+    return result;
+}
+
+int rf_socket_option(long fd, int level, int option) {
+    int value = 0;
+    rf_syscall(SYS_getsockopt, fd, level, option, &value, &(socklen_t){sizeof value});
+    return value;
+}
+
+int rf_queued_bytes(long fd, long request) {
+    int bytes = 0;
+    rf_syscall(SYS_ioctl, fd, request, &bytes);
+    return bytes;
 }
 
 bool rf_descriptor_is_ready(const struct rf_kernel_wait *wait) {
@@ -183,8 +211,12 @@ long rf_sys_create(struct rf_system_call *call) {
     case SYS_inotify_init1:
     case SYS_mq_open:
     case SYS_pidfd_open: return rf_add_descriptor(fd, RF_FD_EVENT, &kernel.inherited);
-    default: return rf_add_descriptor(fd, RF_FD_EVENT, NULL);
     }
+    if (rf_add_descriptor(fd, RF_FD_EVENT, NULL) < 0) return fd;
+    struct rf_conduit *conduit = rf_descriptor(fd).conduit;
+    conduit->is_epoll = call->number != SYS_eventfd2;
+    conduit->least_read = sizeof(uint64_t);
+    return fd;
 }
 
 long rf_sys_create_pair(struct rf_system_call *call) {
@@ -200,16 +232,27 @@ long rf_sys_create_pair(struct rf_system_call *call) {
 /* The kernel is about to close it. */
 static void retire(struct rf_thread *self, int fd, struct rf_descriptor descriptor) {
     rf_save_descriptor(fd);
+    rf_let_callers_hold(fd);
     if (descriptor.conduit->listens) rf_note_vacancy();
     if (descriptor.conduit->timer) rf_close_timerfd(descriptor.conduit->timer, fd);
     if (descriptor.kind > RF_FD_FILE) rf_release_io(self, rf_ordering_conduit(descriptor));
-    if (fd < (long)descriptors.table_size) descriptors.table[fd] = (struct rf_descriptor){0};
+    if (fd < (long)descriptors.table_size) descriptors.table[fd] = (struct rf_descriptor){.conduit = &kernel.files};
+}
+
+void rf_close_held(struct rf_thread *self, int spare) {
+    struct rf_descriptor descriptor = rf_descriptor(spare);
+    retire(self, spare, descriptor);
+    rf_release_io(self, descriptor.conduit);
+    rf_syscall(SYS_close, spare);
+    rf_kernel_changed();
+    rf_note_effect(self);
 }
 
 static long close_descriptor(const struct rf_system_call *call, int fd) {
     struct rf_thread *self = call->self;
     enum rf_descriptor_kind kind = rf_descriptor(fd).kind;
-    if (kind > RF_FD_FILE || (kind == RF_FD_FILE && !call->trap && rf_is_threaded())) rf_descriptor_step(self, fd);
+    if (kind != RF_FD_OURS)
+        rf_give_up_number(self, fd, kind > RF_FD_FILE || (kind == RF_FD_FILE && !call->trap && rf_is_threaded()));
     struct rf_descriptor descriptor = rf_descriptor(fd);
     if (descriptor.kind <= RF_FD_OURS) return -EBADF;
     retire(self, fd, descriptor);
@@ -245,7 +288,10 @@ static long duplicate(struct rf_system_call *call) {
 long rf_sys_dup(struct rf_system_call *call) {
     int from = (int)call->a[0], to = (int)call->a[1];
     if (call->number == SYS_dup) return duplicate(call);
+    if (call->number == SYS_dup3 && (from == to || (int)call->a[2] & ~O_CLOEXEC)) return -EINVAL;
     if (from == to || rf_descriptor(from).kind <= RF_FD_OURS) return from == to ? rf_pass(call) : -EBADF;
+    if (rf_descriptor(to).kind > RF_FD_OURS) rf_give_up_number(call->self, to, false);
+    if (rf_descriptor(from).kind <= RF_FD_OURS) return -EBADF; /* it was closed in that step */
     struct rf_descriptor replaced = rf_descriptor(to);
     if (replaced.kind == RF_FD_OURS) rf_refuse("the program replaces descriptor %d, which rf needs; use another", to);
     if (replaced.kind) retire(call->self, to, replaced);

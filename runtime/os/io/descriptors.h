@@ -8,6 +8,8 @@
 
 #include "os/handlers.h"
 
+#include <sys/uio.h>
+
 enum rf_descriptor_kind {
     RF_FD_UNKNOWN, /* closed, or not yet looked at */
     RF_FD_OURS,
@@ -26,7 +28,8 @@ enum rf_descriptor_kind {
 struct rf_conduit {
     struct rf_stamp released; /* by those who wrote to it */
     bool outside;             /* another process may be at the far end */
-    bool listens;
+    bool listens, is_epoll, is_signalfd;
+    uint8_t least_read;    /* a smaller one fails at once */
     uint16_t dialled_port; /* of a TCP socket's connect, in network order */
     struct rf_tcp *tcp;    /* or null */
     struct rf_interval_timer *timer;
@@ -62,6 +65,23 @@ long rf_add_opened(long fd); /* the same, of whatever kind the kernel says */
 /* Returns a duplicate that is the runtime's, for whoever undoes the execution to close. */
 long rf_keep_spare(long fd);
 
+/* The same with the original's conduit, for a call to hold until rf_close_held. */
+long rf_keep_like(long fd);
+void rf_close_held(struct rf_thread *self, int spare);
+
+/* holding.c. The second is called when the descriptor is about to be closed. */
+bool rf_holds_file_of(const struct rf_kernel_wait *wait, int fd);
+void rf_let_callers_hold(int fd);
+
+/* numbers.c. The first two may be steps, and the second is if `as_step`. `function` is part of the call's name in libc.
+ */
+void rf_use_number(const struct rf_system_call *call, const char *function, long fd);
+void rf_give_up_number(struct rf_thread *self, int fd, bool as_step);
+void rf_renew_number(long fd);
+
+/* An eventfd stands in for these, and must not show that it could be written. */
+static inline bool rf_is_stand_in(const struct rf_conduit *conduit) { return conduit->timer || conduit->is_signalfd; }
+
 /* The descriptor's offset, flags or very existence may be about to change. */
 void rf_save_descriptor(long fd);
 
@@ -69,8 +89,15 @@ bool rf_is_nonblocking(long fd);
 bool rf_descriptor_is_ready(const struct rf_kernel_wait *wait);
 bool rf_descriptor_is_outside(const struct rf_kernel_wait *wait);
 
-/* When a blocking call on a socket gives up, by SO_RCVTIMEO or SO_SNDTIMEO; RF_TRY if it does not block at all. */
+/* When a blocking call on a socket gives up, by SO_RCVTIMEO or SO_SNDTIMEO; RF_TRY if it does not block at all, or
+ * is not open in that direction. */
 uint64_t rf_blocking_deadline(long fd, bool sends);
+
+/* Makes a call on its first argument, which is a descriptor that blocks, as if it did not. */
+long rf_pass_without_blocking(const struct rf_system_call *call);
+
+int rf_socket_option(long fd, int level, int option); /* 0 on failure */
+int rf_queued_bytes(long fd, long request);           /* by an ioctl such as FIONREAD; likewise */
 
 /* Data that passes through the kernel orders its sender before its receiver. A null conduit stands for all. */
 void rf_release_io(struct rf_thread *self, struct rf_conduit *conduit);
@@ -102,6 +129,6 @@ void rf_note_vacancy(void);
 void rf_close_timerfd(struct rf_interval_timer *timer, long fd);
 
 /* Reads a signalfd without blocking. */
-long rf_read_signals(struct rf_thread *self, const struct rf_conduit *conduit, void *buffer, size_t size);
+long rf_read_signals(struct rf_thread *self, const struct rf_conduit *conduit, const struct iovec *parts, size_t size);
 
 #endif

@@ -28,7 +28,8 @@ long rf_sys_message_queue(struct rf_system_call *call) {
     if (time && !rf_is_valid_timeout(time)) return -EINVAL;
     uint64_t deadline = rf_is_nonblocking(fd) ? RF_TRY : time ? rf_deadline_at(CLOCK_REALTIME, time) : RF_NEVER;
     struct rf_conduit *conduit = rf_descriptor(fd).conduit;
-    struct rf_kernel_wait wait = {rf_descriptor_is_ready, rf_descriptor_is_outside, call, fd, sends ? POLLOUT : POLLIN};
+    struct rf_kernel_wait wait = {rf_descriptor_is_ready, rf_descriptor_is_outside, call, fd,
+                                  .events = sends ? POLLOUT : POLLIN};
     rf_start();
     long result = rf_await_kernel(&wait, conduit, deadline, RF_RESTARTABLE);
     if (result != -EINTR) {
@@ -93,7 +94,7 @@ static bool has_key(const struct rf_kernel_wait *wait) {
 
 static long persist(struct attempt *attempt, uint64_t deadline) {
     struct rf_thread *self = attempt->call.self;
-    struct rf_kernel_wait wait = {has_gone_through, has_key, &attempt->call, -1, 0};
+    struct rf_kernel_wait wait = {has_gone_through, has_key, &attempt->call, .descriptor = -1};
     rf_start();
     attempt->result = rf_sys_io_step(&attempt->call);
     if (attempt->result == attempt->would_block && deadline != RF_TRY) {

@@ -5,6 +5,7 @@
  */
 #include "os/io/descriptors.h"
 #include "sched/execution.h"
+#include "sched/lifecycle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,7 +54,8 @@ static void note_peer(long fd, const struct sockaddr *address, socklen_t size) {
     conduit->outside = true;
     for (long other = 0; other < rf_descriptor_limit() && conduit->outside; other++) {
         struct rf_descriptor descriptor = rf_known_descriptor(other);
-        if (other != fd && descriptor.kind == RF_FD_SOCKET && is_bound_to(other, address, size))
+        if (other != fd && (descriptor.kind == RF_FD_SOCKET || (descriptor.kind && descriptor.conduit->listens)) &&
+            is_bound_to(other, address, size))
             conduit->outside = descriptor.conduit->outside = false;
     }
     if (conduit->outside) rf_involve_outside();
@@ -92,22 +94,18 @@ static void begin_io_step(const struct rf_system_call *call) {
 
 /* For a socket that blocks. Returns -EINPROGRESS or -EALREADY while a TCP handshake is under way. */
 static long connect_at_once(const struct rf_system_call *call) {
-    long fd = call->a[0], flags = rf_syscall(SYS_fcntl, fd, F_GETFL);
-    rf_syscall(SYS_fcntl, fd, F_SETFL, flags | O_NONBLOCK);
-    long result = rf_pass(call);
-    if (result == -EINPROGRESS) result = rf_pass(call); /* within the machine, it is over by now */
-    rf_syscall(SYS_fcntl, fd, F_SETFL, flags);
-    return result;
+    long result = rf_pass_without_blocking(call);
+    return result == -EINPROGRESS ? rf_pass_without_blocking(call) : result; /* within the machine, it is over by now */
 }
 
 /* Begins and ends within a step. A full TCP listener would drop the request, which the kernel repeats only after a
  * real second; so it is not sent until there is room. */
-static long connect_blocking(const struct rf_system_call *call, uint64_t deadline) {
+static long connect_blocking(struct rf_system_call *call, uint64_t deadline) {
     enum { RETRY = RF_MILLISECOND };
-    int fd = (int)call->a[0];
     const struct sockaddr *address = (const struct sockaddr *)call->a[1];
-    const struct rf_conduit *conduit = rf_descriptor(fd).conduit;
+    const struct rf_conduit *conduit = rf_descriptor(call->a[0]).conduit;
     for (;;) {
+        int fd = (int)call->a[0];
         bool held_back =
             conduit->tcp && is_internet(address) && !conduit->dialled_port && rf_backlog_is_full(port_of(address));
         long result = held_back ? -EAGAIN : connect_at_once(call);
@@ -116,12 +114,11 @@ static long connect_blocking(const struct rf_system_call *call, uint64_t deadlin
         note_peer(fd, address, (socklen_t)call->a[2]);
         rf_close_io(call->self, result, under_way);
         struct connecting connecting = {
-            {under_way ? rf_descriptor_is_ready : may_have_room, rf_descriptor_is_outside, call, fd, POLLOUT},
+            {under_way ? rf_descriptor_is_ready : may_have_room, rf_descriptor_is_outside, call, fd, .events = POLLOUT},
             vacancies};
         bool unseen = !under_way && (conduit->outside || rf_has_children()); /* another process may make room */
         uint64_t until = unseen ? RF_MIN(deadline, rf_deadline_in(RETRY)) : deadline;
-        result =
-            rf_await_kernel(&connecting.wait, NULL, until, deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE);
+        result = rf_await_kernel(&connecting.wait, NULL, until, rf_interruption_by(deadline));
         if (!result || (result == -ETIMEDOUT && until < deadline)) continue;
         if (held_back) connect_at_once(call); /* TCP goes on trying after the call has returned */
         return result == -EINTR ? result : conduit->tcp ? -EINPROGRESS : -EAGAIN;
@@ -131,6 +128,7 @@ static long connect_blocking(const struct rf_system_call *call, uint64_t deadlin
 long rf_sys_connect(struct rf_system_call *call) {
     int fd = (int)call->a[0];
     const struct sockaddr *address = (const struct sockaddr *)call->a[1];
+    if (!call->trap) rf_act_on_cancellation(call->self);
     if (!address) return rf_pass(call);
     rf_start();
     begin_io_step(call);
@@ -138,7 +136,7 @@ long rf_sys_connect(struct rf_system_call *call) {
     uint64_t deadline = descriptor.kind == RF_FD_SOCKET ? rf_blocking_deadline(fd, true) : RF_TRY;
     long result = deadline == RF_TRY ? rf_pass(call) : connect_blocking(call, deadline);
     if (!result || result == -EINPROGRESS || result == -EINTR) {
-        note_peer(fd, address, (socklen_t)call->a[2]);
+        note_peer(call->a[0], address, (socklen_t)call->a[2]);
         if (descriptor.conduit->tcp && is_internet(address)) descriptor.conduit->dialled_port = port_of(address);
         rf_note_tcp_use(descriptor.conduit);
     }
@@ -149,9 +147,10 @@ long rf_sys_accept(struct rf_system_call *call) {
     rf_start();
     int fd = (int)call->a[0];
     struct rf_conduit *listener = rf_descriptor(fd).conduit;
-    uint64_t deadline = rf_blocking_deadline(fd, false);
-    struct rf_kernel_wait wait = {rf_descriptor_is_ready, rf_descriptor_is_outside, call, fd, POLLIN};
-    long result = rf_await_kernel(&wait, listener, deadline, deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE);
+    bool listens = listener->listens || rf_socket_option(fd, SOL_SOCKET, SO_ACCEPTCONN);
+    uint64_t deadline = listens ? rf_blocking_deadline(fd, false) : RF_TRY;
+    struct rf_kernel_wait wait = {rf_descriptor_is_ready, rf_descriptor_is_outside, call, fd, .events = POLLIN};
+    long result = rf_await_kernel(&wait, listener, deadline, rf_interruption_by(deadline));
     if (result == -ETIMEDOUT && deadline != RF_TRY)
         result = -EAGAIN;
     else if (result != -EINTR)

@@ -48,7 +48,7 @@ long rf_sys_splice(struct rf_system_call *call) {
         blocks &= !rf_is_nonblocking(ends[i]);
     }
     *flags |= SPLICE_F_NONBLOCK;
-    struct rf_kernel_wait wait = {both_are_ready, either_is_outside, call, (int)ends[0], 0};
+    struct rf_kernel_wait wait = {both_are_ready, either_is_outside, call, .descriptor = (int)ends[0]};
     long result = rf_await_kernel(&wait, NULL, blocks ? RF_NEVER : RF_TRY, RF_RESTARTABLE);
     result = result == -ETIMEDOUT ? -EAGAIN : result ? result : rf_pass(call);
     if (result >= 0) {

@@ -27,19 +27,13 @@ static struct rf_tcp *tcp_of(long fd) { return rf_descriptor(fd).conduit->tcp; }
 static long next_inside(long fd) {
     while (++fd < rf_descriptor_limit()) {
         struct rf_descriptor descriptor = rf_known_descriptor(fd);
-        if (descriptor.kind == RF_FD_SOCKET && descriptor.conduit->tcp && !descriptor.conduit->outside) return fd;
+        if (descriptor.kind && descriptor.conduit->tcp && !descriptor.conduit->outside) return fd;
     }
     return -1;
 }
 
 static void turn_on(long fd, int option) {
     rf_syscall(SYS_setsockopt, fd, IPPROTO_TCP, option, &(int){1}, sizeof(int));
-}
-
-static int socket_option(long fd, int level, int option) {
-    int value = 0;
-    rf_syscall(SYS_getsockopt, fd, level, option, &value, &(socklen_t){sizeof value});
-    return value;
 }
 
 static struct tcp_info info_of(long fd) {
@@ -79,14 +73,14 @@ void rf_note_tcp_send(const struct rf_conduit *conduit, bool more) {
 /* A buffer that shrinks below the window already offered drops segments, which are sent again ever more slowly. */
 static long receive_buffer_option(const struct rf_system_call *call, struct rf_tcp *tcp) {
     long fd = call->a[0];
-    int before = socket_option(fd, SOL_SOCKET, SO_RCVBUF);
+    int before = rf_socket_option(fd, SOL_SOCKET, SO_RCVBUF);
     long result = rf_pass(call);
     if (result) return result;
     if (call->number == SYS_getsockopt) {
         if (tcp->receive_buffer) memcpy((void *)call->a[3], &tcp->receive_buffer, *(const socklen_t *)call->a[4]);
         return 0;
     }
-    int after = socket_option(fd, SOL_SOCKET, SO_RCVBUF);
+    int after = rf_socket_option(fd, SOL_SOCKET, SO_RCVBUF);
     tcp->receive_buffer = after < before && info_of(fd).tcpi_state == TCP_ESTABLISHED ? after : 0;
     /* The kernel doubles what it is given. */
     if (tcp->receive_buffer) rf_syscall(SYS_setsockopt, fd, SOL_SOCKET, SO_RCVBUF, &(int){before / 2}, sizeof(int));
@@ -108,7 +102,7 @@ long rf_sys_socket_option(struct rf_system_call *call) {
         if (!tcp->no_delay) turn_on(fd, TCP_NODELAY);
         rf_kernel_changed();
     } else if (option == TCP_CORK) {
-        tcp->corked = socket_option(fd, IPPROTO_TCP, TCP_CORK);
+        tcp->corked = rf_socket_option(fd, IPPROTO_TCP, TCP_CORK);
         if (!tcp->corked) rf_timer_cancel(&tcp->cork);
         unsettled = true;
         rf_kernel_changed();
@@ -128,19 +122,13 @@ bool rf_backlog_is_full(uint16_t listening_port) {
     bool full = false;
     for (long fd = 0; fd < rf_descriptor_limit(); fd++) {
         struct rf_descriptor descriptor = rf_known_descriptor(fd);
-        if (descriptor.kind != RF_FD_SOCKET || !descriptor.conduit->listens || !descriptor.conduit->tcp) continue;
+        if (!descriptor.kind || !descriptor.conduit->listens || !descriptor.conduit->tcp) continue;
         struct tcp_info info = info_of(fd);
         if (info.tcpi_state != TCP_LISTEN || port(fd, SYS_getsockname) != listening_port) continue;
         if (info.tcpi_unacked <= info.tcpi_sacked) return false;
         full = true;
     }
     return full;
-}
-
-static int queued(long fd, long request) {
-    int bytes = 0;
-    rf_syscall(SYS_ioctl, fd, request, &bytes);
-    return bytes;
 }
 
 static long peer_of(long fd) {
@@ -158,12 +146,12 @@ static uint64_t patience_with(long fd) {
     const struct rf_conduit *conduit = rf_descriptor(fd).conduit;
     if (conduit->dialled_port && info_of(fd).tcpi_state == TCP_SYN_SENT)
         return rf_backlog_is_full(conduit->dialled_port) ? 0 : retransmission;
-    if (conduit->tcp->cork.armed || !queued(fd, SIOCOUTQ)) return 0;
+    if (conduit->tcp->cork.armed || !rf_queued_bytes(fd, SIOCOUTQ)) return 0;
     long peer = peer_of(fd);
     if (peer >= 0) turn_on(peer, TCP_QUICKACK); /* sends a delayed acknowledgement, if all has been read */
-    int outstanding = queued(fd, SIOCOUTQ), unsent = queued(fd, SIOCOUTQNSD);
+    int outstanding = rf_queued_bytes(fd, SIOCOUTQ), unsent = rf_queued_bytes(fd, SIOCOUTQNSD);
     if (!outstanding || info_of(fd).tcpi_state == TCP_CLOSE) return 0;
-    if (peer >= 0 && !queued(peer, SIOCINQ) && (unsent || info_of(peer).tcpi_state == TCP_ESTABLISHED))
+    if (peer >= 0 && !rf_queued_bytes(peer, SIOCINQ) && (unsent || info_of(peer).tcpi_state == TCP_ESTABLISHED))
         return retransmission;
     bool held_up = unsent || !rf_poll_now(&(struct pollfd){(int)fd, POLLOUT, 0}, 1);
     return held_up && outstanding > unsent ? DELAYED_ACK : 0;

@@ -9,9 +9,13 @@
 #include "sched/spin.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <linux/sock_diag.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -19,16 +23,21 @@ enum { OUTPUT_KEPT = 16 << 20 };
 
 /* The buffers of any of these calls. */
 struct transfer {
-    struct rf_system_call *call;
-    int fd, flags;
+    struct rf_kernel_wait wait; /* first; it has the call and the descriptor */
+    enum rf_descriptor_kind kind;
+    int flags;
+    bool polls_writable; /* at the last look */
     struct iovec single;
     const struct iovec *parts;
-    size_t count, size;
+    size_t count, size, done;
     struct msghdr *message;
 };
 
 static void describe(struct transfer *transfer, struct rf_system_call *call) {
-    *transfer = (struct transfer){call, (int)call->a[0], 0, {(void *)call->a[1], (size_t)call->a[2]}, .count = 1};
+    *transfer = (struct transfer){.wait = {NULL, rf_descriptor_is_outside, call, .descriptor = (int)call->a[0]},
+                                  .kind = rf_descriptor(call->a[0]).kind,
+                                  .single = {(void *)call->a[1], (size_t)call->a[2]},
+                                  .count = 1};
     transfer->parts = &transfer->single;
     switch (call->number) {
     case SYS_recvfrom:
@@ -59,8 +68,8 @@ static struct iovec part_from(const struct transfer *transfer, size_t done) {
 
 /* What the kernel reads or writes for a direct call can race like any access. */
 static long check_buffers(const struct transfer *transfer, long result, bool writes) {
-    struct rf_thread *self = transfer->call->self;
-    if (transfer->call->trap || !rf_is_threaded() || !rf_own_call_site(self)) return result;
+    struct rf_thread *self = transfer->wait.call->self;
+    if (transfer->wait.call->trap || !rf_is_threaded() || !rf_own_call_site(self)) return result;
     for (size_t done = 0, size = RF_MIN((size_t)RF_MAX(result, 0), transfer->size); done < size;) {
         struct iovec part = part_from(transfer, done);
         rf_access(self, (uintptr_t)part.iov_base, RF_MIN(part.iov_len, size - done), writes, rf_call_site(self));
@@ -84,58 +93,92 @@ long rf_sys_getrandom(struct rf_system_call *call) {
     return call->a[1];
 }
 
-static long await_descriptor(const struct transfer *transfer, short events, uint64_t deadline) {
-    struct rf_kernel_wait wait = {rf_descriptor_is_ready, rf_descriptor_is_outside, transfer->call, transfer->fd,
-                                  events};
-    long error = rf_await_kernel(&wait, rf_descriptor(transfer->fd).conduit, deadline,
-                                 deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE);
+static long await_descriptor(struct transfer *transfer, uint64_t deadline) {
+    /* A signal ends a call that has done anything, which then says how much. */
+    long error = rf_await_kernel(&transfer->wait, rf_descriptor(transfer->wait.descriptor).conduit, deadline,
+                                 transfer->done ? RF_INTERRUPTIBLE : rf_interruption_by(deadline));
     return error == -ETIMEDOUT ? deadline == RF_TRY ? 0 : -EAGAIN : error;
 }
 
-static uint64_t deadline_of(const struct transfer *transfer, bool sends) {
-    return transfer->flags & MSG_DONTWAIT || !transfer->size ? RF_TRY : rf_blocking_deadline(transfer->fd, sends);
+static bool is_byte_stream(int fd) { return rf_socket_option(fd, SOL_SOCKET, SO_TYPE) == SOCK_STREAM; }
+
+/* Whether the call fails or returns at once, even where poll says that the descriptor is not ready. */
+static bool never_waits(const struct transfer *transfer, const struct rf_conduit *conduit, bool sends) {
+    const struct rf_system_call *call = transfer->wait.call;
+    bool is_socket = transfer->kind == RF_FD_SOCKET;
+    if (transfer->flags & MSG_DONTWAIT || conduit->is_epoll || conduit->listens) return true;
+    if (!sends && transfer->size < conduit->least_read) return true;
+    switch (call->number) {
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_sendto:
+    case SYS_sendmsg: return !is_socket;
+    case SYS_preadv2:
+    case SYS_pwritev2:
+        if (call->a[3] == -1) break;
+        /* fall through */
+    case SYS_pread64:
+    case SYS_pwrite64:
+    case SYS_preadv:
+    case SYS_pwritev: return is_socket || !conduit->outside || !transfer->size;
+    case SYS_write: return !is_socket && !transfer->size;
+    }
+    return !transfer->size;
 }
 
-static bool is_byte_stream(int fd) {
-    int type = SOCK_STREAM;
-    socklen_t size = sizeof type;
-    rf_syscall(SYS_getsockopt, fd, SOL_SOCKET, SO_TYPE, &type, &size);
-    return type == SOCK_STREAM;
+static uint64_t deadline_of(const struct transfer *transfer, const struct rf_conduit *conduit, bool sends) {
+    return never_waits(transfer, conduit, sends) ? RF_TRY : rf_blocking_deadline(transfer->wait.descriptor, sends);
 }
 
-/* On a descriptor that cannot block. */
-static void act_on_cancellation(struct rf_thread *self) {
-    if (self->cancel.pending && !self->cancel.disabled) rf_thread_cancelled(self);
+static bool has_all_to_peek_at(const struct rf_kernel_wait *wait) {
+    return (size_t)rf_queued_bytes(wait->descriptor, FIONREAD) >= ((const struct transfer *)wait)->size ||
+           rf_poll_now(&(struct pollfd){wait->descriptor, POLLRDHUP, 0}, 1);
 }
 
+static long receive_some(const struct transfer *transfer, const struct rf_conduit *conduit) {
+    struct rf_system_call *call = transfer->wait.call;
+    struct iovec rest = transfer->size ? part_from(transfer, transfer->done) : (struct iovec){0};
+    if (conduit->is_signalfd && (call->number == SYS_read || call->number == SYS_readv)) {
+        if (call->number == SYS_readv && !transfer->size) return 0;
+        return rf_read_signals(call->self, conduit, transfer->parts, transfer->size);
+    }
+    if (!transfer->done) return rf_pass(call);
+    return rf_syscall(SYS_recvfrom, transfer->wait.descriptor, rest.iov_base, rest.iov_len,
+                      transfer->flags | MSG_DONTWAIT);
+}
+
+/* With MSG_WAITALL it takes a step for each part that arrives. Only TCP waits for all that is merely peeked at. */
 static long receive_blocking(struct transfer *transfer, struct rf_descriptor descriptor) {
-    struct rf_system_call *call = transfer->call;
-    bool whole = (transfer->flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL && is_byte_stream(transfer->fd);
-    if (transfer->flags & MSG_WAITALL) call->a[transfer->message ? 2 : 3] &= ~MSG_WAITALL;
-    uint64_t deadline = deadline_of(transfer, false);
-    long done = 0, result;
-    do {
-        result = await_descriptor(transfer, transfer->flags & MSG_OOB ? POLLPRI : POLLIN, deadline);
-        if (!result && descriptor.kind == RF_FD_SIGNALS) {
-            struct iovec first = transfer->size ? part_from(transfer, 0) : (struct iovec){0};
-            result = rf_read_signals(call->self, descriptor.conduit, first.iov_base, first.iov_len);
-        } else if (!result && !done) {
-            result = rf_pass(call);
-        } else if (!result) {
-            struct iovec rest = part_from(transfer, (size_t)done);
-            result = rf_syscall(SYS_recvfrom, transfer->fd, rest.iov_base, rest.iov_len, MSG_DONTWAIT);
-        }
+    struct rf_kernel_wait *wait = &transfer->wait;
+    struct rf_system_call *call = wait->call;
+    bool peeks = transfer->flags & MSG_PEEK;
+    bool whole =
+        transfer->flags & MSG_WAITALL && (peeks ? descriptor.conduit->tcp != NULL : is_byte_stream(wait->descriptor));
+    bool is_urgent =
+        transfer->flags & MSG_OOB && rf_socket_option(wait->descriptor, SOL_SOCKET, SO_PROTOCOL) != IPPROTO_UDP;
+    if (is_urgent || transfer->flags & MSG_ERRQUEUE) transfer->flags |= MSG_DONTWAIT;
+    if (transfer->flags) call->a[transfer->message ? 2 : 3] = transfer->flags &= ~MSG_WAITALL;
+    uint64_t deadline = deadline_of(transfer, descriptor.conduit, false);
+    wait->is_over = rf_descriptor_is_ready;
+    wait->events = POLLIN;
+    for (bool peeks_again = false;; peeks_again = peeks) {
+        long result = await_descriptor(transfer, deadline);
+        if (peeks_again) transfer->done = 0;
+        if (!result || peeks_again) result = receive_some(transfer, descriptor.conduit);
         if (result >= 0) rf_acquire_io(call->self, rf_ordering_conduit(descriptor));
         rf_note_tcp_use(descriptor.conduit);
         rf_close_io(call->self, result, result > 0);
-    } while (result > 0 && (size_t)(done += result) < transfer->size && whole);
-    return done ? done : result;
+        if (result <= 0) return transfer->done ? (long)transfer->done : result;
+        if ((transfer->done += (size_t)result) >= transfer->size || !whole || peeks_again) return (long)transfer->done;
+        wait->has_begun = true;
+        if (peeks) wait->is_over = has_all_to_peek_at;
+    }
 }
 
 long rf_sys_receive(struct rf_system_call *call) {
     struct transfer transfer;
     describe(&transfer, call);
-    struct rf_descriptor descriptor = rf_descriptor(transfer.fd);
+    struct rf_descriptor descriptor = rf_descriptor(transfer.wait.descriptor);
     if (descriptor.kind == RF_FD_OURS) return -EBADF;
     for (size_t i = 0; i < transfer.count; i++) {
         rf_touch_for_kernel((long)transfer.parts[i].iov_base, transfer.parts[i].iov_len);
@@ -149,51 +192,92 @@ long rf_sys_receive(struct rf_system_call *call) {
         rf_start();
         return check_buffers(&transfer, receive_blocking(&transfer, descriptor), true);
     }
-    if (!call->trap && rf_is_threaded()) rf_descriptor_step(call->self, transfer.fd);
-    if (!call->trap) act_on_cancellation(call->self); /* libc's own reads are mostly no cancellation points */
+    if (!call->trap && rf_is_threaded()) rf_descriptor_step(call->self, transfer.wait.descriptor);
+    if (!call->trap) rf_act_on_cancellation(call->self); /* libc's own reads are mostly no cancellation points */
     long result = descriptor.kind == RF_FD_RANDOM ? (long)transfer.size : rf_sys_on_file(call);
     rf_acquire_io(call->self, descriptor.conduit);
     if (result > 0) rf_note_effect(call->self);
     return check_buffers(&transfer, result, true);
 }
 
-/* As much as the descriptor, being writable, takes without blocking. */
-static long send_some(const struct transfer *transfer, enum rf_descriptor_kind kind, size_t done, uint64_t deadline) {
-    struct rf_system_call call = *transfer->call;
-    if (!done && (deadline == RF_TRY && !(transfer->flags & MSG_DONTWAIT))) return rf_pass(&call);
-    if (kind != RF_FD_SOCKET) {
-        if (!done && transfer->size <= PIPE_BUF) return rf_pass(&call);
-        struct iovec rest = part_from(transfer, done);
-        return rf_syscall(SYS_write, transfer->fd, rest.iov_base, RF_MIN(rest.iov_len, PIPE_BUF));
+/* poll asks for more room than a write needs, and so does a writer that has gone to sleep. A pipe whose pages are all
+ * in use may have room in the last; a local socket polls writable below a quarter of its buffer, and TCP below two
+ * thirds. */
+static bool may_have_room(const struct transfer *transfer) {
+    int fd = transfer->wait.descriptor;
+    if (transfer->kind == RF_FD_STREAM)
+        return transfer->size - transfer->done < PIPE_BUF &&
+               rf_queued_bytes(fd, FIONREAD) < rf_syscall(SYS_fcntl, fd, F_GETPIPE_SZ);
+    uint32_t memory[SK_MEMINFO_VARS] = {0};
+    rf_syscall(SYS_getsockopt, fd, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory});
+    uint32_t used = RF_MAX(memory[SK_MEMINFO_WMEM_ALLOC], memory[SK_MEMINFO_WMEM_QUEUED]);
+    return used < memory[SK_MEMINFO_SNDBUF] && used >= memory[SK_MEMINFO_SNDBUF] / 5;
+}
+
+/* A local socket that has been shut down for writing does not poll so while it is full. */
+static bool is_broken(const struct transfer *transfer) {
+    int fd = transfer->wait.descriptor;
+    return transfer->kind == RF_FD_SOCKET && !rf_descriptor(fd).conduit->tcp && is_byte_stream(fd) &&
+           rf_syscall(SYS_sendto, fd, "", 0, MSG_DONTWAIT | MSG_NOSIGNAL, 0, 0) == -EPIPE;
+}
+
+static bool can_send(const struct rf_kernel_wait *wait) {
+    struct transfer *transfer = (struct transfer *)wait;
+    transfer->polls_writable = rf_descriptor_is_ready(wait);
+    return transfer->polls_writable || (!wait->is_asleep && may_have_room(transfer)) || is_broken(transfer);
+}
+
+/* As much as the descriptor takes without blocking. */
+static long send_some(const struct transfer *transfer, uint64_t deadline) {
+    struct rf_system_call call = *transfer->wait.call;
+    int fd = transfer->wait.descriptor, flags = transfer->flags | MSG_DONTWAIT;
+    struct iovec rest = transfer->size ? part_from(transfer, transfer->done) : (struct iovec){0};
+    if (deadline == RF_TRY) return rf_pass(&call);
+    if (transfer->kind != RF_FD_SOCKET) {
+        if (transfer->kind == RF_FD_STREAM && transfer->size > PIPE_BUF)
+            call = (struct rf_system_call){.number = SYS_write,
+                                           .a = {fd, (long)rest.iov_base, RF_MIN(rest.iov_len, PIPE_BUF)}};
+        return transfer->polls_writable ? rf_pass(&call) : rf_pass_without_blocking(&call);
     }
-    int flags = transfer->flags | MSG_DONTWAIT;
-    if (done) {
-        struct iovec rest = part_from(transfer, done);
-        return rf_syscall(SYS_sendto, transfer->fd, rest.iov_base, rest.iov_len, flags);
+    /* A local socket's sleeping writer is told why it was woken, and not by a signal. */
+    if (transfer->wait.is_asleep && !rf_descriptor(fd).conduit->tcp) {
+        int error = rf_socket_option(fd, SOL_SOCKET, SO_ERROR);
+        if (error) return -error;
+        flags |= MSG_NOSIGNAL;
     }
+    if (transfer->done) return rf_syscall(SYS_sendto, fd, rest.iov_base, rest.iov_len, flags | MSG_NOSIGNAL);
     if (call.number == SYS_sendto || call.number == SYS_sendmsg) {
         call.a[transfer->message ? 2 : 3] = flags;
         return rf_pass(&call);
     }
     struct msghdr message = {.msg_iov = (struct iovec *)transfer->parts, .msg_iovlen = transfer->count};
-    return rf_syscall(SYS_sendmsg, transfer->fd, &message, flags);
+    return rf_syscall(SYS_sendmsg, fd, &message, flags);
 }
 
-static long send_blocking(const struct transfer *transfer, struct rf_descriptor descriptor) {
-    struct rf_thread *self = transfer->call->self;
-    uint64_t deadline = deadline_of(transfer, true);
-    long done = 0, result;
-    do {
-        result = await_descriptor(transfer, POLLOUT, deadline);
-        if (!result) {
+static long send_blocking(struct transfer *transfer, struct rf_descriptor descriptor) {
+    struct rf_kernel_wait *wait = &transfer->wait;
+    struct rf_thread *self = wait->call->self;
+    uint64_t deadline = deadline_of(transfer, descriptor.conduit, true);
+    wait->is_over = can_send;
+    wait->events = POLLOUT;
+    long result = 0;
+    for (bool goes_on = true; goes_on;) {
+        long error = result = await_descriptor(transfer, deadline);
+        /* Whatever ends its sleep, a local socket's writer first looks for room. */
+        if (!error || (transfer->kind == RF_FD_SOCKET && !descriptor.conduit->tcp && may_have_room(transfer))) {
             rf_release_io(self, rf_ordering_conduit(descriptor));
-            result = send_some(transfer, descriptor.kind, (size_t)done, deadline);
+            result = send_some(transfer, deadline);
             rf_note_tcp_send(descriptor.conduit, transfer->flags & MSG_MORE);
         }
+        if (error && result == -EAGAIN) result = error;
         rf_close_io(self, result, result >= 0);
-    } while (result > 0 && (size_t)(done += result) < transfer->size && deadline != RF_TRY);
+        transfer->done += (size_t)RF_MAX(result, 0);
+        wait->has_begun = true;
+        wait->is_asleep = result == -EAGAIN;
+        goes_on = !error && deadline != RF_TRY && (wait->is_asleep || (result > 0 && transfer->done < transfer->size));
+    }
     if (result == -EPIPE) rf_collect_signals(self);
-    return done ? done : result;
+    return transfer->done ? (long)transfer->done : result;
 }
 
 static long print(const struct transfer *transfer) {
@@ -202,31 +286,31 @@ static long print(const struct transfer *transfer) {
     if (rf_settings()->outcomes) rf_start();
     if ((printed += transfer->size) > OUTPUT_KEPT) {
         printed = 0;
-        rf_syscall(SYS_ftruncate, transfer->fd, 0);
+        rf_syscall(SYS_ftruncate, transfer->wait.descriptor, 0);
     }
-    return rf_pass(transfer->call);
+    return rf_pass(transfer->wait.call);
 }
 
 long rf_sys_send(struct rf_system_call *call) {
     struct rf_thread *self = call->self;
     struct transfer transfer;
     describe(&transfer, call);
-    struct rf_descriptor descriptor = rf_descriptor(transfer.fd);
+    struct rf_descriptor descriptor = rf_descriptor(transfer.wait.descriptor);
     if (descriptor.kind == RF_FD_OURS || descriptor.kind == RF_FD_INPUT) return -EBADF;
-    if (descriptor.kind == RF_FD_SIGNALS) return -EINVAL;
+    if (rf_is_stand_in(descriptor.conduit) && (call->number == SYS_write || call->number == SYS_writev)) return -EINVAL;
     bool prints = descriptor.kind == RF_FD_OUTPUT;
     if (!prints) rf_start();
     check_buffers(&transfer, LONG_MAX, false);
     if (descriptor.kind > RF_FD_FILE) return send_blocking(&transfer, descriptor);
     if (!call->trap && rf_is_threaded() && (!prints || rf_settings()->outcomes))
-        rf_descriptor_step(self, transfer.fd);
+        rf_descriptor_step(self, transfer.wait.descriptor);
     else if (!call->trap)
         rf_charge_output(self, rf_call_site(self));
-    if (!call->trap || prints) act_on_cancellation(self);
+    if (!call->trap || prints) rf_act_on_cancellation(self);
     if (prints) return print(&transfer);
     rf_release_io(self, descriptor.conduit);
     rf_note_effect(self);
     long result = rf_sys_on_file(call);
-    if (result > 0) rf_note_file_written(rf_descriptor(transfer.fd).file, false);
+    if (result > 0) rf_note_file_written(rf_descriptor(transfer.wait.descriptor).file, false);
     return result;
 }

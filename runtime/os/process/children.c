@@ -95,7 +95,7 @@ static bool is_outside(const struct rf_kernel_wait *wait) {
 
 long rf_sys_wait(struct rf_system_call *call) {
     bool blocks = !(call->a[call->number == SYS_waitid ? 3 : 2] & WNOHANG);
-    long result = rf_await_kernel(&(struct rf_kernel_wait){child_has_news, is_outside, call, -1, 0}, NULL,
+    long result = rf_await_kernel(&(struct rf_kernel_wait){child_has_news, is_outside, call, .descriptor = -1}, NULL,
                                   blocks ? RF_NEVER : RF_TRY, RF_RESTARTABLE);
     if (result != -EINTR) result = rf_pass(call);
     rf_close_io(call->self, result, result > 0);

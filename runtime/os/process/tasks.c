@@ -1,25 +1,29 @@
-/* tasks.c: the calls by which a thread waits, yields, ends, or asks who and where it is. */
-#include "memory/sharing.h"
-#include "model/history.h"
+/* tasks.c: see tasks.h. Also the calls by which a thread yields or ends. */
+#include "os/process/tasks.h"
+#include "arch/tcb.h"
 #include "os/handlers.h"
-#include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
-#include "sync/waits.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <linux/futex.h>
-#include <linux/membarrier.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-static RF_WORKER cpu_set_t processors;
+enum { NICENESS_BIAS = 20 }; /* getpriority returns this less the niceness */
+
+/* Those that the process was started on, and all that a thread may ask for. */
+static RF_WORKER cpu_set_t processors, possible_processors;
 static RF_WORKER long processors_size;
 
-void rf_tasks_init(void) { processors_size = rf_syscall(SYS_sched_getaffinity, 0, sizeof processors, &processors); }
+void rf_tasks_init(void) {
+    processors_size = rf_syscall(SYS_sched_getaffinity, 0, sizeof processors, &processors);
+    memset(&possible_processors, -1, sizeof possible_processors);
+    rf_syscall(SYS_sched_setaffinity, 0, sizeof possible_processors, &possible_processors);
+    rf_syscall(SYS_sched_getaffinity, 0, sizeof possible_processors,
+               memset(&possible_processors, 0, sizeof(cpu_set_t)));
+    rf_use_all_processors();
+}
 
 /* Handing a futex to another processor takes many times as long, and only one thread runs anyway. */
 void rf_stay_on_this_processor(void) {
@@ -41,47 +45,134 @@ struct rf_thread *rf_thread_with_tid(struct rf_thread *self, int tid) {
     uint32_t id = (uint32_t)tid - RF_FIRST_TID;
     if (id < rf_thread_count()) return rf_thread_at(id);
     if (tid == rf_syscall(SYS_getpid)) return rf_thread_at(0);
+    RF_EACH_LIVE_THREAD (thread)
+        if (tid && tid == rf_tcb_tid_of((const void *)thread->carrier.handle)) return thread;
     return tid == rf_syscall(SYS_gettid) ? self : NULL;
+}
+
+/* Main lingers until the process ends. */
+struct rf_thread *rf_task_with_tid(struct rf_thread *self, int tid) {
+    struct rf_thread *thread = rf_thread_with_tid(self, tid);
+    return thread && thread->life.ended && thread->actor.id ? NULL : thread;
+}
+
+struct rf_task *rf_task_of(struct rf_thread *thread) {
+    if (thread->task) return thread->task;
+    struct rf_task *task = thread->task = rf_alloc(sizeof *task);
+    struct sched_param parameters = {0};
+    rf_syscall(SYS_sched_getparam, 0, &parameters);
+    *task = (struct rf_task){.processors = processors,
+                             .policy = (int)rf_syscall(SYS_sched_getscheduler, 0),
+                             .priority = parameters.sched_priority,
+                             .niceness = NICENESS_BIAS - (int)rf_syscall(SYS_getpriority, PRIO_PROCESS, 0)};
+    return task;
+}
+
+static long set_processors(struct rf_thread *thread, const void *set, size_t size) {
+    cpu_set_t wanted = {0};
+    memcpy(&wanted, set, RF_MIN(size, sizeof wanted));
+    CPU_AND(&wanted, &wanted, &possible_processors);
+    if (!CPU_COUNT(&wanted)) return -EINVAL;
+    rf_task_of(thread)->processors = wanted;
+    return 0;
+}
+
+void rf_inherit_task(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes) {
+    if (parent->task) {
+        child->task = memcpy(rf_alloc(sizeof *child->task), parent->task, sizeof *child->task);
+        child->task->time_apart_from_steps = 0;
+    }
+    if (!attributes) return;
+    cpu_set_t set;
+    if (!pthread_attr_getaffinity_np(attributes, sizeof set, &set) && CPU_COUNT(&set) < CPU_SETSIZE)
+        set_processors(child, &set, sizeof set);
+    int inherits;
+    struct sched_param parameters;
+    if (pthread_attr_getinheritsched(attributes, &inherits) || inherits == PTHREAD_INHERIT_SCHED) return;
+    pthread_attr_getschedpolicy(attributes, &rf_task_of(child)->policy);
+    pthread_attr_getschedparam(attributes, &parameters);
+    child->task->priority = parameters.sched_priority;
 }
 
 long rf_sys_gettid(struct rf_system_call *call) { return rf_kernel_tid(call->self); }
 
-/* Threads take the allowed processors in turn. */
+/* Threads take their processors in turn. */
 long rf_sys_getcpu(struct rf_system_call *call) {
-    unsigned processor = 0, skip = call->self->actor.id % (unsigned)RF_MAX(CPU_COUNT(&processors), 1);
-    while (processor < CPU_SETSIZE && (!CPU_ISSET(processor, &processors) || skip--)) processor++;
+    const cpu_set_t *set = call->self->task ? &call->self->task->processors : &processors;
+    unsigned processor = 0, skip = call->self->actor.id % (unsigned)RF_MAX(CPU_COUNT(set), 1);
+    while (processor < CPU_SETSIZE && (!CPU_ISSET(processor, set) || skip--)) processor++;
     if (call->a[0]) *(unsigned *)call->a[0] = processor % CPU_SETSIZE;
     if (call->a[1]) *(unsigned *)call->a[1] = 0;
     return 0;
 }
 
+/* An id of 0 is the caller's. Null for a thread that is gone, or another process. */
+static struct rf_thread *subject_of(const struct rf_system_call *call, long id) {
+    return (int)id ? rf_task_with_tid(call->self, (int)id) : call->self;
+}
+
+static long for_another_process(const struct rf_system_call *call, long id) {
+    if ((int)id >= RF_FIRST_TID) return -ESRCH;
+    rf_involve_outside();
+    return rf_pass(call);
+}
+
 long rf_sys_affinity(struct rf_system_call *call) {
-    if (call->number == SYS_sched_setaffinity) return 0;
-    if (processors_size < 0 || call->a[1] < processors_size) return -EINVAL;
-    memcpy((void *)call->a[2], &processors, (size_t)processors_size);
+    struct rf_thread *thread = subject_of(call, call->a[0]);
+    size_t size = (unsigned)call->a[1];
+    if (!thread) return for_another_process(call, call->a[0]);
+    if (!call->a[2]) return -EFAULT;
+    if (call->number == SYS_sched_setaffinity) return set_processors(thread, (const void *)call->a[2], size);
+    if (processors_size < 0 || size < (size_t)processors_size || size % sizeof(long)) return -EINVAL;
+    memcpy((void *)call->a[2], thread->task ? &thread->task->processors : &processors, (size_t)processors_size);
     return processors_size;
 }
 
-/* rf is the scheduler: a change of policy or priority succeeds and does nothing. */
+/* It needs no privilege, so that a program that asks for real time can be tested. */
+static long set_policy(struct rf_task *task, int policy, const struct sched_param *parameters) {
+    long kind = policy & ~SCHED_RESET_ON_FORK, least = rf_syscall(SYS_sched_get_priority_min, kind);
+    if (!parameters || least < 0 || kind == SCHED_DEADLINE || parameters->sched_priority < least ||
+        parameters->sched_priority > rf_syscall(SYS_sched_get_priority_max, kind))
+        return -EINVAL;
+    task->policy = policy;
+    task->priority = parameters->sched_priority;
+    return 0;
+}
+
 long rf_sys_scheduling(struct rf_system_call *call) {
+    const long *a = call->a;
+    bool by_niceness = call->number == SYS_getpriority || call->number == SYS_setpriority;
+    struct rf_thread *thread = by_niceness && (int)a[0] != PRIO_PROCESS ? call->self : subject_of(call, a[by_niceness]);
+    if (!thread) return for_another_process(call, a[by_niceness]);
+    struct rf_task *task = rf_task_of(thread);
     switch (call->number) {
-    case SYS_getpriority: return rf_syscall(SYS_getpriority, PRIO_PROCESS, 0);
-    case SYS_sched_getparam:
-    case SYS_sched_getscheduler:
-    case SYS_sched_getattr:
-    case SYS_sched_rr_get_interval: call->a[0] = 0; return rf_pass(call);
-    default: return 0;
+    case SYS_getpriority: return NICENESS_BIAS - task->niceness;
+    case SYS_setpriority: task->niceness = RF_MIN(RF_MAX((int)a[2], -NICENESS_BIAS), NICENESS_BIAS - 1); return 0;
+    case SYS_sched_getscheduler: return task->policy;
+    case SYS_sched_setscheduler: return set_policy(task, (int)a[1], (const struct sched_param *)a[2]);
+    case SYS_sched_setparam: return set_policy(task, task->policy, (const struct sched_param *)a[1]);
+    case SYS_sched_getparam: return a[1] ? (((struct sched_param *)a[1])->sched_priority = task->priority, 0) : -EINVAL;
+    case SYS_sched_setattr: return 0;
+    default: call->a[0] = 0; return rf_pass(call);
     }
 }
 
+void rf_set_thread_name(struct rf_thread *thread, const char *name) {
+    char *own = memset(thread->life.name, 0, sizeof thread->life.name);
+    memcpy(own, name, strnlen(name, sizeof thread->life.name - 1));
+    if (!*name) rf_task_of(thread)->is_named = true;
+}
+
+void rf_get_thread_name(const struct rf_thread *thread, char name[16]) {
+    bool is_named = *thread->life.name || (thread->task && thread->task->is_named);
+    const char *known = is_named ? thread->life.name : program_invocation_short_name;
+    *(char *)mempcpy(name, known, strnlen(known, sizeof thread->life.name - 1)) = 0;
+}
+
 long rf_sys_prctl(struct rf_system_call *call) {
-    char *name = call->self->life.name;
     switch (call->a[0]) {
-    case PR_SET_NAME:
-        memset(name, 0, sizeof call->self->life.name);
-        memcpy(name, (const char *)call->a[1], strnlen((const char *)call->a[1], sizeof call->self->life.name - 1));
-        return 0;
-    case PR_GET_NAME: memcpy((void *)call->a[1], name, sizeof call->self->life.name); return 0;
+    case PR_SET_NAME: rf_set_thread_name(call->self, (const char *)call->a[1]); return 0;
+    case PR_GET_NAME: rf_get_thread_name(call->self, (char *)call->a[1]); return 0;
     case PR_SET_VMA:
     case PR_SET_TIMERSLACK:
     case PR_SET_PDEATHSIG: return 0;
@@ -102,97 +193,4 @@ long rf_sys_exit(struct rf_system_call *call) {
     if (call->number == SYS_exit && rf_live_count() > 1)
         rf_refuse("the program ends a thread by a raw exit system call; use pthread_exit");
     rf_exit(call->self, (int)call->a[0]);
-}
-
-/* Every thread passes a full barrier at some moment of the call, and now is one. */
-long rf_sys_membarrier(struct rf_system_call *call) {
-    enum { BARRIERS = MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED | MEMBARRIER_CMD_PRIVATE_EXPEDITED };
-    enum { REGISTRATIONS = MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED | MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED };
-    struct rf_thread *self = call->self;
-    int command = (int)call->a[0];
-    if (command == MEMBARRIER_CMD_QUERY) return BARRIERS | REGISTRATIONS;
-    if (!(command & BARRIERS)) return command & REGISTRATIONS ? 0 : -EINVAL;
-    rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
-    struct rf_stamp all = {0};
-    for (uint32_t id = 0; id < rf_thread_count(); id++) {
-        struct rf_thread *thread = rf_thread_at(id);
-        rf_stamp_join(&all, &thread->life.at_end);
-        if (!thread->life.ended) rf_release(&thread->view, &all);
-    }
-    RF_EACH_LIVE_THREAD (thread) rf_acquire(&thread->view, &all);
-    rf_stamp_clear(&all);
-    rf_refresh(self);
-    return 0;
-}
-
-static long futex_wait(struct rf_system_call *call, bool by_bits) {
-    const struct timespec *time = (const struct timespec *)call->a[3];
-    uint32_t bits = by_bits ? (uint32_t)call->a[5] : FUTEX_BITSET_MATCH_ANY;
-    if (!bits || (time && !rf_is_valid_timeout(time))) return -EINVAL;
-    clockid_t clock = call->a[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-    uint64_t deadline = !time ? RF_NEVER : by_bits ? rf_deadline_at(clock, time) : rf_deadline_in(rf_nanoseconds(time));
-    return -rf_futex_wait(call->self, (uint32_t *)call->a[0], (uint32_t)call->a[2], bits, deadline);
-}
-
-static long futex_wake(struct rf_system_call *call, long word, long most, uint32_t bits) {
-    int count = RF_MAX((int)most, 1);
-    long woken = rf_futex_wake(call->self, (uint32_t *)word, count, bits, !call->trap);
-    if (rf_is_shared((void *)word))
-        woken += RF_MAX(rf_syscall(SYS_futex, word, FUTEX_WAKE_BITSET, count, 0, 0, bits), 0);
-    return woken;
-}
-
-/* The kernel's update of the second word. Returns what that held. */
-static int32_t operate(struct rf_thread *self, int32_t *word, unsigned operation, int32_t operand) {
-    if (rf_is_threaded())
-        rf_atomic_begin(self, (uintptr_t)word, sizeof *word, NULL, RF_ATOMIC_HOW(RF_ATOMIC_RMW, RF_SEQ_CST, RF_SEQ_CST),
-                        rf_call_site(self));
-    int32_t old = operation == FUTEX_OP_SET    ? __atomic_exchange_n(word, operand, __ATOMIC_SEQ_CST)
-                  : operation == FUTEX_OP_ADD  ? __atomic_fetch_add(word, operand, __ATOMIC_SEQ_CST)
-                  : operation == FUTEX_OP_OR   ? __atomic_fetch_or(word, operand, __ATOMIC_SEQ_CST)
-                  : operation == FUTEX_OP_ANDN ? __atomic_fetch_and(word, ~operand, __ATOMIC_SEQ_CST)
-                                               : __atomic_fetch_xor(word, operand, __ATOMIC_SEQ_CST);
-    if (rf_is_threaded()) rf_atomic_end(self);
-    return old;
-}
-
-/* From the top, the last argument holds a shift flag, the operation (3 bits), the comparison (4), and the signed
- * operand of each (12). */
-static long futex_wake_op(struct rf_system_call *call) {
-    uint32_t code = (uint32_t)call->a[5], operation = code >> 28 & 7, comparison = code >> 24 & 15;
-    int32_t operand = (int32_t)(code << 8) >> 20, bound = (int32_t)(code << 20) >> 20;
-    if (call->a[4] % (long)sizeof(uint32_t)) return -EINVAL;
-    if ((unsigned long)call->a[4] < RF_PAGE) return -EFAULT;
-    if (operation > FUTEX_OP_XOR || comparison > FUTEX_OP_CMP_GE) return -ENOSYS;
-    if (code >> 28 & FUTEX_OP_OPARG_SHIFT) operand = (int32_t)(1U << (operand & 31));
-    int32_t old = operate(call->self, (int32_t *)call->a[4], operation, operand);
-    const bool holds[] = {
-        [FUTEX_OP_CMP_EQ] = (old == bound), [FUTEX_OP_CMP_NE] = (old != bound), [FUTEX_OP_CMP_LT] = (old < bound),
-        [FUTEX_OP_CMP_LE] = (old <= bound), [FUTEX_OP_CMP_GT] = (old > bound),  [FUTEX_OP_CMP_GE] = (old >= bound),
-    };
-    long woken = futex_wake(call, call->a[0], call->a[2], FUTEX_BITSET_MATCH_ANY);
-    return holds[comparison] ? woken + futex_wake(call, call->a[4], call->a[3], FUTEX_BITSET_MATCH_ANY) : woken;
-}
-
-long rf_sys_futex(struct rf_system_call *call) {
-    if (call->a[0] % (long)sizeof(uint32_t)) return -EINVAL;
-    if ((unsigned long)call->a[0] < RF_PAGE) return -EFAULT;
-    int operation = (int)call->a[1] & FUTEX_CMD_MASK;
-    switch (operation) {
-    case FUTEX_WAIT:
-    case FUTEX_WAIT_BITSET: return futex_wait(call, operation == FUTEX_WAIT_BITSET);
-    case FUTEX_WAKE: return futex_wake(call, call->a[0], call->a[2], FUTEX_BITSET_MATCH_ANY);
-    case FUTEX_WAKE_BITSET: return futex_wake(call, call->a[0], call->a[2], (uint32_t)call->a[5]);
-    case FUTEX_WAKE_OP: return futex_wake_op(call);
-    case FUTEX_CMP_REQUEUE:
-        if (*(const uint32_t *)call->a[0] != (uint32_t)call->a[5]) return -EAGAIN;
-        /* fall through */
-    case FUTEX_REQUEUE: /* a futex's waiter must expect to wake for no reason, so those to be moved may as well */
-        return futex_wake(call, call->a[0], RF_MIN((long)(int)call->a[2] + (int)call->a[3], INT_MAX),
-                          FUTEX_BITSET_MATCH_ANY);
-    case FUTEX_UNLOCK_PI: /* of a free word, as glibc asks whether mutexes can inherit priority */
-        if (!*(const uint32_t *)call->a[0]) return -EPERM;
-        /* fall through */
-    default: rf_refuse("the program uses futex operation %d; rf models all but those that inherit priority", operation);
-    }
 }

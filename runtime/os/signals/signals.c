@@ -1,6 +1,8 @@
 /* signals.c: see signals.h. */
 #include "os/signals/signals.h"
+#include "arch/glibc.h"
 #include "os/handlers.h"
+#include "os/process/tasks.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/handler.h"
@@ -10,12 +12,14 @@
 #include "sched/spin.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <ucontext.h>
 
 enum { SIGNALS = 64, FIRST_REALTIME = 32 };
 
 #define BIT(number) ((uint64_t)1 << ((number) - 1))
+#define AUTO_DISARM (1U << 31) /* of an alternate stack */
 #define UNBLOCKABLE (BIT(SIGKILL) | BIT(SIGSTOP))
 #define HARMLESS                                                                                                       \
     (BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGCONT) | BIT(SIGSTOP) | BIT(SIGTSTP) | BIT(SIGTTIN) |          \
@@ -87,8 +91,11 @@ static struct rf_thread_signals *signals_of(struct rf_thread *thread) {
 
 static uint64_t blocked_by(const struct rf_thread *thread) { return thread->signals ? thread->signals->blocked : 0; }
 
-void rf_inherit_signal_mask(struct rf_thread *parent, struct rf_thread *child) {
-    if (blocked_by(parent)) signals_of(child)->blocked = blocked_by(parent);
+void rf_inherit_signal_mask(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes) {
+    sigset_t given;
+    uint64_t mask = blocked_by(parent);
+    if (attributes && !pthread_attr_getsigmask_np(attributes, &given)) memcpy(&mask, &given, sizeof mask);
+    if (mask) signals_of(child)->blocked = mask & ~UNBLOCKABLE;
 }
 
 /* The oldest with the lowest number, or else the end of the list. */
@@ -107,17 +114,43 @@ static struct pending **find_pending(const struct rf_thread *thread, uint64_t se
 
 bool rf_signal_is_pending(const struct rf_thread *thread, uint64_t set) { return *find_pending(thread, set); }
 
-bool rf_take_signal(struct rf_thread *self, uint64_t set, siginfo_t *info) {
-    struct pending **link = find_pending(self, set);
+static void drop(struct pending **link) {
     struct pending *pending = *link;
-    if (!pending) return false;
     *link = pending->next;
-    *info = pending->info;
-    rf_stamp_copy(&signals_of(self)->last_sent, &pending->sent);
-    rf_acquire(&self->view, &pending->sent);
     rf_stamp_clear(&pending->sent);
     rf_give_back(pending, sizeof *pending);
+}
+
+bool rf_take_signal(struct rf_thread *self, uint64_t set, siginfo_t *info) {
+    struct pending **link = find_pending(self, set);
+    if (!*link) return false;
+    *info = (*link)->info;
+    rf_stamp_copy(&signals_of(self)->last_sent, &(*link)->sent);
+    rf_acquire(&self->view, &(*link)->sent);
+    drop(link);
+    if (info->si_code == SI_TIMER) rf_note_timer_signal(info);
     return true;
+}
+
+static void discard_pending(int number) {
+    RF_EACH_LIVE_THREAD (thread) {
+        for (struct pending **link; *(link = find_pending(thread, BIT(number)));) drop(link);
+        thread->run.signalled &= rf_signal_is_pending(thread, ~blocked_by(thread));
+        rf_recheck_thread(thread);
+    }
+}
+
+/* Where the signal joins the queue. A standard one is there only once, and so is each timer's. */
+static struct pending **place_in(struct pending **link, const siginfo_t *info) {
+    for (; *link; link = &(*link)->next) {
+        siginfo_t *old = &(*link)->info;
+        if (old->si_signo != info->si_signo) continue;
+        if (info->si_code != SI_TIMER && info->si_signo < FIRST_REALTIME) break;
+        if (info->si_code != SI_TIMER || old->si_code != SI_TIMER || old->si_timerid != info->si_timerid) continue;
+        old->si_overrun = (int)RF_MIN((long)old->si_overrun + info->si_overrun + 1, INT_MAX);
+        break;
+    }
+    return link;
 }
 
 uint64_t rf_expect_signals(uint64_t set) {
@@ -159,8 +192,7 @@ void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const si
     if (!sender && !held && number == SIGALRM && process.actions[number].handler == SIG_DFL && !rf_ready_count() &&
         !rf_time.first)
         rf_report_hang(RF_ALL_BLOCKED);
-    struct pending **link =
-        find_in(target ? &signals_of(target)->pending : &process.pending, number < FIRST_REALTIME ? BIT(number) : 0);
+    struct pending **link = place_in(target ? &signals_of(target)->pending : &process.pending, info);
     if (!*link) {
         *link = rf_borrow(sizeof **link);
         (*link)->info = *info;
@@ -305,6 +337,8 @@ long rf_sys_sigaction(struct rf_system_call *call) {
     struct rf_signal_action old = process.actions[number];
     if (action) {
         process.actions[number] = *action;
+        process.actions[number].mask &= ~UNBLOCKABLE;
+        if (is_ignored(number)) discard_pending(number);
         process.has_handlers |= rf_handles_signal(number);
         rf_release_to_handlers(call->self);
         if (action->handler != SIG_DFL) catch_real(BIT(number));
@@ -338,7 +372,13 @@ long rf_sys_sigpending(struct rf_system_call *call) {
 
 long rf_sys_sigaltstack(struct rf_system_call *call) {
     stack_t *alternate = &signals_of(call->self)->alternate, old = *alternate;
-    if (call->a[0]) *alternate = *(const stack_t *)call->a[0];
+    const stack_t *given = (const stack_t *)call->a[0];
+    if (given) {
+        unsigned mode = (unsigned)given->ss_flags & ~AUTO_DISARM;
+        if (mode && mode != SS_ONSTACK && mode != SS_DISABLE) return -EINVAL;
+        if (mode != SS_DISABLE && given->ss_size < RF_LEAST_SIGNAL_STACK) return -ENOMEM;
+        *alternate = mode == SS_DISABLE ? (stack_t){.ss_flags = SS_DISABLE} : *given;
+    }
     if (call->a[1]) *(stack_t *)call->a[1] = old;
     return 0;
 }
@@ -379,7 +419,7 @@ long rf_sys_sigtimedwait(struct rf_system_call *call) {
     struct rf_thread *self = call->self;
     uint64_t set = *(const uint64_t *)call->a[0] & ~UNBLOCKABLE;
     const struct timespec *span = (const struct timespec *)call->a[2];
-    if (span && !rf_is_valid_time(span)) return -EINVAL;
+    if (span && !rf_is_valid_timeout(span)) return -EINVAL;
     catch_real(set);
     enum rf_wake wake = await_signal(self, set, span ? rf_deadline_in(rf_nanoseconds(span)) : RF_NEVER);
     if (wake != RF_WAIT_OVER) return wake == RF_TIMED_OUT ? -EAGAIN : -EINTR;
@@ -396,13 +436,19 @@ long rf_sys_kill(struct rf_system_call *call) {
     bool to_thread = by_group || call->number == SYS_tkill;
     int pid = (int)rf_syscall(SYS_getpid), id = (int)call->a[by_group], number = (int)call->a[1 + by_group];
     struct rf_thread *target = to_thread ? rf_thread_with_tid(call->self, id) : NULL;
+    if (target && target->life.ended && target->actor.id) {
+        rf_signal_step(call->self, target, &(siginfo_t){0});
+        return -ESRCH;
+    }
     if (number < 0 || number > SIGNALS) return -EINVAL;
+    if (number == RF_CREDENTIALS_SIGNAL && call->trap) return -ESRCH; /* see credentials.c */
     if (to_thread ? !target : id != pid && id != 0) {
         rf_involve_outside();
         return rf_pass(call);
     }
     siginfo_t info = {.si_code = to_thread ? SI_TKILL : SI_USER};
     info.si_pid = pid;
+    info.si_uid = (uid_t)rf_syscall(SYS_getuid);
     if (call->number == SYS_rt_sigqueueinfo || call->number == SYS_rt_tgsigqueueinfo)
         info = *(const siginfo_t *)call->a[2 + by_group];
     info.si_signo = number;

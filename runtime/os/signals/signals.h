@@ -11,7 +11,7 @@
 #include <signal.h>
 
 void rf_signals_init(void);
-void rf_inherit_signal_mask(struct rf_thread *parent, struct rf_thread *child);
+void rf_inherit_signal_mask(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes);
 
 /* Returns the old mask. */
 uint64_t rf_set_signal_mask(struct rf_thread *self, uint64_t mask);

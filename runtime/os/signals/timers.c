@@ -1,12 +1,15 @@
 /* timers.c: sleeps, interval timers, POSIX timers and timerfds, all on the virtual clock. A timerfd is an eventfd
  * that rf adds to. */
 #include "os/io/descriptors.h"
+#include "os/process/clocks.h"
+#include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
 #include "sched/spin.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/time.h>
@@ -23,8 +26,9 @@ struct notifier {
 
 struct rf_interval_timer {
     struct rf_timer timer; /* first */
-    uint64_t interval;
-    clockid_t clock;
+    struct rf_named_clock clock;
+    uint64_t due, interval; /* as time_of counts; 0 for none */
+    int overrun;            /* of the last signal that was taken */
     bool exists;
     long fd;                  /* of a timerfd, or -1 */
     siginfo_t signal;         /* number 0 for none */
@@ -39,28 +43,55 @@ static RF_PROCESS struct {
     uint32_t count, capacity;
 } timers = {.count = INTERVAL_TIMERS};
 
-long rf_sys_clock_gettime(struct rf_system_call *call) {
-    return rf_read_clock(call->self, (clockid_t)call->a[0], (struct timespec *)call->a[1]) ? 0 : -EINVAL;
-}
-
-static bool is_valid_span(const struct timespec *span) { return span->tv_sec >= 0 && rf_is_valid_time(span); }
+static void expire(struct rf_timer *expired);
 
 long rf_sys_sleep(struct rf_system_call *call) {
     bool on_clock = call->number == SYS_clock_nanosleep, absolute = on_clock && call->a[1] & TIMER_ABSTIME;
     const struct timespec *time = (const struct timespec *)call->a[on_clock ? 2 : 0];
     struct timespec *left = (struct timespec *)call->a[on_clock ? 3 : 1];
+    struct rf_named_clock clock;
+    int error = rf_find_clock(call->self, on_clock ? (clockid_t)call->a[0] : CLOCK_MONOTONIC, RF_CLOCK_TIMES, &clock);
+    if (error) return -error;
     if (!time) return -EFAULT;
-    if (!is_valid_span(time)) return -EINVAL;
-    uint64_t deadline = absolute ? rf_deadline_at((clockid_t)call->a[0], time) : rf_deadline_in(rf_nanoseconds(time));
-    int error = rf_sleep(call->self, deadline);
+    if (!rf_is_valid_timeout(time) || clock.thread == call->self) return -EINVAL;
+    uint64_t span = rf_nanoseconds(time), shown = absolute ? rf_clock_value(clock) : 0;
+    uint64_t deadline = rf_deadline_in(span - RF_MIN(span, shown));
+    error = rf_sleep(call->self, deadline);
     if (error && left && !absolute) *left = rf_timespec(deadline - RF_MIN(deadline, rf_time.now));
     return -error;
 }
 
+/* It runs with the timer's clock, from so far back that a deadline in the past is positive too. */
+static uint64_t time_of(const struct rf_interval_timer *timer) {
+    return ((uint64_t)1 << 62) + (timer->clock.counts_work ? rf_clock_value(timer->clock) : rf_time.now);
+}
+
+/* A clock of processor time stands still while no thread runs, so its timer must not keep a deadlock from showing. */
+static uint64_t next_chance_to_run(void) {
+    if (rf_ready_count() || rf_outside_could_act(RF_NEVER)) return rf_time.now;
+    for (const struct rf_timer *timer = rf_time.first; timer; timer = timer->later)
+        if (timer->fire != expire || !((const struct rf_interval_timer *)timer)->clock.counts_work)
+            return timer->deadline;
+    return RF_NEVER;
+}
+
+/* Has the scheduler come back at the earliest time at which the timer's own clock could reach its due time. */
+static void schedule(struct rf_interval_timer *timer) {
+    uint64_t deadline = rf_deadline_in(timer->due - RF_MIN(timer->due, time_of(timer)));
+    uint64_t start = timer->clock.counts_work ? next_chance_to_run() : rf_time.now;
+    rf_timer_set(&timer->timer,
+                 !timer->due || deadline == RF_NEVER || start == RF_NEVER ? RF_NEVER : deadline + start - rf_time.now);
+}
+
 static void expire(struct rf_timer *expired) {
     struct rf_interval_timer *timer = (struct rf_interval_timer *)expired;
-    uint64_t expirations = timer->interval ? (rf_time.now - expired->deadline) / timer->interval + 1 : 1;
-    if (timer->interval) rf_timer_set(expired, expired->deadline + expirations * timer->interval);
+    uint64_t shown = time_of(timer), expirations = 0;
+    if (shown >= timer->due) {
+        expirations = timer->interval ? (shown - timer->due) / timer->interval + 1 : 1;
+        timer->due = timer->interval ? timer->due + expirations * timer->interval : 0;
+    }
+    schedule(timer);
+    if (!expirations) return;
     if (timer->fd >= 0) {
         rf_syscall(SYS_write, timer->fd, &expirations, sizeof expirations);
         rf_kernel_changed();
@@ -68,11 +99,17 @@ static void expire(struct rf_timer *expired) {
         timer->notifier->due = true;
         rf_recheck(&timer->notifier->helper);
     } else if (timer->signal.si_signo) {
+        if (timer->signal.si_code == SI_TIMER) timer->signal.si_overrun = (int)RF_MIN(expirations - 1, INT_MAX);
         rf_send_signal(NULL, timer->target, &timer->signal);
     }
 }
 
-static struct rf_interval_timer *new_timer(clockid_t clock, long fd, int signal) {
+void rf_note_timer_signal(const siginfo_t *info) {
+    uint32_t id = (uint32_t)info->si_timerid;
+    if (id >= INTERVAL_TIMERS && id < timers.count) timers.by_id[id]->overrun = info->si_overrun;
+}
+
+static struct rf_interval_timer *new_timer(struct rf_named_clock clock, long fd, int signal) {
     struct rf_interval_timer *timer = rf_alloc(sizeof *timer);
     *timer = (struct rf_interval_timer){.timer.fire = expire, .clock = clock, .exists = true, .fd = fd};
     timer->signal = (siginfo_t){.si_signo = signal, .si_code = SI_KERNEL};
@@ -80,19 +117,24 @@ static struct rf_interval_timer *new_timer(clockid_t clock, long fd, int signal)
 }
 
 static struct itimerspec setting_of(const struct rf_interval_timer *timer) {
-    return (struct itimerspec){rf_timespec(timer->interval),
-                               rf_timespec(timer->timer.armed ? timer->timer.deadline - rf_time.now : 0)};
+    uint64_t left = timer->due ? timer->due - RF_MIN(timer->due - 1, time_of(timer)) : 0;
+    return (struct itimerspec){rf_timespec(timer->interval), rf_timespec(left)};
 }
 
 static long set_timer(struct rf_thread *self, struct rf_interval_timer *timer, bool absolute,
                       const struct itimerspec *setting, struct itimerspec *old) {
-    if (!is_valid_span(&setting->it_value) || !is_valid_span(&setting->it_interval)) return -EINVAL;
+    if (!rf_is_valid_timeout(&setting->it_value) || !rf_is_valid_timeout(&setting->it_interval)) return -EINVAL;
     uint64_t span = rf_nanoseconds(&setting->it_value), interval = rf_nanoseconds(&setting->it_interval);
-    uint64_t deadline = absolute ? rf_deadline_at(timer->clock, &setting->it_value) : rf_deadline_in(span);
-    bool is_soon = span && (interval || deadline - rf_time.now < rf_settings()->max_delay);
+    uint64_t now = time_of(timer), start = now - (absolute ? rf_clock_value(timer->clock) : 0);
+    uint64_t due = span ? start + RF_MIN(span, RF_NEVER - start) : 0;
+    bool is_soon = span && (interval || due - RF_MIN(due, now) < rf_settings()->max_delay);
     if (is_soon && timer->signal.si_signo && rf_handles_signal(timer->signal.si_signo)) rf_expect_handler(self);
     if (old) *old = setting_of(timer);
-    timer->interval = rf_deadline_in(interval) == RF_NEVER ? 0 : interval;
+    /* Linux forgets the interval of most timers that it stops. */
+    bool keeps_interval = span || timer->fd >= 0 || (timer->clock.counts_work && timer->signal.si_code != SI_TIMER);
+    timer->interval = keeps_interval && rf_deadline_in(interval) != RF_NEVER ? interval : 0;
+    timer->due = due;
+    timer->overrun = 0;
     if (timer->fd >= 0) {
         struct rf_kernel_wait readable = {.descriptor = (int)timer->fd, .events = POLLIN};
         if (rf_descriptor_is_ready(&readable)) rf_syscall(SYS_read, timer->fd, &(uint64_t){0}, sizeof(uint64_t));
@@ -104,7 +146,7 @@ static long set_timer(struct rf_thread *self, struct rf_interval_timer *timer, b
     } else {
         rf_release_to_handlers(self);
     }
-    rf_timer_set(&timer->timer, span ? deadline : RF_NEVER);
+    schedule(timer);
     rf_advance_to(rf_time.now);
     rf_note_effect(self);
     return 0;
@@ -114,7 +156,8 @@ static struct rf_interval_timer *interval_timer(long which) {
     static const int signals[INTERVAL_TIMERS] = {SIGALRM, SIGVTALRM, SIGPROF};
     if ((unsigned)which >= INTERVAL_TIMERS) return NULL;
     RF_RESERVE(timers.by_id, INTERVAL_TIMERS, timers.capacity);
-    if (!timers.by_id[which]) timers.by_id[which] = new_timer(CLOCK_MONOTONIC, -1, signals[which]);
+    struct rf_named_clock clock = {CLOCK_MONOTONIC, which != ITIMER_REAL, NULL};
+    if (!timers.by_id[which]) timers.by_id[which] = new_timer(clock, -1, signals[which]);
     return timers.by_id[which];
 }
 
@@ -122,7 +165,7 @@ long rf_sys_alarm(struct rf_system_call *call) {
     struct itimerspec old = {0};
     set_timer(call->self, interval_timer(ITIMER_REAL), false,
               &(struct itimerspec){.it_value.tv_sec = (unsigned)call->a[0]}, &old);
-    return old.it_value.tv_sec + (old.it_value.tv_nsec > 0);
+    return old.it_value.tv_sec + (old.it_value.tv_nsec >= (old.it_value.tv_sec ? RF_SECOND / 2 : 1));
 }
 
 static struct timeval in_microseconds(struct timespec time) {
@@ -133,15 +176,14 @@ static struct timespec in_nanoseconds(struct timeval time) {
     return (struct timespec){time.tv_sec, time.tv_usec * RF_MICROSECOND};
 }
 
-static void tell_interval(const struct rf_interval_timer *timer, long into) {
-    struct itimerspec setting = setting_of(timer);
+static void tell_interval(struct itimerspec setting, long into) {
     *(struct itimerval *)into =
         (struct itimerval){in_microseconds(setting.it_interval), in_microseconds(setting.it_value)};
 }
 
 long rf_sys_getitimer(struct rf_system_call *call) {
     struct rf_interval_timer *timer = interval_timer((int)call->a[0]);
-    if (timer) tell_interval(timer, call->a[1]);
+    if (timer) tell_interval(setting_of(timer), call->a[1]);
     return timer ? 0 : -EINVAL;
 }
 
@@ -149,9 +191,10 @@ long rf_sys_setitimer(struct rf_system_call *call) {
     struct rf_interval_timer *timer = interval_timer((int)call->a[0]);
     if (!timer) return -EINVAL;
     struct itimerval given = call->a[1] ? *(const struct itimerval *)call->a[1] : (struct itimerval){0};
-    if (call->a[2]) tell_interval(timer, call->a[2]);
-    return set_timer(call->self, timer, false,
-                     &(struct itimerspec){in_nanoseconds(given.it_interval), in_nanoseconds(given.it_value)}, NULL);
+    struct itimerspec old, setting = {in_nanoseconds(given.it_interval), in_nanoseconds(given.it_value)};
+    long error = set_timer(call->self, timer, false, &setting, &old);
+    if (!error && call->a[2]) tell_interval(old, call->a[2]);
+    return error;
 }
 
 static bool has_news(const struct rf_thread *helper) {
@@ -193,13 +236,18 @@ static void start_notifier(struct rf_thread *self, struct rf_interval_timer *tim
 long rf_sys_timer_create(struct rf_system_call *call) {
     const struct sigevent *event = (const struct sigevent *)call->a[1];
     bool by_thread = event && event->sigev_notify == SIGEV_THREAD;
-    int signal = !event ? SIGALRM : by_thread || event->sigev_notify == SIGEV_NONE ? 0 : event->sigev_signo;
-    if (signal < 0 || signal >= NSIG) return -EINVAL;
-    struct rf_interval_timer *timer = new_timer((clockid_t)call->a[0], -1, signal);
+    bool signals = !event || event->sigev_notify == SIGEV_SIGNAL || event->sigev_notify == SIGEV_THREAD_ID;
+    int signal = !event ? SIGALRM : signals ? event->sigev_signo : 0;
+    struct rf_named_clock clock;
+    int error = rf_find_clock(call->self, (clockid_t)call->a[0], RF_CLOCK_TIMES, &clock);
+    if (error) return -error;
+    if (signals ? signal <= 0 || signal >= NSIG : !by_thread && event->sigev_notify != SIGEV_NONE) return -EINVAL;
+    struct rf_interval_timer *timer = new_timer(clock, -1, signal);
+    timer->signal.si_timerid = (int)timers.count;
     timer->signal.si_code = SI_TIMER;
     timer->signal.si_value = event ? event->sigev_value : (union sigval){.sival_int = (int)timers.count};
     if (event && event->sigev_notify == SIGEV_THREAD_ID &&
-        !(timer->target = rf_thread_with_tid(call->self, event->_sigev_un._tid)))
+        !(timer->target = rf_task_with_tid(call->self, event->_sigev_un._tid)))
         return -EINVAL;
     RF_RESERVE(timers.by_id, timers.count, timers.capacity);
     *(int *)call->a[2] = (int)timers.count;
@@ -209,10 +257,16 @@ long rf_sys_timer_create(struct rf_system_call *call) {
 }
 
 long rf_sys_timerfd_create(struct rf_system_call *call) {
+    struct rf_named_clock clock;
+    if (call->a[1] & ~(TFD_NONBLOCK | TFD_CLOEXEC) ||
+        rf_find_clock(call->self, (clockid_t)call->a[0], RF_CLOCK_TIMES_DESCRIPTOR, &clock))
+        return -EINVAL;
     rf_start();
-    long fd =
-        rf_add_descriptor(rf_syscall(SYS_eventfd2, 0, call->a[1] & (TFD_NONBLOCK | TFD_CLOEXEC)), RF_FD_EVENT, NULL);
-    if (fd >= 0) rf_descriptor(fd).conduit->timer = new_timer((clockid_t)call->a[0], fd, 0);
+    long fd = rf_add_descriptor(rf_syscall(SYS_eventfd2, 0, call->a[1]), RF_FD_EVENT, NULL);
+    if (fd < 0) return fd;
+    struct rf_conduit *conduit = rf_descriptor(fd).conduit;
+    conduit->timer = new_timer(clock, fd, 0);
+    conduit->least_read = sizeof(uint64_t);
     return fd;
 }
 
@@ -233,19 +287,29 @@ static struct rf_interval_timer *timer_of(const struct rf_system_call *call) {
     return id >= INTERVAL_TIMERS && id < timers.count && timers.by_id[id]->exists ? timers.by_id[id] : NULL;
 }
 
+static long lacking_timer(const struct rf_system_call *call) {
+    bool by_descriptor = call->number == SYS_timerfd_settime || call->number == SYS_timerfd_gettime;
+    return by_descriptor && rf_descriptor(call->a[0]).kind <= RF_FD_OURS ? -EBADF : -EINVAL;
+}
+
 long rf_sys_timer_settime(struct rf_system_call *call) {
     rf_simple_step(call->self, RF_OP_IO, rf_call_site(call->self));
     struct rf_interval_timer *timer = timer_of(call);
-    if (!timer || !call->a[2]) return -EINVAL;
-    return set_timer(call->self, timer, call->a[1] & TIMER_ABSTIME, (const struct itimerspec *)call->a[2],
-                     (struct itimerspec *)call->a[3]);
+    const struct itimerspec *setting = (const struct itimerspec *)call->a[2];
+    if (call->number == SYS_timerfd_settime && (int)call->a[1] & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET))
+        return -EINVAL;
+    if (!setting || !rf_is_valid_timeout(&setting->it_value)) return -EINVAL;
+    if (!timer) return lacking_timer(call);
+    return set_timer(call->self, timer, call->a[1] & TIMER_ABSTIME, setting, (struct itimerspec *)call->a[3]);
 }
 
 long rf_sys_timer_gettime(struct rf_system_call *call) {
     struct rf_interval_timer *timer = timer_of(call);
-    if (timer && call->number != SYS_timer_getoverrun) *(struct itimerspec *)call->a[1] = setting_of(timer);
     rf_hidden_state_used(call->self);
-    return timer ? 0 : -EINVAL;
+    if (!timer) return lacking_timer(call);
+    if (call->number == SYS_timer_getoverrun) return timer->overrun;
+    *(struct itimerspec *)call->a[1] = setting_of(timer);
+    return 0;
 }
 
 long rf_sys_timer_delete(struct rf_system_call *call) {

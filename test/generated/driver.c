@@ -233,7 +233,7 @@ static void compile_batch(const struct suite *suite, uint64_t batch) {
     exit(1);
 }
 
-int run_suite(const struct suite *suite, int argc, char **argv) {
+static int run(const struct suite *suite, void (*build)(const char *prefix), int argc, char **argv) {
     if (argc != 4 && argc != 5) {
         (void)fprintf(stderr, "usage: %s PREFIX FIRST_SEED COUNT [MOST_FAILURES]\n", argv[0]);
         return 2;
@@ -246,19 +246,29 @@ int run_suite(const struct suite *suite, int argc, char **argv) {
     if (!mkdtemp(folder) || chdir(folder) || !getcwd(folder, sizeof folder)) die(folder);
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
 
+    if (build) build(prefix);
     int failures = 0, most_failures = argc == 5 ? atoi(argv[4]) : MOST_FAILURES;
     for (uint64_t seed = first; seed < end && failures < most_failures; seed++) {
-        if (seed == first || seed % BATCH == 0) compile_batch(suite, seed / BATCH);
+        if (!build && (seed == first || seed % BATCH == 0)) compile_batch(suite, seed / BATCH);
         if (passes(suite, seed)) continue;
         failures++;
         (void)snprintf(path, sizeof path, "%" PRIu64 ".c", seed);
-        write_source(suite, path, seed, seed + 1);
-        suite->print(stdout, seed);
-        printf("The program is %s/%s. To repeat: %s %s %" PRIu64 " 1\n\n", folder, path, argv[0], argv[1], seed);
+        if (!build) {
+            write_source(suite, path, seed, seed + 1);
+            suite->print(stdout, seed);
+        }
+        printf("The program is %s/%s. To repeat: %s %s %" PRIu64 " 1\n\n", folder, build ? "programs" : path, argv[0],
+               argv[1], seed);
     }
     for (const struct figure *figure = figures; figure->name; figure++)
         printf("%12" PRIu64 " %s\n", figure->value, figure->name);
     printf("%12d failures\n", failures);
     if (!failures) remove_tree(folder);
     return failures != 0;
+}
+
+int run_suite(const struct suite *suite, int argc, char **argv) { return run(suite, NULL, argc, argv); }
+
+int run_on_one_program(void (*build)(const char *prefix), void (*check)(uint64_t seed), int argc, char **argv) {
+    return run(&(struct suite){.check = check}, build, argc, argv);
 }

@@ -61,6 +61,9 @@ struct suite {
 /* The arguments are PREFIX FIRST_SEED COUNT [MOST_FAILURES]. Returns the exit status. */
 int run_suite(const struct suite *suite, int argc, char **argv);
 
+/* The same, where `build` makes one `programs` that serves every seed. */
+int run_on_one_program(void (*build)(const char *prefix), void (*check)(uint64_t seed), int argc, char **argv);
+
 static inline unsigned below(uint64_t *random, unsigned bound) { return (unsigned)rf_random_below(random, bound); }
 
 #endif

@@ -30,20 +30,31 @@ void rf_worker_send(enum rf_message type) {
     if (result != 1) leave(type >= RF_MESSAGE_DESCEND ? 0 : 2);
 }
 
+static _Noreturn void send_and_leave(enum rf_message type) {
+    rf_undo_ipc();
+    rf_worker_send(type);
+    leave(0);
+}
+
 void rf_worker_leave(enum rf_message type, const char *format, ...) {
     rf_bypass(true);
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(rf_channel->message, sizeof rf_channel->message, format, arguments);
     va_end(arguments);
-    rf_undo_ipc();
-    rf_worker_send(type);
-    leave(0);
+    send_and_leave(type);
 }
 
 void rf_worker_finish(void) { rf_worker_leave(RF_MESSAGE_DONE, "%s", ""); }
 
-void rf_worker_refuse(const char *message) { rf_worker_leave(RF_MESSAGE_REFUSE, "%s", message); }
+/* It copies by hand, since libc's functions would start a sanitizer, which may be what is refused. */
+void rf_worker_refuse(const char *message) {
+    rf_bypass(true);
+    volatile char *to = rf_channel->message;
+    while (*message && to < rf_channel->message + sizeof rf_channel->message - 1) *to++ = *message++;
+    *to = 0;
+    send_and_leave(RF_MESSAGE_REFUSE);
+}
 
 void *rf_hand_over(const void *data, size_t size) {
     void *copy = rf_arena_take(&rf_channel->found_arena, size);

@@ -83,8 +83,22 @@ static void leave_single_threaded_mode(void) {
         rf_worker_refuse("the system allows no thread to be created; raise `ulimit -u`");
 }
 
+extern void __msan_init(void) __attribute__((weak)), __lsan_init(void) __attribute__((weak)),
+    __asan_init(void) __attribute__((weak));
+
+/* AddressSanitizer has LeakSanitizer inside, and is told to leave it off. */
+static void refuse_other_sanitizers(void) {
+    if (__msan_init)
+        rf_worker_refuse("the program was built with -fsanitize=memory, which cannot be combined with rf; rebuild it "
+                         "without that flag, and run MemorySanitizer on a build of its own");
+    if (__lsan_init && !__asan_init)
+        rf_worker_refuse("the program was built with -fsanitize=leak, which cannot be combined with rf; rebuild it "
+                         "without that flag, and run LeakSanitizer on a build of its own");
+}
+
 void rf_become_worker(struct rf_chooser (*trials)(void)) {
     rf_attach();
+    refuse_other_sanitizers();
     const struct rf_settings *settings = &rf_channel->settings;
     bool rewinds = settings->isolation == RF_ISOLATION_REWIND;
     bool fibers = settings->carrier == RF_CARRIER_AUTO ? rewinds : settings->carrier == RF_CARRIER_FIBERS;

@@ -17,6 +17,9 @@
 
 enum { MOST_NESTED_FILES = 16, MOST_ADDED = 32 };
 
+enum sanitizer { ADDRESS, THREAD, MEMORY, LEAK, FUZZER, SANITIZERS };
+static const char *const sanitizer_names[SANITIZERS] = {"address", "thread", "memory", "leak", "fuzzer"};
+
 /* What a command line asks for. */
 struct request {
     bool stops_early; /* before linking */
@@ -24,8 +27,8 @@ struct request {
     bool has_input;    /* that would reach the linker */
     bool in_headers;   /* -x names a kind of header */
     bool by_extension; /* no -x is in force */
-    bool sanitizes_threads;
-    bool fuzzes, names_fuzzer; /* by -fsanitize=fuzzer; by its archive, as $LIB_FUZZING_ENGINE may */
+    bool sanitizes[SANITIZERS];
+    bool names_fuzzer; /* by its archive, as $LIB_FUZZING_ENGINE may */
     const char *static_flag;
     const char *awaiting; /* the option whose value comes next */
 };
@@ -142,11 +145,10 @@ static void note_argument(struct request *request, const char *argument) {
     } else if ((rest = after(argument, "-Wl,"))) {
         note_linker_options(request, rest);
     } else if ((rest = after(argument, "-fsanitize="))) {
-        request->sanitizes_threads |= lists(rest, "thread");
-        request->fuzzes |= lists(rest, "fuzzer");
+        for (int i = 0; i < SANITIZERS; i++) request->sanitizes[i] |= lists(rest, sanitizer_names[i]);
     } else if ((rest = after(argument, "-fno-sanitize="))) {
-        request->sanitizes_threads &= !lists(rest, "thread") && !lists(rest, "all");
-        request->fuzzes &= !lists(rest, "fuzzer") && !lists(rest, "all");
+        for (int i = 0; i < SANITIZERS; i++)
+            request->sanitizes[i] &= !lists(rest, sanitizer_names[i]) && !lists(rest, "all");
     } else {
         request->has_input |= after(argument, "-l") != NULL;
         request->stops_early |= find(argument, stopping) != NULL;
@@ -231,8 +233,13 @@ int main(int argc, char **argv) {
     struct request request = {.by_extension = true};
     for (int i = 1; i < argc; i++) note_word(&request, argv[i], 0);
     bool links_program = request.has_input && !request.stops_early && !request.links_library && !request.awaiting;
-    if (request.sanitizes_threads)
+    if (request.sanitizes[THREAD])
         refuse("-fsanitize=thread cannot be combined with rf. Remove it: rf finds data races itself.");
+    if (request.sanitizes[MEMORY])
+        refuse(
+            "-fsanitize=memory cannot be combined with rf. Remove it, and run MemorySanitizer on a build of its own.");
+    if (request.sanitizes[LEAK] && !request.sanitizes[ADDRESS])
+        refuse("-fsanitize=leak cannot be combined with rf. Remove it, and run LeakSanitizer on a build of its own.");
     if (links_program && request.static_flag)
         refuse("%s is not supported, because rf stands between the program and a shared libc. Remove it; "
                "-static-libstdc++ and -static-libgcc do work.",
@@ -242,7 +249,7 @@ int main(int argc, char **argv) {
     if (!command) refuse("out of memory");
     char **next = add_plugin(command + 1), **given = argv + 1;
     while (*given && strcmp(*given, "--") != 0) *next++ = *given++;
-    if (links_program && (request.fuzzes || request.names_fuzzer)) *next++ = RF_FUZZER_LINK_FLAGS;
+    if (links_program && (request.sanitizes[FUZZER] || request.names_fuzzer)) *next++ = RF_FUZZER_LINK_FLAGS;
     if (links_program) next = add_runtime(next);
     while (*given) *next++ = *given++;
 

@@ -1,0 +1,9 @@
+# What the plugin and the runtime's hooks see between them. Each script builds programs in several ways, and runs rf.
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
+list(REMOVE_ITEM scripts lib.sh)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME hooks/${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR} ${RF_CLANG})
+  set_tests_properties(hooks/${name} PROPERTIES LABELS programs TIMEOUT 600 SKIP_RETURN_CODE 77)
+endforeach()

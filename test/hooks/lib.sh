@@ -1,0 +1,31 @@
+# Sourced by each test here, whose arguments are the build folder and its clang.
+. "$(dirname "$0")/../supervisor/lib.sh"
+clang=$2 programs=$here/programs
+
+campaign() { rm -rf rf-out && exits "$1" rf run --seed=1 --runs="$2" --json=s.json -- $3; }
+
+# finds KIND COMMAND...: and the schedule replays.
+finds() {
+    kind=$1
+    shift
+    campaign 1 2000 "$*"
+    holds ".findings[0].kind == \"$kind\""
+    exits 1 rf replay --json=s.json "$(schedule)"
+    holds ".findings[0].kind == \"$kind\" and .diverged == false"
+}
+
+passes() { campaign 0 30 "$*"; }
+
+# judge PROGRAM: it lists pairs of actions. Those called racy_* race unless they take a lock, and the rest never do;
+# fails_* are for the caller.
+judge() {
+    "$1" >pairs
+    [ -s pairs ] || fail "$1 lists no pairs"
+    for pair in $(cat pairs); do
+        case $pair in
+        racy_*) finds data-race "$1" "$pair" && passes "$1" "$pair" locked ;;
+        fails_*) ;;
+        *) passes "$1" "$pair" ;;
+        esac
+    done
+}

@@ -16,6 +16,11 @@ static void hook_operation(struct function *function, struct operation operation
     if (is_call(instruction) && shim_is_musttail(instruction)) operation.role = ROLE_EXIT;
     switch (operation.role) {
     case ROLE_MASKED: hook_masked_access(function, instruction); break;
+    case ROLE_INSTRUCTION: hook_instructions(function, instruction, operation.role); break;
+    case ROLE_ASSEMBLY:
+        hook_instructions(function, instruction, operation.role);
+        hook_call(function, instruction, operation.role);
+        break;
     case ROLE_ATOMIC: hook_atomic(function, instruction); break;
     case ROLE_FENCE: hook_fence(function, instruction); break;
     case ROLE_SPIN:
@@ -26,8 +31,8 @@ static void hook_operation(struct function *function, struct operation operation
     case ROLE_LANDING: resume_frame(function, instruction); break;
     case ROLE_EXIT: leave_frame(function, instruction); break;
     default:
-        if (function->survey.checks_races && operation.role == ROLE_OUTPUT) hook_stream(function, instruction);
-        if (function->survey.checks_races) hook_buffers(function, instruction);
+        if (function->survey.sees_accesses && operation.role == ROLE_OUTPUT) hook_stream(function, instruction);
+        if (function->survey.sees_accesses) hook_buffers(function, instruction);
         bool quiet = operation.role == ROLE_MEMORY || operation.role == ROLE_STRING;
         hook_call(function, instruction, quiet ? ROLE_QUIET_CALL : operation.role);
     }
@@ -49,12 +54,14 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
                    .nosanitize = module->nosanitize,
                    .callees = callees,
                    .flow = shim_open_flow(module->analyses, ir),
+                   .sees_accesses = !has_attribute(ir, UNSEEN),
                    .checks_races = !is_exempt_from_race_checks(ir)},
         .key = function_key(module, ir),
+        .optimized = module->optimizing && !has_attribute(ir, "optnone"),
     };
     struct survey *survey = &function.survey;
     survey_function(survey);
-    if (module->optimizing && !has_attribute(ir, "optnone")) {
+    if (function.optimized) {
         drop_repeated_accesses(survey);
         merge_neighbours(survey);
         hoist_sweeps(&function);

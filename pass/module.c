@@ -112,6 +112,7 @@ static LLVMValueRef add_announcer(struct module *module, const char *name, enum 
         add_helper(module, name, LLVMFunctionType(LLVMVoidTypeInContext(module->context), NULL, 0, 0));
     LLVMPositionBuilderAtEnd(module->builder, LLVMAppendBasicBlockInContext(module->context, function, ""));
     LLVMSetCurrentDebugLocation2(module->builder, NULL);
+    if (hook == HOOK_REGISTER && module->weak) call_binder(module);
     CALL_HOOK(module, hook, module->descriptor);
     if (hook == HOOK_REGISTER) hook_thread_locals(module);
     LLVMBuildRetVoid(module->builder);
@@ -151,8 +152,7 @@ static void instrument(struct module *module) {
     add_placeholders(module);
     struct callees callees = {.has_facets = has_facets(module->ir)};
     for (size_t i = 0; i < bodies.count; i++) instrument_function(module, &callees, bodies.items[i]);
-    map_clear(&callees.roles);
-    map_clear(&callees.first_buffers);
+    free_callees(&callees);
     announce(module);
     fill_descriptor(module, id, reachable, globals);
     free(globals.items);

@@ -26,12 +26,18 @@ foreach(layer IN LISTS RF_LAYERS)
   list(APPEND layer_targets rf_${layer})
 endforeach()
 
-# One member, so that any reference pulls in every interposer, and with all but the interface made local.
+# One member, so that any reference pulls in every interposer, and with all but the interface made local. A first
+# link tells what that interface is, and the second adds a table of it.
 add_custom_command(
   OUTPUT rf_runtime.o
-  COMMAND ${CMAKE_LINKER} -r -z noexecstack -T ${CMAKE_CURRENT_SOURCE_DIR}/runtime.ld -o rf_runtime.o ${objects}
+  COMMAND ${CMAKE_LINKER} -r -z noexecstack -T ${CMAKE_CURRENT_SOURCE_DIR}/runtime.ld -o layers.o ${objects}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden layers.o interface.o
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=interface.o -DTABLE=exports.s
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake
+  COMMAND ${CMAKE_C_COMPILER} -c exports.s -o exports.o
+  COMMAND ${CMAKE_LINKER} -r -z noexecstack -o rf_runtime.o layers.o exports.o
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden rf_runtime.o
-  DEPENDS ${layer_targets} ${objects} runtime.ld
+  DEPENDS ${layer_targets} ${objects} runtime.ld exports.cmake
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(rf_rt STATIC ${CMAKE_CURRENT_BINARY_DIR}/rf_runtime.o)
 set_target_properties(rf_rt PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

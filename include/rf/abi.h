@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 4
+#define RF_ABI_VERSION 5
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -23,6 +23,12 @@ enum rf_site_kind {
     RF_SITE_LOCAL,       /* a local variable; `callee` is its name, which takes debug information */
     RF_SITE_LOCAL_END,   /* where the life of one ends */
     RF_SITE_CALL_UNMAP,  /* of munmap */
+    RF_SITE_INSTRUCTION, /* see __rf_instruction */
+    /* Side accesses, which only the hooks for ranges, strings and objects announce. They leave the checks of other
+     * accesses as they would be without them. */
+    RF_SITE_LIBRARY_ACCESS, /* what a library function does to an argument */
+    RF_SITE_EXEMPT,         /* in a function whose races are not reported */
+    RF_SITE_SPECULATIVE,    /* a load there that the optimizer may have made up, and so may find its block freed */
 };
 
 /* Strings are offsets into the module's `strings`, where offset 0 is the empty string.
@@ -83,7 +89,32 @@ enum rf_string_call {
     RF_STRING_PRINTED, /* after sprintf, fgets and the like: string a has been written, at most n bytes */
     RF_STREAM_GNU,     /* output to the ostream a, of libstdc++: writes its buffer's position */
     RF_STREAM_LLVM,    /* the same, of libc++ */
+    RF_STRING_NUMBER,  /* strtol and the like: reads string a up to the end of its first digits */
 };
+
+/* What a function of the C++ library does to an object of its own, where the bytes depend on the object's state. */
+enum rf_object_use {
+    RF_OBJECT_STRING_READ, /* a basic_string's length and place */
+    RF_OBJECT_STRING_WRITTEN,
+    RF_OBJECT_TEXT_READ, /* its characters, `count` of them at most, from number `from` on */
+    RF_OBJECT_TEXT_WRITTEN,
+    RF_OBJECT_INPUT,           /* an istream's buffer moves on */
+    RF_OBJECT_OUTPUT,          /* an ostream's */
+    RF_OBJECT_BUFFER,          /* a streambuf of any class does */
+    RF_OBJECT_OWN_BUFFER_READ, /* a stringbuf or filebuf, which need not be alive */
+    RF_OBJECT_OWN_BUFFER_WRITTEN,
+    RF_OBJECT_EXTRACTED,        /* an istream has stored the characters that it counted at the address `from` */
+    RF_OBJECT_TREE_NODE,        /* an iterator of a map or set leaves this node */
+    RF_OBJECT_USE = 0xff,       /* the bits that hold the above */
+    RF_OBJECT_OF_LLVM = 1 << 8, /* libc++ laid it out, not libstdc++ */
+    RF_OBJECT_WIDE = 1 << 9,    /* its characters are wchar_t */
+};
+
+/* Link flags can hide the hooks, and a library in another namespace never sees them. So before it registers, a module
+ * that may be in a shared library asks getauxval for this entry, AT_FLAGS. The kernel puts a few low bits there; a
+ * runtime at work puts an rf_binder, which binds the references of the library that holds the module. */
+enum { RF_BINDER_ENTRY = 8, RF_LEAST_BINDER = 4096 };
+typedef void rf_binder(const struct rf_module *module);
 
 #pragma GCC visibility push(default)
 
@@ -107,6 +138,7 @@ void __rf_read_range(const void *address, size_t size, uint32_t site);
 void __rf_write_range(const void *address, size_t size, uint32_t site);
 void __rf_write_vptr(const void *address, const void *value, uint32_t site);
 void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t site); /* n: SIZE_MAX if none */
+void __rf_object(const void *object, size_t from, size_t count, uint32_t use, uint32_t site);
 
 /* After a call of malloc, operator new or their like in another module, which may be one that rf cannot interpose. */
 void __rf_allocated(const void *block, size_t size);
@@ -120,6 +152,10 @@ void __rf_fence(uint32_t order, uint32_t site);
 
 /* At a pause instruction, and in a loop that has no exit and no other hook. */
 void __rf_spin(uint32_t site);
+
+/* From assembly, directly before an instruction whose result is no function of the program's state, such as rdtsc or
+ * rdrand. It keeps every register, unless it does that instruction's work and returns past it. */
+void __rf_instruction(void);
 
 /* The call stack. A function enters with its RF_SITE_FUNCTION site, stores the site of each call through the result
  * before making it, leaves before it returns, and resumes at a landing pad or after a call that returns twice. */

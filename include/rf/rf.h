@@ -58,7 +58,7 @@ RF_INLINE_ void rf_benign_race(const volatile void *address, size_t size) {
     if (rf_benign_) rf_benign_("", 0, address, size, "");
 }
 
-/* On a function: its own plain accesses are not checked for races. */
+/* On a function: races of its own plain accesses are not reported. */
 #ifdef __clang__
 #define RF_NO_RACE_CHECK __attribute__((annotate("rf_no_race_check")))
 #else

@@ -18,7 +18,7 @@ static void add_access(struct survey *survey, struct access access, LLVMValueRef
     access.pointer = pointer;
     access.write = write;
     PUSH(survey->accesses, access);
-    if (access.is_volatile) note_synchronization(survey, LLVMGetInstructionParent(access.instruction));
+    if (access.is_volatile) flag_loops(survey, LLVMGetInstructionParent(access.instruction), HAS_VOLATILE);
 }
 
 /* std::string's members are compiled into the C++ library, so a call of one stands for an access to the object. */
@@ -40,12 +40,13 @@ void survey_accesses(struct survey *survey, struct operation operation, uint32_t
         if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind) return;
         access.size = LLVMStoreSizeOfType(survey->layout, type);
         access.is_volatile = LLVMGetVolatile(instruction);
-        access.vptr = write && stores_vptr(instruction);
+        access.vptr = write && survey->checks_races && stores_vptr(instruction);
         add_access(survey, access, LLVMGetOperand(instruction, write), write);
         return;
     }
     access.is_volatile = LLVMIsAMemIntrinsic(instruction) && !LLVMIsNull(LLVMGetOperand(instruction, 3));
     FOR_EACH_BUFFER(row, survey->callees, callee_of(instruction)) {
+        if (row->extent != COPIED) continue;
         LLVMValueRef length = argument_of(instruction, row->count);
         if (length && LLVMIsAConstantInt(length) && LLVMConstIntGetZExtValue(length) <= INT32_MAX)
             access.size = LLVMConstIntGetZExtValue(length);

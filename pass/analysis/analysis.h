@@ -9,6 +9,7 @@
 #include "rf/abi.h"
 
 #define EXEMPT "rf_no_race_check" /* the annotation, and the attribute that it becomes */
+#define UNSEEN "rf.unseen"        /* of an exempt function whose races are known to change nothing */
 
 /* A plain access: `size` bytes at `pointer` + `offset`, or `length` bytes if that is set. */
 struct access {
@@ -26,6 +27,7 @@ enum role {
     ROLE_MEMORY, /* memcpy and its kin */
     ROLE_MASKED, /* a vector access of some lanes */
     ROLE_STRING,
+    ROLE_INSTRUCTION, /* rdtsc and its kin */
     ROLE_ATOMIC,
     ROLE_FENCE,
     ROLE_SPIN,
@@ -55,11 +57,45 @@ struct local_end {
     LLVMValueRef alloca, position; /* the hook goes before it */
 };
 
+enum extent {
+    FIXED,    /* `size` bytes */
+    STRING,   /* up to its terminator */
+    ITEMS,    /* argument 1 times argument 2 */
+    RETURNED, /* argument 1 times the result */
+    COPIED,   /* argument `count`; the function does nothing else, so this is a plain access */
+    MEASURED, /* as the runtime finds by `how`, an enum rf_string_call, with arguments `other` and `count` */
+    TEXT,     /* a string that is printed or printed into, of at most argument `count` */
+    FORMAT,   /* a TEXT, and those that it prints of the arguments that follow */
+    COUNTED,  /* `size` times argument `count` */
+    RESULT,   /* `size` times the result */
+    PASSED,   /* a string, up to where the result points if that is not null */
+    SCANNED,  /* what the arguments after this format of scanf's have been given */
+    OBJECT,   /* as the runtime finds by `how`, an enum rf_object_use, with arguments `other` and `count` */
+};
+/* Those from AFTERWARDS on are checked after the call. */
+enum condition { ALWAYS, IF_SEVERAL, IF_MOVING, AFTERWARDS, IF_RESULT, IF_NO_RESULT, IF_POSITIVE };
+
+/* Memory that the functions in `names` reach through one of their arguments. */
+struct buffer {
+    const char *names;
+    int argument;
+    bool write;
+    enum extent extent;
+    unsigned size;
+    enum condition condition;
+    bool follows; /* the pointer at `offset` leads to the buffer */
+    unsigned offset;
+    unsigned how;
+    int other, count; /* further arguments; 0 for none */
+    bool is_side;     /* its site is an RF_SITE_LIBRARY_ACCESS */
+};
+
 /* What is known of the functions that one module calls. */
 struct callees {
-    bool has_facets;          /* the module puts facets of its own into locales */
-    struct map roles;         /* 1 + enum role */
-    struct map first_buffers; /* 1 + the index of a row in library.c */
+    bool has_facets;              /* the module puts facets of its own into locales */
+    struct map roles;             /* 1 + enum role */
+    ARRAY(struct buffer) buffers; /* for each callee a list, which ends in one without names */
+    struct map first_buffers;     /* 1 + where its list starts */
 };
 
 /* What one function does. */
@@ -68,8 +104,8 @@ struct survey {
     LLVMTargetDataRef layout;
     unsigned nosanitize; /* the metadata kind */
     struct callees *callees;
-    struct flow *flow; /* NULL once hooks go in */
-    bool checks_races;
+    struct flow *flow;                /* NULL once hooks go in */
+    bool sees_accesses, checks_races; /* the second implies the first */
     ARRAY(struct access) accesses;
     ARRAY(struct operation) operations;
     ARRAY(struct local) locals;
@@ -85,42 +121,28 @@ void free_survey(struct survey *survey);
 
 /* callees.c */
 bool has_facets(LLVMModuleRef ir);
+void free_callees(struct callees *callees);
+bool synchronizes_in_std(const char *name);
 enum role role_of_call(struct callees *callees, LLVMValueRef call);
 enum string_use { STRING_UNUSED, STRING_READ, STRING_WRITTEN };
 enum string_use use_of_std_string(const char *name);
 int stream_argument(const char *name); /* which is the ostream that a C++ library function prints to, or -1 */
 
-/* library.c */
-enum extent {
-    FIXED,    /* `size` bytes */
-    STRING,   /* up to its terminator */
-    ITEMS,    /* argument 1 times argument 2 */
-    RETURNED, /* argument 1 times the result */
-    COPIED,   /* argument `count`; the function does nothing else, so this is a plain access */
-    MEASURED, /* as the runtime finds by `how`, with arguments `other` and `count`; the function does nothing else */
-    TEXT,     /* a string that is printed or printed into, of at most argument `count` */
-    FORMAT,   /* a TEXT, and those that it prints of the arguments that follow */
-};
-enum condition { ALWAYS, IF_RESULT, IF_NO_RESULT, IF_SEVERAL, IF_MOVING };
-
-/* Memory that the functions in `names` reach through one of their arguments. */
-struct buffer {
-    const char *names;
-    int argument;
-    bool write;
-    enum extent extent;
-    unsigned size;
-    enum condition condition;
-    bool follows; /* the pointer at `offset` leads to the buffer */
-    unsigned offset;
-    enum rf_string_call how;
-    int other, count; /* further arguments; 0 for none */
-};
-
+/* library.c. The rows stay in place until another callee is asked about. */
 #define FOR_EACH_BUFFER(row, callees, callee)                                                                          \
-    for (const struct buffer *row = first_buffer(callees, callee); row; row = next_buffer(callee, row))
-const struct buffer *first_buffer(struct callees *callees, LLVMValueRef callee);
-const struct buffer *next_buffer(LLVMValueRef callee, const struct buffer *row);
+    for (const struct buffer *row = buffers_of(callees, callee); row->names; row++)
+const struct buffer *buffers_of(struct callees *callees, LLVMValueRef callee);
+
+/* signatures.c */
+void add_buffers_by_signature(struct callees *callees, LLVMValueRef callee);
+
+/* instructions.c */
+struct instruction_form {
+    const char *intrinsic, *text, *constraints;
+};
+const struct instruction_form *form_of_intrinsic(const char *name); /* as assembly; NULL if it is none of them */
+/* The first such instruction in assembly at or after `*end`, which moves past it; or NULL. */
+const char *next_instruction(const char *text, const char **end);
 
 /* atomics.c */
 /* A function of libatomic, or a __sync one. */
@@ -148,10 +170,9 @@ void drop_repeated_accesses(struct survey *survey);
 void survey_locals(struct survey *survey);
 
 /* loops.c. A flag holds for the loops around too. */
-enum loop_flag { SYNCHRONIZES = 1, HAS_HOOK = 2, HAS_HOOKED_WRITE = 4 };
+enum loop_flag { SYNCHRONIZES = 1, HAS_HOOK = 2, HAS_HOOKED_WRITE = 4, HAS_VOLATILE = 8 };
 void flag_loops(struct survey *survey, LLVMBasicBlockRef block, uint32_t flags);
 bool loop_has(struct survey *survey, struct loop *loop, uint32_t flags);
-void note_synchronization(struct survey *survey, LLVMBasicBlockRef block);
 bool is_movable(const struct access *access);
 struct loop *long_loop(struct survey *survey, const struct access *access);
 void merge_neighbours(struct survey *survey);

@@ -8,6 +8,7 @@
 #include "analysis/analysis.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #define FREES "free cfree free_sized free_aligned_sized realloc reallocarray"
 #define OUTPUTS                                                                                                        \
@@ -47,8 +48,12 @@ static bool skip(const char **text, const char *prefix) {
     return true;
 }
 
+static void skip_inline_namespace(const char **name) {
+    (void)(skip(name, "3__1") || skip(name, "7__cxx11") || skip(name, "3_V2"));
+}
+
 static enum role role_in_std(const char *name, bool has_facets) {
-    (void)(skip(&name, "3__1") || skip(&name, "7__cxx11") || skip(&name, "3_V2"));
+    skip_inline_namespace(&name);
     if (starts_with_any(name, STD_SYNCHRONIZING)) return ROLE_SYNC;
     if (starts_with_any(name, STD_BLOCKING)) return ROLE_CALL;
     if (starts_with_any(name, STD_OUTPUT)) return ROLE_OUTPUT;
@@ -78,6 +83,12 @@ static enum role role_of_symbol(const char *name, bool has_facets) {
     if (starts_with(name, "__cxa_guard_")) return ROLE_CALL;
     if (starts_with_any(name, QUIET_PREFIXES)) return ROLE_QUIET_CALL;
     return skip(&name, "_Z") ? role_of_mangled(name, has_facets) : ROLE_CALL;
+}
+
+bool synchronizes_in_std(const char *name) {
+    if (!skip(&name, "_ZNKSt") && !skip(&name, "_ZNSt") && !skip(&name, "_ZSt")) return false;
+    skip_inline_namespace(&name);
+    return starts_with_any(name, STD_SYNCHRONIZING " " STD_BLOCKING);
 }
 
 enum string_use use_of_std_string(const char *name) {
@@ -118,12 +129,14 @@ static enum role role_of_assembly(LLVMValueRef assembly) {
     if (is_any(code, "mfence dmbish dmbsy")) return ROLE_FENCE;
     if (starts_with_any(code, "lockadd lockor") && strstr(code, "$$0,") && strstr(code, "sp)")) return ROLE_FENCE;
     bool locked = strstr(code, "lock") || strstr(code, "xchg");
-    return locked || shim_asm_clobbers_memory(assembly) ? ROLE_ASSEMBLY : ROLE_NONE;
+    if (locked || shim_asm_clobbers_memory(assembly)) return ROLE_ASSEMBLY;
+    return next_instruction(text, &(const char *){text}) ? ROLE_INSTRUCTION : ROLE_NONE;
 }
 
 static enum role role_of_intrinsic(const char *name) {
     if (is_any(name, "llvm.x86.sse2.pause llvm.aarch64.hint")) return ROLE_SPIN;
     if (is_any(name, "llvm.x86.sse2.mfence")) return ROLE_FENCE;
+    if (form_of_intrinsic(name)) return ROLE_INSTRUCTION;
     if (is_any(name, "llvm.eh.sjlj.setjmp")) return ROLE_SET_JUMP;
     if (starts_with_any(name, "llvm.masked.load. llvm.masked.store. llvm.masked.gather. llvm.masked.scatter. "
                               "llvm.masked.expandload. llvm.masked.compressstore."))
@@ -137,9 +150,9 @@ static enum role role_of_function(struct callees *callees, LLVMValueRef callee) 
     /* The linker may replace a weak definition by one that is not instrumented. */
     if (is_defined_here(callee) && LLVMGetLinkage(callee) != LLVMWeakAnyLinkage) return ROLE_QUIET_CALL;
     if (is_atomic_call(name, LLVMCountParams(callee))) return ROLE_ATOMIC;
-    const struct buffer *row = first_buffer(callees, callee);
-    if (row && row->extent == COPIED) return ROLE_MEMORY;
-    if (row && row->extent == MEASURED) return ROLE_STRING;
+    const struct buffer *row = buffers_of(callees, callee);
+    if (!row->is_side && row->extent == COPIED) return ROLE_MEMORY;
+    if (!row->is_side && row->extent == MEASURED) return ROLE_STRING;
     return role_of_symbol(name, callees->has_facets);
 }
 
@@ -157,4 +170,10 @@ bool has_facets(LLVMModuleRef ir) {
     return LLVMGetNamedGlobal(ir, "_ZTINSt6locale5facetE") || LLVMGetNamedGlobal(ir, "_ZTINSt3__16locale5facetE") ||
            LLVMGetNamedFunction(ir, "_ZNSt6locale5_Impl16_M_install_facetEPKNS_2idEPKNS_5facetE") ||
            LLVMGetNamedFunction(ir, "_ZNSt3__16locale14__install_ctorERKS0_PNS0_5facetEl");
+}
+
+void free_callees(struct callees *callees) {
+    map_clear(&callees->roles);
+    map_clear(&callees->first_buffers);
+    free(callees->buffers.items);
 }

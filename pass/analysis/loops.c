@@ -19,8 +19,6 @@ bool loop_has(struct survey *survey, struct loop *loop, uint32_t flags) {
     return *map_at(&survey->loop_flags, (uintptr_t)loop) & flags;
 }
 
-void note_synchronization(struct survey *survey, LLVMBasicBlockRef block) { flag_loops(survey, block, SYNCHRONIZES); }
-
 bool is_movable(const struct access *access) {
     return access->position && !access->length && !access->is_volatile && !access->vptr;
 }
@@ -28,7 +26,7 @@ bool is_movable(const struct access *access) {
 /* The access's innermost loop, if that only computes and may be long. */
 struct loop *long_loop(struct survey *survey, const struct access *access) {
     struct loop *loop = shim_loop_of(survey->flow, LLVMGetInstructionParent(access->instruction));
-    if (!loop || loop_has(survey, loop, SYNCHRONIZES)) return NULL;
+    if (!loop || loop_has(survey, loop, SYNCHRONIZES | HAS_VOLATILE)) return NULL;
     unsigned trips = shim_most_trips(survey->flow, loop);
     return !trips || trips > SHORT_LOOP || access->size >= VECTOR_BYTES ? loop : NULL;
 }
@@ -81,12 +79,14 @@ static bool is_stuck(LLVMBasicBlockRef header) {
 
 /* The optimizer turns `while (!flag);` into one load and such a loop. */
 void find_silent_loops(struct survey *survey) {
+    uint32_t heard =
+        SYNCHRONIZES | (survey->checks_races ? HAS_HOOK | HAS_VOLATILE : 0); /* side accesses seldom yield */
     for (size_t i = 0; i < survey->accesses.count; i++)
         if (survey->accesses.items[i].position)
             flag_loops(survey, LLVMGetInstructionParent(survey->accesses.items[i].position), HAS_HOOK);
     FOR_EACH_BLOCK (block, survey->ir) {
         struct loop *loop = shim_loop_of(survey->flow, block);
-        if (!loop || shim_loop_header(loop) != block || loop_has(survey, loop, SYNCHRONIZES | HAS_HOOK)) continue;
+        if (!loop || shim_loop_header(loop) != block || loop_has(survey, loop, heard)) continue;
         if (shim_loop_has_exit(loop) && !is_stuck(block)) continue;
         PUSH(survey->operations, ((struct operation){LLVMGetBasicBlockTerminator(block), ROLE_SPIN}));
     }

@@ -41,16 +41,16 @@ void survey_function(struct survey *survey) {
             struct operation operation = {instruction, role_of(survey, instruction)};
             if (operation.role == ROLE_NONE) continue;
             if (operation.role == ROLE_ACCESS || operation.role == ROLE_MEMORY) {
-                if (survey->checks_races) survey_accesses(survey, operation, stretch);
+                if (survey->sees_accesses) survey_accesses(survey, operation, stretch);
                 if (operation.role == ROLE_ACCESS || LLVMIsAIntrinsicInst(instruction)) continue;
             }
-            if (operation.role == ROLE_QUIET_CALL && survey->checks_races)
+            if (operation.role == ROLE_QUIET_CALL && survey->sees_accesses)
                 survey_std_string(survey, instruction, stretch);
-            if (operation.role == ROLE_MASKED && !survey->checks_races) continue;
+            if (operation.role == ROLE_MASKED && !survey->sees_accesses) continue;
             PUSH(survey->operations, operation);
-            if (operation.role == ROLE_MASKED) continue;
+            if (operation.role == ROLE_MASKED || operation.role == ROLE_INSTRUCTION) continue;
             stretch++;
-            note_synchronization(survey, block);
+            flag_loops(survey, block, SYNCHRONIZES);
             if (is_call(instruction) && shim_is_musttail(instruction)) break; /* it is the exit */
         }
     }

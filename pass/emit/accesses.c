@@ -8,11 +8,12 @@ void hook_access(struct function *function, const struct access *access) {
     struct module *module = function->module;
     if (!access->position) return;
     place_before(module, access->position);
-    LLVMValueRef site = access_site(function, access->instruction);
+    LLVMValueRef site = plain_site(function, access->instruction);
     LLVMValueRef address = offset_by(module, access->pointer, size_constant(module, access->offset));
     if (access->vptr) {
         CALL_HOOK(module, HOOK_WRITE_VPTR, address, LLVMGetOperand(access->instruction, 0), site);
-    } else if (!access->length && access->size <= 8 && __builtin_popcountll(access->size) == 1) {
+    } else if (function->survey.checks_races && !access->length && access->size <= 8 &&
+               __builtin_popcountll(access->size) == 1) {
         CALL_HOOK(module, (access->write ? HOOK_WRITE1 : HOOK_READ1) + __builtin_ctzll(access->size), address, site);
     } else {
         LLVMValueRef length = access->length ? access->length : size_constant(module, access->size);
@@ -36,7 +37,7 @@ void hook_masked_access(struct function *function, LLVMValueRef call) {
 
     place_before(module, call);
     enum hook hook = write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE;
-    LLVMValueRef site = access_site(function, call), none = size_constant(module, 0), total = none;
+    LLVMValueRef site = plain_site(function, call), none = size_constant(module, 0), total = none;
     for (unsigned lane = 0; lane < LLVMGetVectorSize(vector); lane++) {
         LLVMValueRef on = LLVMBuildExtractElement(builder, mask, word_constant(module, lane), "");
         LLVMValueRef length = LLVMBuildSelect(builder, on, size_constant(module, bits / 8), none, "");

@@ -4,9 +4,18 @@
  */
 #include "emit/emit.h"
 
+static LLVMValueRef site_of_row(struct function *function, LLVMValueRef call, const struct buffer *row) {
+    return row->is_side && function->survey.checks_races ? site_of_kind(function, call, RF_SITE_LIBRARY_ACCESS)
+                                                         : plain_site(function, call);
+}
+
 /* A program may declare a function of the same name with other parameters. */
 static bool fits(const struct module *module, LLVMValueRef call, const struct buffer *row) {
     if (!is_kind(argument_of(call, row->argument), LLVMPointerTypeKind)) return false;
+    if ((row->other && !argument_of(call, row->other)) || (row->count && !argument_of(call, row->count))) return false;
+    if (row->extent == PASSED) return is_kind(call, LLVMPointerTypeKind);
+    if (row->extent == RESULT) return LLVMTypeOf(call) == module->size;
+    if (row->condition == IF_POSITIVE) return is_kind(call, LLVMIntegerTypeKind);
     if (row->condition == IF_MOVING) return argument_of(call, 0) && argument_of(call, 2);
     if (row->condition == IF_RESULT || row->condition == IF_NO_RESULT)
         return is_kind(call, LLVMPointerTypeKind) || is_kind(call, LLVMIntegerTypeKind);
@@ -15,14 +24,56 @@ static bool fits(const struct module *module, LLVMValueRef call, const struct bu
     return each && count && LLVMTypeOf(each) == module->size && LLVMTypeOf(count) == module->size;
 }
 
+static LLVMValueRef result_exceeds(struct module *module, LLVMValueRef call, unsigned number) {
+    return LLVMBuildICmp(module->builder, LLVMIntSGT, call, LLVMConstInt(LLVMTypeOf(call), number, false), "");
+}
+
 static LLVMValueRef build_condition(struct module *module, LLVMValueRef call, enum condition condition) {
     LLVMBuilderRef builder = module->builder;
     switch (condition) {
     case IF_RESULT: return LLVMBuildIsNotNull(builder, call, "");
     case IF_NO_RESULT: return LLVMBuildIsNull(builder, call, "");
+    case IF_POSITIVE: return result_exceeds(module, call, 0);
     case IF_SEVERAL: return LLVMBuildICmp(builder, LLVMIntUGT, argument_of(call, 1), size_constant(module, 1), "");
     default: return LLVMBuildICmp(builder, LLVMIntNE, argument_of(call, 0), argument_of(call, 2), "");
     }
+}
+
+static LLVMValueRef count_of(struct module *module, LLVMValueRef call, const struct buffer *row) {
+    return row->count ? argument_of(call, row->count) : size_constant(module, SIZE_MAX);
+}
+
+/* In bytes; for a string, the most that it may have. */
+static LLVMValueRef build_extent(struct module *module, LLVMValueRef call, const struct buffer *row) {
+    LLVMBuilderRef builder = module->builder;
+    LLVMValueRef size = size_constant(module, row->size), unbounded = size_constant(module, SIZE_MAX);
+    switch (row->extent) {
+    case ITEMS: return LLVMBuildMul(builder, argument_of(call, 1), argument_of(call, 2), "");
+    case RETURNED: return LLVMBuildMul(builder, argument_of(call, 1), call, "");
+    case COUNTED: return LLVMBuildMul(builder, convert(module, count_of(module, call, row), module->size), size, "");
+    case RESULT: return LLVMBuildMul(builder, call, size, "");
+    case STRING: return unbounded;
+    case PASSED: {
+        LLVMValueRef start = convert(module, argument_of(call, row->argument), module->size);
+        LLVMValueRef passed = LLVMBuildSub(builder, convert(module, call, module->size), start, "");
+        return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, call, ""), unbounded, passed, "");
+    }
+    default: return size;
+    }
+}
+
+static void call_buffer_hook(struct function *function, LLVMValueRef call, const struct buffer *row,
+                             LLVMValueRef pointer) {
+    struct module *module = function->module;
+    LLVMValueRef site = site_of_row(function, call, row), size = build_extent(module, call, row);
+    if (row->extent == OBJECT)
+        CALL_HOOK(module, HOOK_OBJECT, pointer, row->other ? argument_of(call, row->other) : size_constant(module, 0),
+                  count_of(module, call, row), word_constant(module, row->how), site);
+    else if (row->extent == STRING || row->extent == PASSED)
+        CALL_HOOK(module, HOOK_STRING, pointer, LLVMConstNull(module->pointer), size,
+                  word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH), site);
+    else
+        CALL_HOOK(module, row->write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE, pointer, size, site);
 }
 
 /* The runtime ignores a null address. */
@@ -31,29 +82,16 @@ static void hook_buffer(struct function *function, LLVMValueRef call, const stru
     LLVMBuilderRef builder = module->builder;
     LLVMValueRef null = LLVMConstNull(module->pointer), pointer = argument_of(call, row->argument);
     if (LLVMIsNull(pointer) || (!row->follows && !is_shared(&function->survey, pointer, row->write))) return;
-    bool after = row->extent == RETURNED || row->condition == IF_RESULT || row->condition == IF_NO_RESULT;
+    bool after = row->extent == RETURNED || row->condition >= AFTERWARDS;
     (after ? place_after : place_before)(module, call);
     pointer = offset_by(module, convert(module, pointer, module->pointer), size_constant(module, row->offset));
     if (row->follows) {
         pointer = convert(module, pointer, LLVMPointerType(module->pointer, 0));
         pointer = own(module, LLVMBuildLoad2(builder, module->pointer, pointer, ""));
     }
-    if (row->condition != ALWAYS)
+    if (row->condition != ALWAYS && row->condition != AFTERWARDS)
         pointer = LLVMBuildSelect(builder, build_condition(module, call, row->condition), pointer, null, "");
-
-    LLVMValueRef site = access_site(function, call), size = size_constant(module, row->size);
-    if (row->extent == STRING) {
-        LLVMValueRef how = word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH);
-        CALL_HOOK(module, HOOK_STRING, pointer, null, size_constant(module, SIZE_MAX), how, site);
-        return;
-    }
-    if (row->extent != FIXED)
-        size = LLVMBuildMul(builder, argument_of(call, 1), row->extent == ITEMS ? argument_of(call, 2) : call, "");
-    CALL_HOOK(module, row->write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE, pointer, size, site);
-}
-
-static LLVMValueRef count_of(struct module *module, LLVMValueRef call, const struct buffer *row) {
-    return row->count ? argument_of(call, row->count) : size_constant(module, SIZE_MAX);
+    call_buffer_hook(function, call, row, pointer);
 }
 
 static void hook_measured(struct function *function, LLVMValueRef call, const struct buffer *row) {
@@ -63,7 +101,7 @@ static void hook_measured(struct function *function, LLVMValueRef call, const st
     if (!a || !b || !n) return;
     place_before(module, call);
     if (row->how == RF_STRING_FIND || row->how == RF_BYTES_FIND) b = convert(module, b, module->byte);
-    CALL_HOOK(module, HOOK_STRING, a, b, n, word_constant(module, row->how), access_site(function, call));
+    CALL_HOOK(module, HOOK_STRING, a, b, n, word_constant(module, row->how), site_of_row(function, call, row));
 }
 
 static void hook_text(struct function *function, LLVMValueRef call, int argument, const struct buffer *row) {
@@ -72,7 +110,8 @@ static void hook_text(struct function *function, LLVMValueRef call, int argument
     if (!most || !is_kind(text, LLVMPointerTypeKind) || !is_shared(&function->survey, text, row->write)) return;
     (row->write ? place_after : place_before)(module, call);
     CALL_HOOK(module, HOOK_STRING, text, LLVMConstNull(module->pointer), most,
-              word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH), access_site(function, call));
+              word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH),
+              site_of_row(function, call, row));
 }
 
 /* Empty unless it is a constant. */
@@ -102,18 +141,50 @@ static void hook_format(struct function *function, LLVMValueRef call, const stru
     }
 }
 
+static unsigned scanned_size(const char *modifiers, char conversion) {
+    bool is_long = strchr("ljztL", *modifiers);
+    if (strchr("aAeEfFgG", conversion)) return is_long ? sizeof(double) : sizeof(float);
+    if (*modifiers == 'h') return modifiers[1] == 'h' ? sizeof(char) : sizeof(short);
+    return is_long || conversion == 'p' ? sizeof(long) : conversion == 'c' ? sizeof(char) : sizeof(int);
+}
+
+/* The result tells how many conversions were stored. All from one that is not known on are left out. */
+static void hook_scanned(struct function *function, LLVMValueRef call, const struct buffer *format) {
+    struct module *module = function->module;
+    unsigned stored = 0;
+    if (!is_kind(call, LLVMIntegerTypeKind)) return;
+    for (const char *at = format_of(call, format->argument); (at = strchr(at, '%')); at++) {
+        bool is_stored = at[1] != '*' && at[1] != '%';
+        const char *modifiers = at + 1 + strspn(at + 1, "*0123456789");
+        at = modifiers + strspn(modifiers, "hlLjzt");
+        if (!*at || !strchr("%diouxXaAeEfFgGcsp[", *at)) return;
+        bool is_text = *at == 's' || *at == '[';
+        if (strchr("cs[", *at) && at != modifiers) return;
+        struct buffer row = {
+            .write = true, .extent = is_text ? STRING : FIXED, .size = scanned_size(modifiers, *at), .is_side = true};
+        if (*at == '[' && (!at[1] || !at[2] || !(at = strchr(at + 2 + (at[1] == '^'), ']')))) return;
+        if (!is_stored) continue;
+        LLVMValueRef pointer = argument_of(call, format->argument + 1 + (int)stored++);
+        if (!is_kind(pointer, LLVMPointerTypeKind) || !is_shared(&function->survey, pointer, true)) continue;
+        place_after(module, call);
+        pointer = LLVMBuildSelect(module->builder, result_exceeds(module, call, stored - 1), pointer,
+                                  LLVMConstNull(LLVMTypeOf(pointer)), "");
+        call_buffer_hook(function, call, &row, pointer);
+    }
+}
+
 void hook_buffers(struct function *function, LLVMValueRef call) {
     LLVMValueRef callee = callee_of(call);
-    /* A definition here is the program's own function, unless the linker may replace it. */
-    if (!LLVMIsAFunction(callee) || (is_defined_here(callee) && LLVMGetLinkage(callee) != LLVMWeakAnyLinkage)) return;
     FOR_EACH_BUFFER(row, function->survey.callees, callee) {
         switch (row->extent) {
         case COPIED: break; /* the survey has it */
         case MEASURED: hook_measured(function, call, row); break;
         case TEXT: hook_text(function, call, row->argument, row); break;
+        case SCANNED: hook_scanned(function, call, row); break;
         case FORMAT: hook_format(function, call, row); break;
         default:
-            if (!is_defined_here(callee) && fits(function->module, call, row)) hook_buffer(function, call, row);
+            if ((row->is_side || !is_defined_here(callee)) && fits(function->module, call, row))
+                hook_buffer(function, call, row);
         }
     }
 }
@@ -126,5 +197,5 @@ void hook_stream(struct function *function, LLVMValueRef call) {
     place_before(module, call);
     CALL_HOOK(module, HOOK_STRING, stream, LLVMConstNull(module->pointer), size_constant(module, SIZE_MAX),
               word_constant(module, starts_with(name, "_ZNSt3__1") ? RF_STREAM_LLVM : RF_STREAM_GNU),
-              access_site(function, call));
+              plain_site(function, call));
 }

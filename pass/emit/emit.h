@@ -23,6 +23,7 @@
     X(WRITE_RANGE, write_range, "vpzw")                                                                                \
     X(WRITE_VPTR, write_vptr, "vppw")                                                                                  \
     X(STRING, string, "vppzww")                                                                                        \
+    X(OBJECT, object, "vpzzww")                                                                                        \
     X(ALLOCATED, allocated, "vpz")                                                                                     \
     X(ATOMIC_BEGIN, atomic_begin, "wpzpww")                                                                            \
     X(ATOMIC_END, atomic_end, "v")                                                                                     \
@@ -66,6 +67,7 @@ struct function {
     struct module *module;
     struct survey survey;
     uint64_t key; /* from which its sites' ids are made */
+    bool optimized;
     LLVMValueRef base, frame;
     uint32_t name, entry_site;
 };
@@ -74,6 +76,8 @@ struct function {
 #define CALL_HOOK(module, hook, ...) call_hook(module, hook, (LLVMValueRef[]){__VA_ARGS__})
 LLVMValueRef call_hook(struct module *module, enum hook hook, const LLVMValueRef *arguments);
 LLVMValueRef add_helper(struct module *module, const char *name, LLVMTypeRef type);
+void share_within_binary(struct module *module, LLVMValueRef global);
+void call_binder(struct module *module); /* leaves the builder in a new block */
 LLVMValueRef convert(struct module *module, LLVMValueRef value, LLVMTypeRef type);
 LLVMValueRef offset_by(struct module *module, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef own(struct module *module, LLVMValueRef access); /* hides it from sanitizers */
@@ -89,6 +93,9 @@ uint32_t intern_name(struct module *module, LLVMValueRef global);
 uint64_t function_key(struct module *module, LLVMValueRef function);
 LLVMValueRef function_site(struct function *function);
 LLVMValueRef access_site(struct function *function, LLVMValueRef instruction);
+LLVMValueRef site_of_kind(struct function *function, LLVMValueRef instruction, enum rf_site_kind kind);
+/* For a plain access, which is a side access in an exempt function. */
+LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction);
 LLVMValueRef local_site(struct function *function, LLVMValueRef alloca);
 LLVMValueRef local_end_site(struct function *function, LLVMValueRef instruction);
 LLVMValueRef call_site(struct function *function, LLVMValueRef call, enum rf_site_kind kind, uint32_t layout);
@@ -100,6 +107,9 @@ uint32_t layout_of_block(struct module *module, LLVMValueRef call); /* that the 
 /* accesses.c */
 void hook_access(struct function *function, const struct access *access);
 void hook_masked_access(struct function *function, LLVMValueRef call);
+
+/* instructions.c */
+void hook_instructions(struct function *function, LLVMValueRef call, enum role role);
 
 /* sweeps.c */
 void hoist_sweeps(struct function *function);

@@ -41,7 +41,7 @@ LLVMValueRef add_helper(struct module *module, const char *name, LLVMTypeRef typ
     return helper;
 }
 
-static void share_within_binary(struct module *module, LLVMValueRef global) {
+void share_within_binary(struct module *module, LLVMValueRef global) {
     LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
     LLVMSetVisibility(global, LLVMHiddenVisibility);
     LLVMSetComdat(global, LLVMGetOrInsertComdat(module->ir, name_of(global)));
@@ -102,6 +102,34 @@ LLVMValueRef call_hook(struct module *module, enum hook hook, const LLVMValueRef
     for (const char *letter = hooks[hook].signature + 1; *letter; letter++, count++)
         converted[count] = convert(module, arguments[count], type_of_letter(module, *letter));
     return LLVMBuildCall2(module->builder, type, module->hooks[hook], converted, count, "");
+}
+
+/* Goes on in a new block, which calls the function unless the test fails. */
+static LLVMValueRef call_if(struct module *module, LLVMValueRef test, LLVMBasicBlockRef otherwise, LLVMTypeRef type,
+                            LLVMValueRef function, LLVMValueRef argument) {
+    LLVMBasicBlockRef block = LLVMInsertBasicBlockInContext(module->context, otherwise, "");
+    LLVMBuildCondBr(module->builder, test, block, otherwise);
+    LLVMPositionBuilderAtEnd(module->builder, block);
+    return LLVMBuildCall2(module->builder, type, convert(module, function, LLVMPointerType(type, 0)), &argument, 1, "");
+}
+
+/* The reference to getauxval is weak, for a library that is linked without libc. */
+void call_binder(struct module *module) {
+    LLVMBuilderRef builder = module->builder;
+    LLVMTypeRef asking = LLVMFunctionType(module->size, &module->size, 1, false);
+    LLVMValueRef ask = LLVMGetNamedFunction(module->ir, "getauxval");
+    if (!ask) {
+        ask = LLVMAddFunction(module->ir, "getauxval", asking);
+        LLVMSetLinkage(ask, LLVMExternalWeakLinkage);
+    }
+    LLVMBasicBlockRef done =
+        LLVMAppendBasicBlockInContext(module->context, LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)), "");
+    LLVMValueRef binder = call_if(module, LLVMBuildIsNotNull(builder, ask, ""), done, asking, ask,
+                                  size_constant(module, RF_BINDER_ENTRY));
+    call_if(module, LLVMBuildICmp(builder, LLVMIntUGE, binder, size_constant(module, RF_LEAST_BINDER), ""), done,
+            type_of_hook(module, HOOK_REGISTER), binder, convert(module, module->descriptor, module->pointer));
+    LLVMBuildBr(builder, done);
+    LLVMPositionBuilderAtEnd(builder, done);
 }
 
 LLVMValueRef convert(struct module *module, LLVMValueRef value, LLVMTypeRef type) {

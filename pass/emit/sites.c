@@ -170,10 +170,21 @@ LLVMValueRef function_site(struct function *function) {
     return number(function, function->entry_site);
 }
 
-LLVMValueRef access_site(struct function *function, LLVMValueRef instruction) {
+LLVMValueRef site_of_kind(struct function *function, LLVMValueRef instruction, enum rf_site_kind kind) {
     struct rf_site site = site_of_instruction(function, instruction);
-    site.kind = RF_SITE_ACCESS;
+    site.kind = kind;
     return number(function, add_site(function, site, LLVMGetInstructionOpcode(instruction)));
+}
+
+LLVMValueRef access_site(struct function *function, LLVMValueRef instruction) {
+    return site_of_kind(function, instruction, RF_SITE_ACCESS);
+}
+
+/* Nothing keeps the optimizer from making up loads in an exempt function. */
+LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction) {
+    if (function->survey.checks_races) return access_site(function, instruction);
+    bool doubtful = function->optimized && LLVMIsALoadInst(instruction) && shim_may_be_speculated(instruction);
+    return site_of_kind(function, instruction, doubtful ? RF_SITE_SPECULATIVE : RF_SITE_EXEMPT);
 }
 
 static uint32_t fitting(uint32_t layout) { return layout < 1U << 24 ? layout : 0; }

@@ -42,6 +42,10 @@ bool has_attribute(LLVMValueRef function, const char *name) {
     return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
 }
 
+LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, 1 + index, attribute_kind(name));
+}
+
 void add_attribute(LLVMValueRef function, const char *name) {
     LLVMContextRef context = context_of(function);
     unsigned kind = attribute_kind(name);

@@ -54,6 +54,7 @@ bool is_reachable_from_outside(LLVMValueRef function);
 
 bool mark_module(LLVMModuleRef ir, const char *mark); /* false if it had the mark already */
 bool has_attribute(LLVMValueRef function, const char *name);
+LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, const char *name); /* or NULL */
 void add_attribute(LLVMValueRef function, const char *name);
 void remove_attribute(LLVMValueRef function, const char *name);
 

@@ -137,6 +137,14 @@ void shim_error(LLVMModuleRef ir, const char *message) { unwrap(ir)->getContext(
 
 char *shim_demangle(const char *name, size_t length) { return strdup(demangle(std::string(name, length)).c_str()); }
 
+bool shim_signature(const char *mangled, signature *signature) {
+    ItaniumPartialDemangler parts;
+    if (parts.partialDemangle(mangled) || !parts.isFunction()) return false;
+    *signature = {parts.getFunctionDeclContextName(nullptr, nullptr), parts.getFunctionBaseName(nullptr, nullptr),
+                  parts.getFunctionParameters(nullptr, nullptr), parts.isCtorOrDtor()};
+    return true;
+}
+
 const char *shim_scope_function(LLVMMetadataRef scope, size_t *length) {
     const DISubprogram *function = unwrap<DILocalScope>(scope)->getSubprogram();
     return expose(function->getLinkageName().empty() ? function->getName() : function->getLinkageName(), length);
@@ -263,6 +271,10 @@ bool shim_may_be_captured(LLVMValueRef object) {
 #endif
 }
 
+bool shim_may_be_speculated(LLVMValueRef instruction) {
+    return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
+}
+
 void shim_forget_facts(LLVMValueRef instruction) { unwrap<Instruction>(instruction)->dropUnknownNonDebugMetadata(); }
 
 bool shim_is_vtable_access(LLVMValueRef instruction) {
@@ -282,6 +294,18 @@ const char *shim_asm_text(LLVMValueRef assembly, size_t *length) {
 
 bool shim_asm_clobbers_memory(LLVMValueRef assembly) {
     return StringRef(unwrap<InlineAsm>(assembly)->getConstraintString()).contains("~{memory}");
+}
+
+void shim_set_asm_text(LLVMValueRef call, const char *text, size_t length) {
+    auto *old = cast<InlineAsm>(unwrap<CallBase>(call)->getCalledOperand());
+    unwrap<CallBase>(call)->setCalledOperand(InlineAsm::get(old->getFunctionType(), {text, length},
+                                                            old->getConstraintString(), true, old->isAlignStack(),
+                                                            old->getDialect(), old->canThrow()));
+}
+
+void shim_call_asm(LLVMValueRef call, const char *text, const char *constraints) {
+    auto *instruction = unwrap<CallInst>(call);
+    instruction->setCalledOperand(InlineAsm::get(instruction->getFunctionType(), text, constraints, true));
 }
 
 bool shim_is_musttail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustTailCall(); }

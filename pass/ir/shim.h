@@ -21,6 +21,12 @@ struct loop;
 void shim_set_option(const char *name, const char *value); /* as -mllvm does, if this LLVM has it */
 void shim_error(LLVMModuleRef ir, const char *message);
 char *shim_demangle(const char *name, size_t length); /* the caller frees it */
+/* The parts of a C++ function's name, each for the caller to free; false if the name is none. */
+struct signature {
+    char *scope, *name, *parameters; /* "std::locale", "operator=", "(std::locale const&)" */
+    bool makes_or_destroys;
+};
+bool shim_signature(const char *mangled, struct signature *signature);
 /* The linkage name of the function that holds a debug scope, or else its plain name. */
 const char *shim_scope_function(LLVMMetadataRef scope, size_t *length);
 /* The source variable that an alloca holds, and its name; or NULL. Of several, the one in the outermost function. */
@@ -59,11 +65,14 @@ LLVMValueRef shim_underlying_object(LLVMValueRef pointer);
 LLVMTypeRef shim_type_at(LLVMValueRef pointer); /* of the variable, member or result that it points at; or NULL */
 LLVMTypeRef *shim_struct_types(LLVMModuleRef ir, size_t *count); /* the named ones in use; the caller frees the list */
 bool shim_may_be_captured(LLVMValueRef object);
+bool shim_may_be_speculated(LLVMValueRef instruction);
 void shim_forget_facts(LLVMValueRef instruction); /* its metadata, but for the source location */
 bool shim_is_vtable_access(LLVMValueRef instruction);
 LLVMAtomicOrdering shim_fence_ordering(LLVMValueRef fence); /* NotAtomic for a signal fence */
 const char *shim_asm_text(LLVMValueRef assembly, size_t *length);
 bool shim_asm_clobbers_memory(LLVMValueRef assembly);
+void shim_set_asm_text(LLVMValueRef call, const char *text, size_t length);
+void shim_call_asm(LLVMValueRef call, const char *text, const char *constraints); /* in place of its callee */
 bool shim_is_musttail(LLVMValueRef call);
 void shim_set_musttail(LLVMValueRef call);
 LLVMValueRef shim_case_value(LLVMValueRef branch, unsigned successor); /* of a switch; 0 is its default */

@@ -36,7 +36,10 @@ static void mend_stop_callback(LLVMValueRef function) {
 }
 
 void patch_library_code(LLVMValueRef function) {
-    if (starts_with_any(name_of(function), STD_RACY)) add_attribute(function, EXEMPT);
+    if (starts_with_any(name_of(function), STD_RACY)) {
+        add_attribute(function, EXEMPT);
+        add_attribute(function, UNSEEN);
+    }
     mend_semaphore(function);
     mend_stop_callback(function);
 }

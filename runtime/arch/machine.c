@@ -110,7 +110,7 @@ bool rf_is_pausing(uintptr_t pc) {
 }
 
 bool rf_is_linkage_slot(uint32_t relocation) {
-    return relocation == R_X86_64_JUMP_SLOT || relocation == R_X86_64_GLOB_DAT;
+    return relocation == R_X86_64_JUMP_SLOT || relocation == R_X86_64_GLOB_DAT || relocation == R_X86_64_64;
 }
 
 const void *rf_skip_linkage_stub(const void *function) {

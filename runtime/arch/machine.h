@@ -46,7 +46,7 @@ static inline void *rf_thread_pointer(void) {
 /* The function behind a procedure linkage table's stub, or `function` itself. */
 const void *rf_skip_linkage_stub(const void *function);
 
-/* Whether a relocation of this type fills a slot through which a function is called. */
+/* Whether a relocation of this type fills a slot with a symbol's address, through which a function may be called. */
 bool rf_is_linkage_slot(uint32_t relocation);
 
 /* A caller's whole register state, as far as it outlives a call. */

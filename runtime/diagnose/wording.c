@@ -73,7 +73,8 @@ static void word_heap_fault(struct rf_thread *self, const struct rf_heap_fault *
     uintptr_t address = fault->address, invalid = fault->first_invalid;
     size_t size = fault->size;
     uint32_t where = rf_where(&self->calls, fault->site), id = self->actor.id;
-    bool by_call = rf_site(fault->site)->kind != RF_SITE_ACCESS && self->step.location;
+    bool by_call =
+        rf_site(fault->site)->kind != RF_SITE_ACCESS && !rf_is_side(rf_site(fault->site)) && self->step.location;
     const char *verb = by_call ? "used" : fault->writes ? "wrote" : "read";
     const char *name = rf_name_of(block.address, RF_OUTERMOST), *full = rf_full_name_of(block.address, RF_OUTERMOST),
                *line = rf_line_of(where);

@@ -1,4 +1,5 @@
 /* instrumented.c: the hooks of rf/abi.h. Most plain accesses end here, having only compared two shadow cells. */
+#include "hooks/instrumented.h"
 #include "hooks/interpose.h"
 #include "sched/access.h"
 #include "sched/execution.h"
@@ -9,8 +10,6 @@
 #include "sched/spin.h"
 
 #include <string.h>
-
-static inline uint32_t known(uint32_t site) { return site < RF_UNREGISTERED ? site : 0; }
 
 void __rf_register(struct rf_module *module) {
     if (!rf_self()) return;
@@ -33,21 +32,14 @@ void __rf_unregister(struct rf_module *module) {
 }
 
 __attribute__((used)) static void access_slowly(uintptr_t address, size_t size, bool writes, uint32_t site) {
-    rf_access(rf_running(), address, size, writes, known(site));
+    rf_access(rf_running(), address, size, writes, rf_known_site(site));
 }
-void rf_access_entry(uintptr_t address, size_t size, bool writes, uint32_t site);
 RF_CAPTURING_ENTRY(rf_access_entry, access_slowly);
 __asm__(".hidden rf_access_entry");
 
-/* Before the first thread nothing can race, but the heap can be misused. */
-RF_INLINE void access_alone(const void *address, size_t size, bool writes, uint32_t site) {
-    if (rf_heap_owns((uintptr_t)address) && size && rf_self())
-        rf_check_heap((uintptr_t)address, size, writes, known(site));
-}
-
 RF_INLINE void access(const void *pointer, size_t size, bool writes, uint32_t site) {
     uint32_t epoch = rf_fast.epoch;
-    if (!epoch) return access_alone(pointer, size, writes, site);
+    if (!epoch) return rf_access_alone(pointer, size, writes, site);
     uintptr_t address = (uintptr_t)pointer;
     const uint64_t *cells = rf_cached_cells(address);
     uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
@@ -65,14 +57,8 @@ SIZED_HOOKS(2)
 SIZED_HOOKS(4)
 SIZED_HOOKS(8)
 
-RF_INLINE void access_range(const void *address, size_t size, bool writes, uint32_t site) {
-    if (!rf_fast.epoch) return access_alone(address, size, writes, site);
-    rf_fast.budget--;
-    rf_access_entry((uintptr_t)address, size, writes, site);
-}
-
-void __rf_read_range(const void *address, size_t size, uint32_t site) { access_range(address, size, false, site); }
-void __rf_write_range(const void *address, size_t size, uint32_t site) { access_range(address, size, true, site); }
+void __rf_read_range(const void *address, size_t size, uint32_t site) { rf_access_range(address, size, false, site); }
+void __rf_write_range(const void *address, size_t size, uint32_t site) { rf_access_range(address, size, true, site); }
 
 /* Every destructor stores its class's vtable pointer; only a change can hurt a concurrent virtual call. */
 void __rf_write_vptr(const void *address, const void *value, uint32_t site) {
@@ -96,26 +82,11 @@ static size_t searched(const char *text, char wanted, size_t most, bool string) 
     return passed + (passed < most);
 }
 
-static const char *pointer_at(const char *object, ptrdiff_t offset) { return *(const char *const *)(object + offset); }
-
-/* Threads may share a stream whose buffer allows it, as std::cout's does and a program's own may; and one that has
- * failed, which discards its output. So only the library's own string and file buffers count as written. The offsets
- * are fixed by the two libraries' binary interfaces. */
-static void print_to_stream(const char *stream, bool gnu, uint32_t site) {
-    enum { TO_VIRTUAL_BASE = -24, TO_TYPE = -8, TYPE_NAME = 8, STATE = 32 };
-    const ptrdiff_t to_buffer = gnu ? 232 : 40, to_position = gnu ? 40 : 48;
-    access_range(stream, sizeof stream, false, site); /* it may have been freed */
-    const char *ios = stream + (ptrdiff_t)pointer_at(pointer_at(stream, 0), TO_VIRTUAL_BASE);
-    const char *buffer = pointer_at(ios, to_buffer);
-    if (!buffer || *(const int *)(ios + STATE)) return;
-    access_range(buffer, sizeof buffer, false, site);
-    const char *type = pointer_at(pointer_at(buffer, 0), TO_TYPE); /* null under -fno-rtti */
-    const char *name = type ? pointer_at(type, TYPE_NAME) : "";
-    bool to_string =
-        rf_begins_with(name, "NSt7__cxx1115basic_stringbufI") || rf_begins_with(name, "NSt3__115basic_stringbufI");
-    bool to_file = rf_begins_with(name, "St13basic_filebufI") || rf_begins_with(name, "NSt3__113basic_filebufI");
-    if (to_string || (to_file && pointer_at(buffer, to_position))) /* a file that is not open has no position */
-        access_range(buffer + to_position, sizeof buffer, true, site);
+/* What strtol and strtod read of a decimal number, the byte that stops them included. */
+static size_t parsed(const char *text) {
+    size_t length = strspn(text, " \t\n");
+    length += text[length] == '-' || text[length] == '+';
+    return length + strspn(text + length, "0123456789") + 1;
 }
 
 void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t site) {
@@ -123,25 +94,28 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
     size_t size;
     switch (call) {
     case RF_STREAM_GNU:
-    case RF_STREAM_LLVM: print_to_stream(a, call == RF_STREAM_GNU, site); break;
-    case RF_STRING_PRINTED: access_range(a, with_terminator(a, n), true, site); break;
-    case RF_STRING_LENGTH: access_range(a, with_terminator(a, n), false, site); break;
+    case RF_STREAM_LLVM:
+        __rf_object(a, 0, 0, RF_OBJECT_OUTPUT | (call == RF_STREAM_LLVM ? RF_OBJECT_OF_LLVM : 0), site);
+        break;
+    case RF_STRING_NUMBER: rf_access_range(a, parsed(a), false, site); break;
+    case RF_STRING_PRINTED: rf_access_range(a, with_terminator(a, n), true, site); break;
+    case RF_STRING_LENGTH: rf_access_range(a, with_terminator(a, n), false, site); break;
     case RF_STRING_COPY:
     case RF_STRING_PAD:
-        access_range(b, size = with_terminator(b, n), false, site);
-        access_range(a, call == RF_STRING_PAD ? n : size, true, site);
+        rf_access_range(b, size = with_terminator(b, n), false, site);
+        rf_access_range(a, call == RF_STRING_PAD ? n : size, true, site);
         break;
     case RF_STRING_APPEND:
-        access_range(a, size = strlen(a) + 1, false, site);
-        access_range(b, with_terminator(b, n), false, site);
-        access_range((const char *)a + size - 1, strnlen(b, n) + 1, true, site);
+        rf_access_range(a, size = strlen(a) + 1, false, site);
+        rf_access_range(b, with_terminator(b, n), false, site);
+        rf_access_range((const char *)a + size - 1, strnlen(b, n) + 1, true, site);
         break;
     case RF_STRING_COMPARE:
     case RF_BYTES_COMPARE:
-        access_range(a, size = compared(a, b, n, call == RF_STRING_COMPARE), false, site);
-        access_range(b, size, false, site);
+        rf_access_range(a, size = compared(a, b, n, call == RF_STRING_COMPARE), false, site);
+        rf_access_range(b, size, false, site);
         break;
-    default: access_range(a, searched(a, (char)(uintptr_t)b, n, call == RF_STRING_FIND), false, site);
+    default: rf_access_range(a, searched(a, (char)(uintptr_t)b, n, call == RF_STRING_FIND), false, site);
     }
 }
 
@@ -149,9 +123,9 @@ static RF_PROCESS bool in_atomic;
 
 __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
                                                    uint32_t site) {
-    if (!rf_fast.epoch) access_alone(address, size, (how & 0xff) != RF_ATOMIC_LOAD, site);
+    if (!rf_fast.epoch) rf_access_alone(address, size, (how & 0xff) != RF_ATOMIC_LOAD, site);
     if (!rf_fast.epoch || !size) return 0;
-    bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, known(site));
+    bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, rf_known_site(site));
     in_atomic = true;
     return spurious;
 }
@@ -164,11 +138,12 @@ void __rf_atomic_end(void) {
 }
 
 void __rf_fence(uint32_t order, uint32_t site) {
-    if (rf_fast.epoch && order != RF_RELAXED) rf_thread_fence(rf_running(), RF_MIN(order, RF_SEQ_CST), known(site));
+    if (rf_fast.epoch && order != RF_RELAXED)
+        rf_thread_fence(rf_running(), RF_MIN(order, RF_SEQ_CST), rf_known_site(site));
 }
 
 __attribute__((used)) static void spin(uint32_t site) {
-    if (rf_fast.epoch) rf_yield(rf_running(), known(site));
+    if (rf_fast.epoch) rf_yield(rf_running(), rf_known_site(site));
 }
 RF_CAPTURING_ENTRY(__rf_spin, spin);
 
@@ -177,7 +152,7 @@ static __thread uint32_t unkept __attribute__((tls_model("initial-exec")));
 
 uint32_t *__rf_enter(uint32_t site) {
     struct rf_calls *calls = rf_fast.calls;
-    if (!calls || RF_UNLIKELY(!known(site) || calls->top == calls->root + RF_MAX_CALLS - 1)) return &unkept;
+    if (!calls || RF_UNLIKELY(!rf_known_site(site) || calls->top == calls->root + RF_MAX_CALLS - 1)) return &unkept;
     struct rf_call *caller = calls->top, *frame = calls->top = caller + 1;
     *frame = (struct rf_call){.function = site, .context = rf_combine(caller->context, rf_site(caller->site)->id)};
     if (RF_UNLIKELY(caller->under_lock)) rf_enter_callback(rf_running());
@@ -207,11 +182,12 @@ void __rf_resume(uint32_t *slot) {
 }
 
 void __rf_local(const void *address, size_t size, uint32_t site) {
-    if (rf_is_observed() && rf_self() && known(site) && size) RF_OBSERVE(local, rf_me, (uintptr_t)address, size, site);
+    if (rf_is_observed() && rf_self() && rf_known_site(site) && size)
+        RF_OBSERVE(local, rf_me, (uintptr_t)address, size, site);
 }
 
 void __rf_local_end(const void *address, size_t size, uint32_t site) {
-    if (rf_fast.epoch && known(site)) rf_end_local(rf_running(), (uintptr_t)address, size, site);
+    if (rf_fast.epoch && rf_known_site(site)) rf_end_local(rf_running(), (uintptr_t)address, size, site);
 }
 
 void __rf_thread_local(const struct rf_module *module, const void *address, size_t size, uint32_t name,
@@ -225,7 +201,7 @@ __attribute__((used)) static void call(const void *callee, uint32_t site, const 
     if (!rf_fast.calls) return;
     struct rf_thread *self = rf_running();
     rf_settle(self);
-    if (!known(site)) return;
+    if (!rf_known_site(site)) return;
     self->calls.top->site = site;
     rf_enter_code(self, callee, site, (const void *[RF_LENT_ARGUMENTS]){a, b, c});
 }

@@ -39,6 +39,8 @@ void rf_reborn(const void *block, size_t size);
 void rf_allocation_init(void);
 void rf_wrap_other_allocators(void);
 void rf_process_hooks_init(void);
+void rf_instruction_hooks_init(void);
+void rf_bind_libraries(void); /* last, when the runtime has looked up all that it interposes */
 void rf_stdio_hooks_init(void);
 
 #endif

@@ -3,16 +3,14 @@
  * Invariant: a block starts a new life when it is handed out, whoever had it before. Instrumented code says so itself,
  * through __rf_allocated. Libraries are made to, by pointing their linkage tables at the wrappers here.
  */
-#include "arch/machine.h"
 #include "hooks/interpose.h"
+#include "hooks/linkage.h"
 #include "memory/heap.h"
 #include "sched/allocation.h"
 #include "sched/library.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
-#include <sys/mman.h>
 
 void rf_reborn(const void *block, size_t size) {
     if (block && !rf_heap_owns((uintptr_t)block) && rf_self() && rf_is_threaded())
@@ -57,29 +55,11 @@ static const struct row {
     allocator **real, *wrapper;
 } rows[] = {ALLOCATORS(ROW)};
 
-/* The loader relocates these entries in place, unless the section is read-only. */
-static uintptr_t dynamic_entry(const struct link_map *file, long tag, bool is_address) {
-    for (const ElfW(Dyn) *entry = file->l_ld; entry && entry->d_tag; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_ptr + (is_address && entry->d_un.d_ptr < file->l_addr ? file->l_addr : 0);
-    return 0;
-}
-
-static void redirect(const struct link_map *file, long table_tag, long size_tag) {
-    const ElfW(Rela) *relocations = (const ElfW(Rela) *)dynamic_entry(file, table_tag, true);
-    const ElfW(Sym) *symbols = (const ElfW(Sym) *)dynamic_entry(file, DT_SYMTAB, true);
-    const char *names = (const char *)dynamic_entry(file, DT_STRTAB, true);
-    size_t count = relocations && symbols && names ? dynamic_entry(file, size_tag, false) / sizeof *relocations : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!rf_is_linkage_slot(ELF64_R_TYPE(relocations[i].r_info))) continue;
-        allocator **slot = (allocator **)(file->l_addr + relocations[i].r_offset);
-        const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
-        for (const struct row *row = rows; row < rows + RF_COUNT(rows); row++) {
-            if (!*row->real || *slot != *row->real || strcmp(name, row->name) != 0) continue;
-            if (!rf_syscall(SYS_mprotect, rf_align_down((uintptr_t)slot, RF_PAGE), RF_PAGE, PROT_READ | PROT_WRITE))
-                *slot = row->wrapper;
-        }
-    }
+static void redirect_to_wrapper(const struct rf_reference *reference, void *unused) {
+    (void)unused;
+    for (const struct row *row = rows; row < rows + RF_COUNT(rows); row++)
+        if (*row->real && *reference->slot == (void *)*row->real && !strcmp(reference->name, row->name))
+            rf_overwrite(reference->file, reference->slot, &row->wrapper, sizeof row->wrapper);
 }
 
 void rf_wrap_other_allocators(void) {
@@ -90,8 +70,6 @@ void rf_wrap_other_allocators(void) {
         any |= *row->real != NULL;
     }
     dlerror(); /* the program must not find an error of ours */
-    for (const struct link_map *file = _r_debug.r_map->l_next; any && file; file = file->l_next) {
-        redirect(file, DT_JMPREL, DT_PLTRELSZ);
-        redirect(file, DT_RELA, DT_RELASZ);
-    }
+    for (const struct link_map *file = _r_debug.r_map->l_next; any && file; file = file->l_next)
+        rf_visit_references(file, redirect_to_wrapper, NULL);
 }

@@ -69,12 +69,20 @@ static void append(const struct rf_view *view, struct rf_cell_list *list, uint64
     list->cells[list->count++] = cell;
 }
 
+static RF_NOINLINE void check_side_lists(const struct rf_view *view, struct rf_word *word, uintptr_t address,
+                                         uint64_t cell) {
+    for (int other = RF_PLAIN_READ; other <= RF_PLAIN_WRITE; other++)
+        if (conflicting[rf_cell_class(cell)] >> other & 1)
+            check_list(view, word, &word->side_lists[other], address, cell);
+}
+
 void rf_record_in_word(const struct rf_view *view, struct rf_word *word, uintptr_t address, uint64_t cell) {
     enum rf_access_class class = rf_cell_class(cell);
     unsigned occupied = 0;
     for (int other = 0; other < RF_ACCESS_CLASSES; other++) occupied |= (word->lists[other].count != 0) << other;
     for (unsigned left = occupied & conflicting[class]; left; left &= left - 1)
         check_list(view, word, &word->lists[__builtin_ctz(left)], address, cell);
+    if (RF_UNLIKELY(word->side_lists)) check_side_lists(view, word, address, cell);
     append(view, &word->lists[class], cell);
     if (class == RF_PLAIN_WRITE) word->overwritten_bytes |= (uint8_t)cell;
     word->cells[0] = word->locations || word->racy_bytes || class > RF_PLAIN_WRITE ? 0 : cell;
@@ -92,7 +100,7 @@ static inline bool record_in_cells(const struct rf_view *view, uint64_t cells[2]
         } else if (old[i] & cell & RF_CELL_BYTES) {
             if (!happened_before(view, old[i])) {
                 if ((old[i] | cell) & RF_CELL_WRITE) return false;
-            } else if (cell & RF_CELL_WRITE || !(old[i] & RF_CELL_WRITE)) {
+            } else if (!((old[i] & ~cell & RF_CELL_WRITE) | (cell & ~old[i] & RF_CELL_SIDE))) {
                 old[i] = without(old[i], cell);
             }
         }
@@ -121,6 +129,30 @@ bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size
         racy |= (word->racy_bytes & bytes) != 0;
     }
     return racy;
+}
+
+static void record_beside_word(const struct rf_view *view, struct rf_word *word, uintptr_t address, uint64_t cell) {
+    for (unsigned left = conflicting[rf_cell_class(cell)]; left; left &= left - 1) {
+        const struct rf_cell_list *list = &word->lists[__builtin_ctz(left)];
+        for (uint32_t i = 0; i < list->count; i++)
+            if (list->cells[i] & cell & RF_CELL_BYTES && !happened_before(view, list->cells[i]))
+                report(word, address, list->cells[i], cell);
+    }
+    struct rf_cell_list *own = rf_side_list(word, cell);
+    check_side_lists(view, word, address, cell);
+    append(view, own, cell);
+}
+
+void rf_record_side_access(const struct rf_view *view, uintptr_t address, size_t size, bool writes, uint32_t where,
+                           bool each_site) {
+    const uint64_t stem = rf_cell(view->now.epoch, where, writes ? RF_PLAIN_WRITE : RF_PLAIN_READ);
+    for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
+        uint64_t *cells = rf_cells(address), bytes = rf_bytes_in_word(address, end - address);
+        if (!each_site && rf_cells_cover(cells, view->now.epoch, bytes | (stem & RF_CELL_WRITE))) continue;
+        struct rf_word *word = rf_word_of(cells);
+        if (!word && record_in_cells(view, cells, stem | bytes | RF_CELL_SIDE)) continue;
+        record_beside_word(view, word ? word : rf_expand(cells), address, stem | bytes);
+    }
 }
 
 void rf_check_last_write(const struct rf_view *view, uintptr_t address, size_t size, uint32_t where) {

@@ -25,6 +25,11 @@ bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size
 /* The same for bytes within one expanded word. */
 void rf_record_in_word(const struct rf_view *view, struct rf_word *word, uintptr_t address, uint64_t cell);
 
+/* Checks and records a plain access that stays to the side: it neither covers nor displaces any of the others, whose
+ * races are then found just as without it. Unless `each_site`, one that repeats such another is left out. */
+void rf_record_side_access(const struct rf_view *view, uintptr_t address, size_t size, bool writes, uint32_t where,
+                           bool each_site);
+
 /* Checks a write of memory that is about to be forgotten, without making shadow for it. */
 void rf_check_last_write(const struct rf_view *view, uintptr_t address, size_t size, uint32_t where);
 

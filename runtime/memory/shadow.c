@@ -61,25 +61,41 @@ bool rf_shadow_next_page(uintptr_t *address, uintptr_t end) {
     return false;
 }
 
+enum { SIDE_LISTS = RF_PLAIN_WRITE + 1 };
+
+struct rf_cell_list *rf_side_list(struct rf_word *word, uint64_t cell) {
+    if (!word->side_lists) word->side_lists = rf_borrow(SIDE_LISTS * sizeof *word->side_lists);
+    return &word->side_lists[(cell & RF_CELL_WRITE) != 0];
+}
+
 struct rf_word *rf_expand(uint64_t cells[2]) {
     struct rf_word *word = rf_borrow(sizeof *word);
     word->cells = cells;
     for (int i = 0; i < 2; i++) {
         if (rf_cell_epoch(cells[i]) <= rf_epochs.base) continue;
-        struct rf_cell_list *list = &word->lists[rf_cell_class(cells[i])];
+        struct rf_cell_list *list =
+            cells[i] & RF_CELL_SIDE ? rf_side_list(word, cells[i]) : &word->lists[rf_cell_class(cells[i])];
         RF_RESERVE(list->cells, list->count, list->capacity);
-        list->cells[list->count++] = cells[i];
+        list->cells[list->count++] = cells[i] & ~(uint64_t)RF_CELL_SIDE;
     }
     cells[0] = 0;
     cells[1] = (uint64_t)rf_epochs.base << 32 | ((uintptr_t)word - RF_ZONE(RF_ZONE_EXECUTION)) / 16;
     return word;
 }
 
+static void empty_lists(struct rf_cell_list *lists, size_t count) {
+    for (struct rf_cell_list *list = lists; list < lists + count; list++)
+        if (list->cells) rf_give_back(list->cells, list->capacity * sizeof *list->cells);
+}
+
 static void recycle(struct rf_word *word) {
     if (word->pins) return;
     rf_on_forget(word);
-    for (struct rf_cell_list *list = word->lists; list < word->lists + RF_ACCESS_CLASSES; list++)
-        if (list->cells) rf_give_back(list->cells, list->capacity * sizeof *list->cells);
+    empty_lists(word->lists, RF_ACCESS_CLASSES);
+    if (word->side_lists) {
+        empty_lists(word->side_lists, SIDE_LISTS);
+        rf_give_back(word->side_lists, SIDE_LISTS * sizeof *word->side_lists);
+    }
     rf_give_back(word, sizeof *word);
 }
 

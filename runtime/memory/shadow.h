@@ -12,6 +12,8 @@
 /* A cell, from the top: epoch (32 bits), where (22), access class (2), and the bytes of the word (8). */
 enum rf_access_class { RF_PLAIN_READ, RF_PLAIN_WRITE, RF_ATOMIC_READ, RF_ATOMIC_WRITE, RF_ACCESS_CLASSES };
 enum { RF_CELL_BYTES = 0xff, RF_CELL_WRITE = RF_PLAIN_WRITE << 8 };
+/* An atomic access is never in a word's two cells, so there its bit marks a side access (race.h). */
+enum { RF_CELL_SIDE = RF_ATOMIC_READ << 8 };
 
 static inline uint64_t rf_cell(uint32_t epoch, uint32_t where, enum rf_access_class class) {
     return (uint64_t)epoch << 32 | where << 10 | class << 8;
@@ -22,7 +24,8 @@ static inline enum rf_access_class rf_cell_class(uint64_t cell) { return cell >>
 
 /* True if the cells already record these bytes as accessed in this epoch, at least as strongly. */
 static inline bool rf_cells_cover(const uint64_t cells[2], uint32_t epoch, uint64_t bytes_and_write) {
-    uint64_t wanted = (uint64_t)epoch << 32 | bytes_and_write, compared = ~(uint64_t)UINT32_MAX | bytes_and_write;
+    uint64_t wanted = (uint64_t)epoch << 32 | bytes_and_write,
+             compared = ~(uint64_t)UINT32_MAX | RF_CELL_SIDE | bytes_and_write;
     return (cells[0] & compared) == wanted || (cells[1] & compared) == wanted;
 }
 
@@ -31,6 +34,7 @@ struct rf_word {
         uint64_t *cells;
         uint32_t count, capacity;
     } lists[RF_ACCESS_CLASSES];
+    struct rf_cell_list *side_lists; /* of side reads and side writes, or null */
     struct rf_location *locations;
     uint64_t *cells;
     uint32_t pins;             /* operations in progress, which keep it from being recycled */
@@ -73,6 +77,7 @@ static inline bool rf_is_untouched(const uint64_t cells[2]) {
 }
 
 struct rf_word *rf_expand(uint64_t cells[2]);
+struct rf_cell_list *rf_side_list(struct rf_word *word, uint64_t cell);
 
 /* Moves `*address` to the first page at or after it, and before `end`, that has any shadow; false if none has. */
 bool rf_shadow_next_page(uintptr_t *address, uintptr_t end);

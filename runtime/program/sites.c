@@ -36,6 +36,7 @@ void rf_sites_remove(const struct rf_module *module) {
     struct rf_site *remains = rf_alloc(module->site_count * sizeof *remains);
     for (uint32_t i = 0; i < module->site_count; i++) {
         remains[i].id = module->sites[i].id;
+        if (rf_is_side(&module->sites[i])) remains[i].kind = module->sites[i].kind;
         rf_sites.sites[module->base + i] = &remains[i];
     }
     for (uint32_t i = 0; i < module->function_count; i++)

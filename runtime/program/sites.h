@@ -23,6 +23,14 @@ extern struct rf_site_table rf_sites;
 
 static inline const struct rf_site *rf_site(uint32_t site) { return rf_sites.sites[site]; }
 
+/* See "side accesses" in rf/abi.h. */
+static inline bool rf_is_exempt(const struct rf_site *site) {
+    return site->kind == RF_SITE_EXEMPT || site->kind == RF_SITE_SPECULATIVE;
+}
+static inline bool rf_is_side(const struct rf_site *site) {
+    return site->kind == RF_SITE_LIBRARY_ACCESS || rf_is_exempt(site);
+}
+
 /* One of the site's strings, as in rf_site_text(site, rf_site(site)->function). */
 const char *rf_site_text(uint32_t site, uint32_t offset);
 static inline const char *rf_site_callee(uint32_t site) { return rf_site_text(site, rf_site(site)->callee); }

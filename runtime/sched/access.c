@@ -22,15 +22,33 @@ void rf_meet_rivals(struct rf_thread *self) {
     }
 }
 
+/* A search for another fault, as in a replay, passes over those of side accesses. */
+static bool may_fault(const struct rf_site *site) {
+    if (RF_LIKELY(!rf_is_side(site))) return true;
+    uint64_t wanted = rf_world.plan ? rf_world.plan->only_race : 0;
+    return site->kind != RF_SITE_SPECULATIVE && (!wanted || wanted == rf_signature(RF_USE_AFTER_FREE, site->id) ||
+                                                 wanted == rf_signature(RF_HEAP_OVERFLOW, site->id));
+}
+
+/* False if the bytes are not the program's, and that is passed over. */
+static bool check_storage(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
+    if (!may_fault(rf_site(site)) && rf_heap_owns(address) && rf_heap_first_invalid(address, size, writes))
+        return false;
+    if (rf_site(site)->kind != RF_SITE_SPECULATIVE) rf_check_storage(self, address, size, writes, site);
+    return true;
+}
+
 static void check(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     enum { SUSPICIOUS = 1 << 24 };
-    rf_check_storage(self, address, size, writes, site);
+    if (!check_storage(self, address, size, writes, site)) return;
     if (RF_UNLIKELY(size > SUSPICIOUS) &&
         !rf_heap_owns(address)) /* a wild length must crash before its shadow fills memory */
         for (size_t at = 0; at < size; at += SUSPICIOUS / 16) (void)*(volatile const char *)(address + at);
     if (RF_UNLIKELY(self->handler.running)) rf_note_handler_access(self, address, size, writes);
-    if (rf_record_access(&self->view, address, size, writes ? RF_PLAIN_WRITE : RF_PLAIN_READ,
-                         rf_where(&self->calls, site)))
+    uint32_t where = rf_where(&self->calls, site);
+    if (RF_UNLIKELY(rf_is_side(rf_site(site))))
+        rf_record_side_access(&self->view, address, size, writes, where, rf_is_exempt(rf_site(site)));
+    else if (rf_record_access(&self->view, address, size, writes ? RF_PLAIN_WRITE : RF_PLAIN_READ, where))
         rf_learn_point(rf_site(site)->id);
 }
 
@@ -39,7 +57,7 @@ static RF_NOINLINE void access_as_step(struct rf_thread *self, uintptr_t address
     rf_prepare(self, writes ? RF_OP_WRITE : RF_OP_READ, site, address, size, writes ? RF_WRITES : RF_READS);
     rf_step(self);
     rf_meet_rivals(self);
-    if (rf_heap_owns(address)) rf_check_heap(address, size, writes, site);
+    if (rf_heap_owns(address) && may_fault(rf_site(site))) rf_check_heap(address, size, writes, site);
     uint64_t value = rf_peek((const void *)address, size);
     if (!writes) {
         self->step.event.flags |= RF_STEP_READS;
@@ -61,10 +79,22 @@ static RF_NOINLINE void yield_after_budget(struct rf_thread *self, uintptr_t add
     rf_advance_to(rf_time.now + RF_ACCESS_BUDGET / 4); /* the least that so many take, so that others' sleeps end */
     rf_prepare(self, RF_OP_YIELD, site, 0, 0, 0);
     rf_step(self);
-    if (rf_heap_owns(address)) rf_check_heap(address, size, false, site);
+    if (rf_heap_owns(address) && may_fault(rf_site(site))) rf_check_heap(address, size, false, site);
     self->step.event.flags |= RF_STEP_READS;
     self->step.event.read = rf_peek((const void *)address, size) + address;
     rf_done(self);
+}
+
+/* An exempt function may spin too. Its accesses have a larger budget of their own, and others' yields stay in place. */
+static bool is_exempt_budget_spent(void) {
+    enum { EXEMPT_BUDGET = 16 * RF_ACCESS_BUDGET };
+    static RF_WORLD struct {
+        uint64_t step;
+        uint32_t count;
+    } since;
+    since.count = since.step == rf_world.steps ? since.count + 1 : 0;
+    since.step = rf_world.steps;
+    return since.count >= EXEMPT_BUDGET;
 }
 
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
@@ -74,8 +104,11 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
         access_as_step(self, address, size, writes, site);
         return;
     }
-    if (RF_UNLIKELY(rf_fast.budget <= 0)) yield_after_budget(self, address, size, site);
-    if (writes && address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low)
+    bool is_side = rf_is_side(rf_site(site)), by_library = rf_site(site)->kind == RF_SITE_LIBRARY_ACCESS;
+    if (RF_UNLIKELY(is_side ? !by_library && is_exempt_budget_spent() : rf_fast.budget <= 0))
+        yield_after_budget(self, address, size, site);
+    if (writes && !by_library &&
+        address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low)
         rf_note_effect(self);
     RF_OBSERVE(access, self, site);
     check(self, address, size, writes, site);

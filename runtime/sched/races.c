@@ -31,6 +31,7 @@ static struct rf_verdict verdict_on(const struct rf_race *race) {
 }
 
 static bool is_wanted(const struct rf_race *race, uint64_t signature) {
+    if (rf_is_exempt(rf_site_of_cell(race->earlier)) || rf_is_exempt(rf_site_of_cell(race->later))) return false;
     for (uint32_t i = 0; i < races.allowance_count; i++)
         if (race->address - races.allowances[i].address < races.allowances[i].size) return false;
     return rf_world.plan->only_race ? rf_world.plan->only_race == signature : !rf_host.is_ignored(signature);
@@ -44,12 +45,12 @@ void rf_suspect(const struct rf_race *race) {
         chooser->suspect(chooser->state, verdict.sites[0], verdict.sites[1]);
 }
 
-static void learn_from(uint64_t cell) {
+static void learn_from(uint64_t cell, void (*learn)(uint64_t site_id)) {
     const struct rf_site *site = rf_site_of_cell(cell);
     if (rf_cell_class(cell) <= RF_PLAIN_WRITE)
-        rf_learn_point(site->id);
+        learn(site->id);
     else if (site->kind != RF_SITE_ACCESS)
-        rf_learn_point(RF_UNLOCK_POINT);
+        learn(RF_UNLOCK_POINT);
 }
 
 void rf_judge_race(const struct rf_race *race) {
@@ -63,17 +64,18 @@ void rf_judge_race(const struct rf_race *race) {
 
 static bool on_race(const struct rf_race *race) {
     if (rf_learn_from_uses(race)) return true;
+    /* A race with a side access changes nothing in the rest of the execution. */
+    bool counts = !rf_is_side(rf_site_of_cell(race->earlier)) && !rf_is_side(rf_site_of_cell(race->later));
     if (rf_world.observer && rf_world.observer->race) {
         rf_world.observer->race(rf_world.running, race);
         return false;
     }
     /* The model says nothing of a program that goes on past a race, and what hardware does is closest to this. */
-    rf_time.visible_before = rf_time.now + 1;
-    learn_from(race->earlier);
-    learn_from(race->later);
+    if (counts) rf_time.visible_before = rf_time.now + 1;
+    learn_from(race->earlier, counts ? rf_learn_point : rf_learn_for_later);
+    learn_from(race->later, counts ? rf_learn_point : rf_learn_for_later);
     rf_judge_race(race);
-
-    return true;
+    return counts;
 }
 
 void rf_races_init(void) { rf_on_race = on_race; }

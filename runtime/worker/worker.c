@@ -115,6 +115,7 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
     struct rf_chooser chooser = make_chooser(trials);
     rf_allocation_init();
     rf_process_hooks_init();
+    rf_instruction_hooks_init();
 
     struct rf_host host = {settings, fibers, .refuse = rf_worker_refuse, .is_ignored = rf_is_ignored,
                            .thread_ending = rf_abandon_robust_locks};
@@ -134,5 +135,6 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
     if (!sees_all && settings->isolation != RF_ISOLATION_FRESH)
         rf_worker_leave(RF_MESSAGE_DESCEND, "this kernel has no syscall user dispatch, so calls inside libc go unseen");
     if (!sees_all) before_input();
+    rf_bind_libraries();
     rf_loop_begin(chooser, fibers);
 }

@@ -52,10 +52,15 @@ int guarded(void) {
     return seen;
 }
 
+// An exempt function makes side accesses.
 // CHECK-LABEL: define {{.*}}@annotated(
+// CHECK: call void @__rf_read_range({{.*}}@counter
+// CHECK: call void @__rf_write_range({{.*}}@counter
 __attribute__((annotate("rf_no_race_check"))) void annotated(void) { counter++; }
 
 // CHECK-LABEL: define {{.*}}@disabled(
+// CHECK: call void @__rf_read_range({{.*}}@counter
+// CHECK: call void @__rf_write_range({{.*}}@counter
 // CHECK: call i32 @__rf_atomic_begin
 __attribute__((disable_sanitizer_instrumentation)) void disabled(void) {
     counter++;

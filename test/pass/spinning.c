@@ -36,7 +36,7 @@ void fences(void) {
 // CHECK: call void @__rf_call({{.*}} null,
 // CHECK-NEXT: lock incl
 // CHECK-NEXT: call void @__rf_return()
-// CHECK: rdtsc
+// CHECK: call __rf_thunk_instruction; rdtsc
 void opaque(void) {
     __asm__ volatile("lock incl %0" : "+m"(flag));
     __asm__ volatile("# only a comment" ::: "memory");

@@ -81,6 +81,12 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
     print_access("from", a, 1, site);
 }
 
+void __rf_object(const void *object, size_t from, size_t count, uint32_t use, uint32_t site) {
+    (void)from, (void)count;
+    printf("object use=%u ", use);
+    print_access("from", object, 1, site);
+}
+
 uint32_t __rf_atomic_begin(void *address, size_t size, const void *expected, uint32_t how, uint32_t site) {
     printf("atomic how=%06x expected=%d ", how, expected ? *(const unsigned char *)expected : -1);
     print_access("size", address, size, site);

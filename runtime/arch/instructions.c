@@ -1,0 +1,72 @@
+/* instructions.c: see instructions.h. */
+#include "arch/instructions.h"
+#include "arch/owner.h"
+
+#include <cpuid.h>
+
+/* As __rf_instruction pushes them; the registers are in the order of their numbers. */
+struct frame {
+    uint64_t registers[16], flags;
+    const uint8_t *next;
+};
+enum { RAX, RCX, RDX };
+
+__attribute__((used)) static RF_WORKER rf_reader *read_value;
+__attribute__((used)) static RF_WORKER bool has_xsave;
+
+void rf_emulate_instructions(rf_reader *reader) {
+    unsigned a, b, c, d;
+    has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
+    read_value = reader;
+}
+
+static void read_counter(struct frame *frame, bool with_processor, unsigned length) {
+    uint64_t ticks, processor = 0;
+    if (!read_value(RF_READ_TICKS, &ticks) || (with_processor && !read_value(RF_READ_PROCESSOR, &processor))) return;
+    frame->registers[RAX] = (uint32_t)ticks;
+    frame->registers[RDX] = ticks >> 32;
+    if (with_processor) frame->registers[RCX] = processor;
+    frame->next += length;
+}
+
+/* rdrand, rdseed and rdpid are 0F C7 and a register, after prefixes. */
+__attribute__((used)) static void emulate(struct frame *frame) {
+    enum { SHORT = 0x66, REPEAT = 0xf3, WIDE = 8, HIGH_REGISTER = 1, CARRY = 1, STATUS_FLAGS = 0x8d5 };
+    const uint8_t *code = frame->next;
+    if (code[0] == 0x0f && code[1] == 0x31) read_counter(frame, false, 2);
+    if (code[0] == 0x0f && code[1] == 0x01 && code[2] == 0xf9) read_counter(frame, true, 3);
+    uint8_t prefix = *code == SHORT || *code == REPEAT ? *code++ : 0, extension = *code >> 4 == 4 ? *code++ : 0;
+    if (code[0] != 0x0f || code[1] != 0xc7 || code[2] < (prefix == REPEAT ? 0xf8 : 0xf0)) return;
+    uint64_t value, *target = &frame->registers[(code[2] & 7) + 8 * (extension & HIGH_REGISTER)];
+    if (!read_value(prefix == REPEAT ? RF_READ_PROCESSOR : RF_READ_RANDOM, &value)) return;
+    *target = extension & WIDE ? value : prefix == SHORT ? (*target & ~0xffffULL) | (uint16_t)value : (uint32_t)value;
+    if (prefix != REPEAT) frame->flags = (frame->flags & ~STATUS_FLAGS) | CARRY;
+    frame->next = code + 3;
+}
+
+/* The reader may let other threads run, so it saves the vector registers too: those of x87, SSE, AVX and AVX-512 take
+ * 2,688 bytes, and the header at 512 must start out as zero. The stack pointer is popped into rbp, ahead of that
+ * register. */
+__asm__(".text; .globl __rf_instruction; .type __rf_instruction, @function\n"
+        "__rf_instruction: .cfi_startproc\n"
+        "pushfq; .cfi_adjust_cfa_offset 8\n"
+        "cmpq $0, read_value(%rip); je 5f\n"
+        ".irp r, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp, rsp, rbx, rdx, rcx, rax\n"
+        "push %\\r; .cfi_adjust_cfa_offset 8\n"
+        ".endr\n"
+        "mov %rsp, %rbx; .cfi_def_cfa_register rbx; .cfi_rel_offset rbx, 24\n"
+        "sub $2688, %rsp; and $-64, %rsp; cld\n"
+        "lea 512(%rsp), %rdi; xor %eax, %eax; mov $8, %ecx; rep stosq\n"
+        "mov $0xe7, %eax; xor %edx, %edx; cmpb $0, has_xsave(%rip); je 1f; xsave (%rsp); jmp 2f\n"
+        "1: fxsave (%rsp)\n"
+        "2: mov %rbx, %rdi; call emulate\n"
+        "mov $0xe7, %eax; xor %edx, %edx; cmpb $0, has_xsave(%rip); je 3f; xrstor (%rsp); jmp 4f\n"
+        "3: fxrstor (%rsp)\n"
+        "4: mov %rbx, %rsp; .cfi_def_cfa_register rsp\n"
+        ".cfi_restore rbx\n"
+        ".irp r, rax, rcx, rdx, rbx, rbp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15\n"
+        "pop %\\r; .cfi_adjust_cfa_offset -8\n"
+        ".endr\n"
+        "5: popfq; .cfi_adjust_cfa_offset -8\n"
+        "ret\n"
+        ".cfi_endproc; .size __rf_instruction, . - __rf_instruction");

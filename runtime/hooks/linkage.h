@@ -1,0 +1,25 @@
+/* linkage.h: the dynamic symbols and relocations of a loaded file, as they lie in memory. */
+#ifndef RF_HOOKS_LINKAGE_H
+#define RF_HOOKS_LINKAGE_H
+
+#include "base/util.h"
+
+#include <link.h>
+
+/* A slot that the loader has filled with a symbol's address. */
+struct rf_reference {
+    const struct link_map *file;
+    const char *name;
+    const ElfW(Sym) * symbol;
+    void **slot;
+};
+void rf_visit_references(const struct link_map *file,
+                         void (*visit)(const struct rf_reference *reference, void *context), void *context);
+
+/* The file's definitions of a name, one for each version: the first if `after` is null. Null when none is left. */
+ElfW(Sym) * rf_next_definition(const struct link_map *file, const char *name, const ElfW(Sym) * after);
+
+/* Changes bytes of the file's memory, however that is protected; false if the kernel refuses. */
+bool rf_overwrite(const struct link_map *file, void *to, const void *from, size_t size);
+
+#endif

@@ -1,0 +1,112 @@
+/* objects.c: the bytes that compiled functions of the C++ libraries touch in strings, streams and trees.
+ *
+ * Invariant: a pointer is followed only after the memory that holds it has been checked, since that may be freed. The
+ * offsets are fixed by the two libraries' binary interfaces.
+ */
+#include "hooks/instrumented.h"
+
+#include <wchar.h>
+
+struct use {
+    const char *object;
+    bool of_llvm;
+    size_t width; /* of a character */
+    uint32_t site;
+};
+
+static const char *pointer_at(const char *object, ptrdiff_t offset) { return *(const char *const *)(object + offset); }
+static size_t number_at(const char *object, ptrdiff_t offset) { return *(const size_t *)(object + offset); }
+
+static void touch_word(const struct use *use, const char *address, bool writes) {
+    rf_access_range(address, sizeof(void *), writes, use->site);
+}
+
+/* libstdc++'s string starts with a pointer and a length. The first byte of libc++'s tells whether a length and a
+ * pointer follow, or else holds the length of the characters that do. */
+enum { LENGTH = 8, LLVM_POINTER = 16, LLVM_IS_LONG = 1 };
+
+static void touch_string(const struct use *use, bool writes) {
+    rf_access_range(use->object, use->of_llvm ? 1 : 2 * sizeof(void *), writes, use->site);
+    if (use->of_llvm && *use->object & LLVM_IS_LONG) touch_word(use, use->object + LENGTH, writes);
+}
+
+static void touch_text(const struct use *use, size_t from, size_t count, bool writes) {
+    const char *string = use->object;
+    bool is_short = use->of_llvm && !(*string & LLVM_IS_LONG);
+    size_t length = is_short ? (unsigned char)*string >> 1 : number_at(string, LENGTH);
+    const char *text = is_short ? string + use->width : pointer_at(string, use->of_llvm ? LLVM_POINTER : 0);
+    if (from < length)
+        rf_access_range(text + from * use->width, RF_MIN(count, length - from) * use->width, writes, use->site);
+}
+
+static const char *put_position(const struct use *use, const char *buffer) { return buffer + (use->of_llvm ? 48 : 40); }
+
+/* Every use of a buffer counts as one of its position for output, since each may move the other's limit. */
+static void touch_buffer(const struct use *use, const char *buffer, bool writes) {
+    touch_word(use, put_position(use, buffer), writes);
+    if (writes) touch_word(use, buffer + (use->of_llvm ? 24 : 16), true);
+}
+
+/* Threads may share a buffer that allows it, as std::cout's does and a program's own may. So only the library's own
+ * string and file buffers count as written. */
+static void use_buffer(const struct use *use, const char *buffer, bool prints) {
+    enum { TO_TYPE = -8, TYPE_NAME = 8 };
+    touch_word(use, buffer, false);
+    const char *type = pointer_at(pointer_at(buffer, 0), TO_TYPE); /* null under -fno-rtti */
+    if (!type) return;
+    const char *name = pointer_at(type, TYPE_NAME);
+    bool of_string =
+        rf_begins_with(name, "NSt7__cxx1115basic_stringbufI") || rf_begins_with(name, "NSt3__115basic_stringbufI");
+    bool of_file = rf_begins_with(name, "St13basic_filebufI") || rf_begins_with(name, "NSt3__113basic_filebufI");
+    if (!of_string && !of_file) return;
+    /* A file that is not open has no position, and printing to it only looks. */
+    if (!prints)
+        touch_buffer(use, buffer, true);
+    else if (of_string || pointer_at(put_position(use, buffer), 0))
+        touch_word(use, put_position(use, buffer), true);
+    else if (rf_is_side(rf_site(rf_known_site(use->site))))
+        touch_word(use, put_position(use, buffer), false);
+}
+
+/* A stream that has failed discards its output, and may be shared for that. */
+static void use_stream(const struct use *use, bool prints) {
+    enum { TO_VIRTUAL_BASE = -24, STATE = 32 };
+    touch_word(use, use->object, false);
+    const char *ios = use->object + (ptrdiff_t)pointer_at(pointer_at(use->object, 0), TO_VIRTUAL_BASE);
+    const char *buffer = pointer_at(ios, use->of_llvm ? 40 : 232);
+    if (buffer && !(prints && *(const int *)(ios + STATE))) use_buffer(use, buffer, prints);
+}
+
+/* An iterator reads its node, and counts as reading the tree's header, where every change is recorded. The header is
+ * red, and its parent is the root, whose parent it is. */
+static void leave_tree_node(const struct use *use) {
+    enum { PARENT = 8, LINKS = 24, RED = 0, DEEPEST = 128 };
+    const char *node = use->object;
+    rf_access_range(node + PARENT, LINKS, false, use->site);
+    for (int depth = 0; depth < DEEPEST && pointer_at(node, PARENT); depth++, node = pointer_at(node, PARENT)) {
+        if (*(const int *)node != RED || pointer_at(pointer_at(node, PARENT), PARENT) != node) continue;
+        if (depth) touch_word(use, node + PARENT, false);
+        return;
+    }
+}
+
+void __rf_object(const void *object, size_t from, size_t count, uint32_t how, uint32_t site) {
+    enum { EXTRACTED_COUNT = 8 };
+    if (!rf_fast.calls || !object) return;
+    const struct use use = {object, how & RF_OBJECT_OF_LLVM, how & RF_OBJECT_WIDE ? sizeof(wchar_t) : 1, site};
+    switch (how &= RF_OBJECT_USE) {
+    case RF_OBJECT_STRING_READ:
+    case RF_OBJECT_STRING_WRITTEN: touch_string(&use, how == RF_OBJECT_STRING_WRITTEN); break;
+    case RF_OBJECT_TEXT_READ:
+    case RF_OBJECT_TEXT_WRITTEN: touch_text(&use, from, count, how == RF_OBJECT_TEXT_WRITTEN); break;
+    case RF_OBJECT_INPUT:
+    case RF_OBJECT_OUTPUT: use_stream(&use, how == RF_OBJECT_OUTPUT); break;
+    case RF_OBJECT_BUFFER: use_buffer(&use, object, false); break;
+    case RF_OBJECT_OWN_BUFFER_READ:
+    case RF_OBJECT_OWN_BUFFER_WRITTEN: touch_buffer(&use, object, how == RF_OBJECT_OWN_BUFFER_WRITTEN); break;
+    case RF_OBJECT_EXTRACTED:
+        rf_access_range((const void *)from, number_at(object, EXTRACTED_COUNT) * use.width, true, site);
+        break;
+    case RF_OBJECT_TREE_NODE: leave_tree_node(&use); break;
+    }
+}

@@ -5,6 +5,7 @@
 #include "diagnose/names.h"
 #include "diagnose/trace.h"
 #include "sched/hangs.h"
+#include "sched/loops.h"
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
@@ -201,6 +202,8 @@ static const char *with_locks_held(const struct rf_thread *thread, const char *r
 }
 
 static const char *how_it_spins(const struct rf_thread *thread) {
+    uintptr_t awaited = rf_awaited_in_loop(thread);
+    if (awaited) return rf_text("keeps reading %s", rf_name_of(awaited, RF_INNERMOST));
     uintptr_t address = thread->actor.op.address;
     const char *name = address ? rf_name_of(address, RF_INNERMOST) : rf_last_object_of(thread->actor.id);
     if (!thread->actor.spins && !rf_is_looping(thread)) return "is running";
@@ -219,6 +222,7 @@ static const char *summary_of(enum rf_hang how) {
     case RF_ALL_BLOCKED: return "no thread can go on";
     case RF_LOCK_CYCLE: return "threads wait for each other, while the rest run on";
     case RF_PROVED_SPINNING: return "nothing will ever change again";
+    case RF_ENDLESS_LOOP: return "one loop has gone round for longer than the limit, though other schedules end early";
     case RF_NO_PROGRESS: return "nothing has changed for longer than the limit";
     default:
         return rf_text(

@@ -5,6 +5,7 @@
  */
 #include "harness/harness.h"
 #include "rf/rf.h"
+#include "supervisor/outputs.h"
 #include "supervisor/supervisor.h"
 #include "supervisor/support/console.h"
 #include "supervisor/support/escape.h"
@@ -99,10 +100,7 @@ static int supervise(struct rf_pool *pool, const struct history *history, const 
     rf_options_init(&options);
     const char *error = text ? rf_options_parse_text(pool, &options, rf_bytes_of(text)) : NULL;
     if (!error && !argv) error = "rf_explore cannot read this program's arguments from /proc";
-    if (error) {
-        rf_console_say("%s", error);
-        return RF_STATUS_ERROR;
-    }
+    if (error) return rf_reject_options(&options, error);
     struct rf_command command = rf_own_command(pool, argv);
     command.variables = is_google_test(history->test_case) ? unsharded : NULL;
     fflush(stdout); /* so that the report comes under the case's heading */

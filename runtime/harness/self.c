@@ -4,8 +4,8 @@
  */
 #include "harness/harness.h"
 #include "protocol/channel.h"
+#include "supervisor/outputs.h"
 #include "supervisor/supervisor.h"
-#include "supervisor/support/console.h"
 #include "supervisor/support/escape.h"
 #include "supervisor/support/files.h"
 
@@ -20,9 +20,9 @@ static int supervise(const char *text, struct rf_command command) {
     const char *real = rf_begins_with(command.name, "/proc/") ? rf_path_real(&pool, command.name) : NULL;
     if (real) command.name = real;
 
-    int status = error ? RF_STATUS_ERROR : RF_STATUS_CLEAN;
+    int status = RF_STATUS_CLEAN;
     if (error) {
-        rf_console_say("%s", error);
+        status = rf_reject_options(&options, error);
     } else if (options.version) {
         puts("rf " RF_VERSION);
     } else if (options.help) {

@@ -2,6 +2,8 @@
  * supervisor of a campaign over itself, or just the program. */
 #include "harness/fuzzer/exchange.h"
 #include "harness/harness.h"
+#include "os/os.h"
+#include "worker/link.h"
 #include "worker/worker.h"
 
 #include <stdlib.h>
@@ -27,6 +29,8 @@ static void start_up(int argc, char **argv, char **envp) {
     } else if (options && *options && !rf_has_tests() && !rf_is_fuzz_target()) {
         environ = envp;
         _Exit(rf_supervise_self(options, "/proc/self/exe", argv));
+    } else if (worker) {
+        rf_watch_threads_after_exec(rf_tell_of_thread_after_exec);
     }
 }
 

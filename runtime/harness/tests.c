@@ -6,6 +6,7 @@
 #include "harness/harness.h"
 #include "rf/rf.h"
 #include "supervisor/formats/schedule_file.h"
+#include "supervisor/outputs.h"
 #include "supervisor/supervisor.h"
 #include "supervisor/support/console.h"
 #include "supervisor/support/escape.h"
@@ -66,19 +67,29 @@ static uint32_t kinds_named(const char *word) {
 
 /* summary.json becomes summary.NAME.json, so that no test overwrites another's. */
 static void name_outputs_after(struct rf_pool *pool, struct rf_options *options, const char *name) {
-    const char **paths[] = {&options->json, &options->junit, &options->sarif, &options->html, &options->stats};
-    for (size_t i = 0; i < RF_COUNT(paths); i++) {
-        const char *path = *paths[i];
+    for (size_t i = 0; i < RF_OUTPUT_COUNT; i++) {
+        const char *path = *rf_output_path(options, i);
         if (!path || !strcmp(path, "-") || rf_begins_with(path, "/dev/")) continue;
         const char *dot = strrchr(rf_path_name(path), '.'), *end = dot ? dot : path + strlen(path);
-        *paths[i] = rf_pool_text(pool, "%.*s.%s%s", (int)(end - path), path, name, end);
+        *rf_output_path(options, i) = rf_pool_text(pool, "%.*s.%s%s", (int)(end - path), path, name, end);
     }
 }
 
 static const char *options_of(struct rf_pool *pool, struct rf_options *options, const char *own, char *const *words) {
     const char *error = rf_options_from_variable(pool, options, getenv(RF_OPTIONS_VARIABLE));
-    if (!error) error = rf_options_parse_text(pool, options, rf_bytes_of(own));
-    return error ? error : rf_options_parse_all(pool, options, RF_VERB_RUN, words);
+    error = rf_first_error(error, rf_options_parse_text(pool, options, rf_bytes_of(own)));
+    return rf_first_error(error, rf_options_parse_all(pool, options, RF_VERB_RUN, words));
+}
+
+/* Also of the tests that this run will not get to. */
+static void remove_old_outputs(struct rf_pool *pool, const char *filter, char *const *words) {
+    EACH_SELECTED(test, filter) {
+        struct rf_options options;
+        options_of(pool, &options, test->options, words);
+        rf_remove_old_outputs(&options);
+        name_outputs_after(pool, &options, test->name);
+        rf_remove_old_outputs(&options);
+    }
 }
 
 static int run_test(struct rf_pool *pool, const struct rf_test *test, char *program, char *const *words, bool alone) {
@@ -109,10 +120,7 @@ static int run_test(struct rf_pool *pool, const struct rf_test *test, char *prog
 static int run_selected(struct rf_pool *pool, const char *filter, char *program, char *const *words) {
     size_t count = 0, passed = 0;
     EACH_SELECTED(test, filter) count++;
-    if (!count) {
-        rf_console_say("no test matches; --list names them");
-        return RF_STATUS_ERROR;
-    }
+    remove_old_outputs(pool, filter, words);
     int worst = RF_STATUS_CLEAN;
     const char *others = "";
     EACH_SELECTED(test, filter) {
@@ -140,8 +148,8 @@ static int obey(struct rf_pool *pool, const struct request *request, char *progr
     const char *error = options_of(pool, &options, "", words);
     if (!error) error = find_namesakes(pool);
     if (error) {
-        rf_console_say("%s", error);
-        return RF_STATUS_ERROR;
+        remove_old_outputs(pool, request->filter, words);
+        return rf_reject_options(&options, error);
     }
     if (options.version) {
         puts("rf " RF_VERSION);
@@ -152,6 +160,8 @@ static int obey(struct rf_pool *pool, const struct request *request, char *progr
         rf_print_options(stdout, RF_VERB_RUN, 0);
     } else if (request->list) {
         EACH_SELECTED(test, request->filter) puts(test->name);
+    } else if (!first_selected(request->filter)) {
+        return rf_reject_options(&options, "no test matches; --list names them");
     } else {
         return run_selected(pool, request->filter, program, words);
     }

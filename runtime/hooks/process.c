@@ -14,6 +14,7 @@
 typedef int main_function(int argc, char **argv, char **envp);
 
 extern void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+extern void __asan_set_error_report_callback(void (*callback)(const char *)) __attribute__((weak));
 extern const char *__asan_get_report_description(void) __attribute__((weak));
 extern void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file, unsigned *line,
                                             unsigned *column, char **address) __attribute__((weak));
@@ -83,7 +84,12 @@ static void on_sanitizer_death(void) {
             rf_me, (struct rf_sanitizer_fault){.description = description && *description ? description : "an error"});
 }
 
-/* UndefinedBehaviorSanitizer would go on after its report. */
+/* A sanitizer that is set to recover would go on after its report. */
+static void on_address_report(const char *text) {
+    (void)text;
+    on_sanitizer_death();
+}
+
 RF_EXPORT void __ubsan_on_report(void) {
     const char *kind, *message, *file;
     unsigned line, column;
@@ -97,4 +103,5 @@ void rf_process_hooks_init(void) {
     rf_stdio_hooks_init();
     on_exit(after_exit_handlers, NULL);
     if (__sanitizer_set_death_callback) __sanitizer_set_death_callback(on_sanitizer_death);
+    if (__asan_set_error_report_callback) __asan_set_error_report_callback(on_address_report);
 }

@@ -29,6 +29,9 @@ bool rf_os_init(const struct rf_os_settings *settings);
 /* A thread that rf does not schedule is being created. */
 void rf_note_unscheduled_thread(void);
 
+/* In place of rf_os_init, in a program that an execution has started. */
+void rf_watch_threads_after_exec(void (*on_thread)(void));
+
 /* In the child that runs a forked execution. */
 void rf_os_after_fork(void);
 

@@ -108,6 +108,6 @@ bool rf_await_outside(uint64_t deadline) {
         pause = look_again() ? SHORTEST : RF_MIN(2 * pause, LONGEST);
     }
     rf_os.tick(false);
-    if (rf_is_giving_up()) rf_abandon();
+    if (rf_is_giving_up()) rf_give_up();
     return true;
 }

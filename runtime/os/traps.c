@@ -59,12 +59,6 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     rf_report_signal(self, number, rf_interrupted_pc(context), (uintptr_t)info->si_addr);
 }
 
-static uint64_t processor_time(void) {
-    struct timespec time = {0};
-    rf_syscall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &time);
-    return rf_nanoseconds(&time);
-}
-
 /* A library's spin loop has no hook. Preempting it is a step that a replay may not repeat, so one that does not show
  * itself by a pause instruction gets time to turn out a computation. */
 static void preempt_library(struct rf_thread *self, uintptr_t pc) {
@@ -89,15 +83,13 @@ static void on_tick(int number, siginfo_t *info, void *context) {
     (void)number, (void)info;
     struct rf_thread *self = rf_self();
     if (!self || self != rf_running() || self->carrier.creating) return;
-    uint64_t now = processor_time(), progress = rf_combine(rf_epochs.base, rf_spin.progress);
+    uint64_t now = rf_processor_time(), progress = rf_combine(rf_epochs.base, rf_spin.progress);
     if (progress != traps->progress || !rf_is_threaded()) traps->stalled_since = now;
     traps->progress = progress;
     uintptr_t pc = rf_interrupted_pc(context);
     bool stepping = rf_steps_taken() != traps->steps;
-    if (now - traps->stalled_since > rf_settings()->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE) {
-        if (stepping) rf_report_hang(RF_NO_PROGRESS);
-        rf_report_stall(pc);
-    }
+    if (now - traps->stalled_since > rf_settings()->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE)
+        rf_time_out(stepping, pc);
     rf_os.tick(now - traps->stalled_since > RF_SECOND / 4);
     if (rf_is_threaded())
         preempt_library(self, pc);

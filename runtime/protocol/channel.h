@@ -19,11 +19,12 @@
 #include <stdatomic.h>
 
 #define RF_WORKER_VARIABLE "RF_WORKER"
+#define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
 /* The runtime leaves this section in a program, holding RF_CHANNEL_VERSION as a uint32_t. */
 #define RF_MARKER_SECTION ".rf_runtime"
 
-enum { RF_CHANNEL_VERSION = 4 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 5 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -37,6 +38,7 @@ enum rf_job {
 
 enum rf_message {
     RF_MESSAGE_FINDING, /* `found` has a finding whose signature is new; the worker will not send it again */
+    RF_MESSAGE_UNENDED, /* `found` was given up, and may never end; see `unended` */
     RF_MESSAGE_OUTCOME, /* `found` printed `text`, a new output; it is entry outcome_count - 1 of `outcome_runs` */
     RF_MESSAGE_SAVE,    /* the user asked for `found` to be saved */
     RF_MESSAGE_PROMPT,  /* show `text`, and put the user's line in `message`; at the end of input set `stop` */
@@ -48,6 +50,8 @@ enum rf_message {
     RF_MESSAGE_REFUSE,  /* rf cannot go on; `message` gives the cause and the next step */
     RF_MESSAGE_DONE,
 };
+
+enum { RF_BEAT_MS = 4 }; /* about what one beat of the heartbeat stands for */
 
 enum { RF_RING_SIZE = 4096, RF_MAX_IGNORED = 4096, RF_MAX_OUTCOMES = 4096 };
 
@@ -98,12 +102,19 @@ struct rf_channel {
     _Alignas(64) _Atomic uint64_t executions; /* begun */
     _Atomic uint64_t finished;                /* ended normally or in a finding */
     _Atomic uint64_t cut_short;               /* given up at settings.max_steps */
-    _Atomic uint64_t given_up;                /* at the plan's own limit */
     _Atomic uint64_t steps;
     _Atomic uint64_t heartbeat; /* moves while one execution computes, or waits for the outside world */
+    uint64_t longest_beats;     /* the most that it moved during an execution that ended */
     uint32_t most_threads;      /* 1 for a program that never started one */
     bool threads_in_child, second_program;
-    char last_place[256]; /* where an execution was given up, while none has ended */
+    bool instrumented_threads; /* a thread other than main has run instrumented code */
+    bool stuck;                /* an execution that is far longer than the rest has yet to obey `abandon` */
+    char last_place[256];      /* a clause on where an execution was last given up */
+    struct rf_unended_facts {
+        uint64_t steps, place; /* see rf_place_of_threads */
+        uint64_t site;         /* the id of the running thread's */
+        uint32_t has_sleeper;  /* that the other threads may be waiting for */
+    } unended;
     bool read_input;
     bool leaving; /* an execution has sent its last message, so the process that forked it exits too */
     struct rf_coverage coverage;

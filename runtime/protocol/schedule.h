@@ -64,6 +64,9 @@ struct rf_schedule {
     struct rf_abstract_schedule abstract; /* reads-from pairs of this execution, to search again from */
 };
 
+/* The signature of a timeout in a loop that does change memory. A replay looks for one only if its schedule has it. */
+#define RF_ENDLESS_SIGNATURE 0x656e646c65737331ULL
+
 /* A thread's name is its spawn path, which other schedules share even if they number threads differently. */
 enum { RF_MAIN_NAME = 1 };
 static inline uint64_t rf_child_name(uint64_t parent_name, uint32_t elder_siblings) {

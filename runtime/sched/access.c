@@ -4,6 +4,7 @@
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
+#include "sched/loops.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 #include "sched/storage.h"
@@ -105,13 +106,14 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
         return;
     }
     bool is_side = rf_is_side(rf_site(site)), by_library = rf_site(site)->kind == RF_SITE_LIBRARY_ACCESS;
-    if (RF_UNLIKELY(is_side ? !by_library && is_exempt_budget_spent() : rf_fast.budget <= 0))
-        yield_after_budget(self, address, size, site);
+    bool yields = is_side ? !by_library && is_exempt_budget_spent() : rf_fast.budget <= 0;
+    if (RF_UNLIKELY(yields)) yield_after_budget(self, address, size, site);
     if (writes && !by_library &&
         address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low)
         rf_note_effect(self);
     RF_OBSERVE(access, self, site);
     check(self, address, size, writes, site);
+    if (RF_UNLIKELY(rf_loop_watch)) rf_watch_access(self, site, address, writes ? 0 : size, yields);
 }
 
 /* A waiter that sees a relaxed store and leaves is ordered after nothing, and safe; so is a wake-up that comes late. */

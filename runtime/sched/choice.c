@@ -165,7 +165,7 @@ void rf_offer_timer(struct rf_thread *self) {
 }
 
 void rf_record_step(const struct rf_thread *self) {
-    choices.schedule.digest = rf_combine(choices.schedule.digest, self->actor.name + rf_site(self->actor.op.site)->id);
+    choices.schedule.digest = rf_digest_step(choices.schedule.digest, &self->actor);
 }
 
 void rf_record_thread(const struct rf_thread *thread) {

@@ -14,6 +14,7 @@
 #ifndef RF_SCHED_CHOOSER_H
 #define RF_SCHED_CHOOSER_H
 
+#include "program/sites.h"
 #include "protocol/schedule.h"
 
 /* An operation that a thread is about to do. The three hashes are the same in every process. */
@@ -56,6 +57,11 @@ struct rf_actor {
     uint32_t held_count;
 };
 
+/* Adds the thread's present step to a schedule's digest. */
+static inline uint64_t rf_digest_step(uint64_t digest, const struct rf_actor *actor) {
+    return rf_combine(digest, actor->name + rf_site(actor->op.site)->id);
+}
+
 /* A store that RF_ASK_READ or RF_ASK_PLACE offers. */
 struct rf_offer {
     uint64_t event; /* 0 for the initial value */
@@ -87,7 +93,7 @@ struct rf_event {
     uint64_t overwritten;   /* with RF_STEP_WRITES: what memory held */
 };
 
-enum { RF_OVERDUE_MINUTES = 10 };
+enum { RF_OVERDUE_MINUTES = 10, RF_LAST_LOOP_LIMIT = 1 << 25 /* for an execution that no other replaces */ };
 #define RF_OVERDUE_SIGNATURE 0x6f76657264756531ULL
 
 /* How to run one execution. The scheduler reads the first three at every step, so they may change on the way. */
@@ -104,7 +110,11 @@ struct rf_plan {
      * then a finding, or else given up. */
     uint64_t overdue_after;
     bool overdue_is_hang;
-    bool sequential; /* as under --model=sc; a schedule made so replays under either model */
+    /* Unless 0, an execution is given up once it has gone round a waiting loop for so many steps; see loops.h. */
+    uint64_t loop_limit;
+    bool loop_is_hang; /* instead, it is a finding once that has taken --timeout */
+    bool following;    /* a saved schedule has steps left, so processor time must not end the execution yet */
+    bool sequential;   /* as under --model=sc; a schedule made so replays under either model */
     /* Runs lockset analysis in place of race detection, and calls `suspect`. Implies `sequential`; reports nothing. */
     bool lockset;
     const uint64_t *points; /* ids of sites that are scheduling points from the start */
@@ -120,10 +130,17 @@ enum rf_ending { RF_ENDED_NORMALLY, RF_ENDED_IN_FINDING, RF_ENDED_ABANDONED };
 struct rf_outcome {
     enum rf_ending ending;
     uint64_t steps;
+    bool dropped;              /* the chooser gave it up */
+    bool looped;               /* it was given up at the plan's loop_limit */
     const char *approximation; /* see base/approximation.h */
     /* With its verdict. It is gone after `end`, which may fill in `abstract` for a finding. */
     struct rf_schedule *schedule;
 };
+
+/* If the campaign goes on, later executions run past this race, so the same choices then lead further. */
+static inline bool rf_ended_at_race(const struct rf_outcome *outcome) {
+    return outcome->ending == RF_ENDED_IN_FINDING && outcome->schedule->verdict.kind == RF_DATA_RACE;
+}
 
 struct rf_chooser {
     void *state;

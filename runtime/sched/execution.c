@@ -6,6 +6,7 @@
 #include "sched/hangs.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
+#include "sched/loops.h"
 #include "sched/races.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
@@ -86,11 +87,17 @@ void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     rf_capturing = false;
     RF_OBSERVE(end, verdict);
     struct rf_outcome outcome = rf_choices_end(ending, verdict);
-
+    outcome.dropped = rf_world.dropped;
+    outcome.looped = rf_gave_up_in_loop();
     rf_host.end(&outcome);
 }
 
-void rf_abandon(void) { rf_end(RF_ENDED_ABANDONED, &(struct rf_verdict){0}); }
+void rf_give_up(void) { rf_end(RF_ENDED_ABANDONED, &(struct rf_verdict){0}); }
+
+void rf_abandon(void) {
+    rf_world.dropped = true;
+    rf_give_up();
+}
 
 void rf_exit(struct rf_thread *self, int status) {
     rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
@@ -102,7 +109,7 @@ void rf_exit(struct rf_thread *self, int status) {
 void rf_out_of_steps(void) {
     if (rf_world.max_steps == rf_settings()->max_steps && rf_spin.idle > RF_MAX(rf_world.steps / 2, 1 << 25))
         rf_report_hang(RF_NO_PROGRESS);
-    rf_abandon();
+    rf_give_up();
 }
 
 void rf_refuse(const char *format, ...) {

@@ -35,6 +35,7 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan);
 _Noreturn void rf_end(enum rf_ending ending, const struct rf_verdict *verdict);
 _Noreturn void rf_exit(struct rf_thread *self, int status);
 _Noreturn void rf_out_of_steps(void);
+_Noreturn void rf_give_up(void); /* for its length */
 
 /* Has the execution given up at its next step. A signal handler may call the first. */
 static inline void rf_give_up_soon(void) { rf_world.max_steps = 0; }

@@ -39,6 +39,7 @@ enum rf_hang {
     RF_PROVED_SPINNING,
     RF_NO_PROGRESS,
     RF_OVERDUE,
+    RF_ENDLESS_LOOP,
     RF_HANG_COUNT
 };
 

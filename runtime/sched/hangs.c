@@ -1,17 +1,18 @@
 /* hangs.c: see hangs.h. */
 #include "sched/hangs.h"
 #include "sched/execution.h"
+#include "sched/loops.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
 enum { LOOK_EVERY = 4096, LONGEST_CYCLE = 64, SLEEPY_STEP = 5 * RF_MICROSECOND, MOST_SLEEPY_STEPS = 20000000 };
 
 static RF_WORLD struct {
-    uint64_t next_cycle_check;
+    uint64_t next_cycle_check, next_look;
     struct {
         uint64_t steps, slept;
     } overdue_since;
-} watch = {.next_cycle_check = RF_FIRST_LOOK};
+} watch = {.next_cycle_check = RF_FIRST_LOOK, .next_look = LOOK_EVERY};
 
 const struct rf_thread *rf_holder_of(uintptr_t address) {
     for (uint32_t id = 0; id < rf_world.all.count; id++) {
@@ -46,46 +47,58 @@ static bool is_left_behind(const struct rf_thread *thread) {
     return thread->run.last_step < rf_world.steps / 2 && is_blocked_at_fault(thread);
 }
 
+static bool has_run_lately(const struct rf_thread *thread) {
+    return thread->run.last_step + LOOK_EVERY >= rf_world.steps;
+}
+
 /* A hash of the distinct sites at which those live threads stand, or all for null. */
-static uint64_t sites_of(bool (*counts)(const struct rf_thread *)) {
+static uint64_t sites_of(bool (*counts)(const struct rf_thread *), bool (*loops)(const struct rf_thread *)) {
     struct rf_table seen = {0};
     uint64_t sites = 0;
     RF_EACH_LIVE_THREAD (thread) {
         if (counts && !counts(thread)) continue;
         /* A loop can be stopped at any of its steps. */
         const struct rf_call *outermost = &thread->calls.root[thread->calls.top > thread->calls.root];
-        uint64_t site = rf_site(rf_is_spinning(thread) ? outermost->function : thread->actor.op.site)->id;
+        uint64_t site = rf_site(loops(thread) ? outermost->function : thread->actor.op.site)->id;
         if (!rf_table_put(&seen, site, true)) sites += rf_mix(site);
     }
-    return seen.count || !counts ? sites : sites_of(NULL);
+    return seen.count || !counts ? sites : sites_of(NULL, loops);
 }
+
+uint64_t rf_place_of_threads(void) { return sites_of(NULL, has_run_lately); }
 
 void rf_report_hang(enum rf_hang how) {
     static const struct {
         enum rf_finding_kind kind;
         bool (*is_at_fault)(const struct rf_thread *);
+        uint64_t signature; /* by which a replay knows to look for it; or 0 */
     } hangs[RF_HANG_COUNT] = {
-        [RF_ALL_BLOCKED] = {RF_DEADLOCK, is_blocked_at_fault}, [RF_LOCK_CYCLE] = {RF_DEADLOCK, is_in_cycle},
-        [RF_PROVED_SPINNING] = {RF_LIVELOCK, rf_is_spinning},  [RF_NO_PROGRESS] = {RF_TIMEOUT, rf_is_spinning},
-        [RF_OVERDUE] = {RF_TIMEOUT, is_left_behind},
+        [RF_ALL_BLOCKED] = {RF_DEADLOCK, is_blocked_at_fault, 0},
+        [RF_LOCK_CYCLE] = {RF_DEADLOCK, is_in_cycle, 0},
+        [RF_PROVED_SPINNING] = {RF_LIVELOCK, rf_is_spinning, 0},
+        [RF_NO_PROGRESS] = {RF_TIMEOUT, rf_is_spinning, 0},
+        [RF_OVERDUE] = {RF_TIMEOUT, is_left_behind, RF_OVERDUE_SIGNATURE},
+        [RF_ENDLESS_LOOP] = {RF_TIMEOUT, has_run_lately, RF_ENDLESS_SIGNATURE},
     };
     struct rf_fault fault = {RF_FAULT_HANG, .hang = {how, hangs[how].is_at_fault}};
-    if (how == RF_OVERDUE)
-        rf_fail_as(&fault, &(struct rf_verdict){.kind = RF_TIMEOUT, .signature = RF_OVERDUE_SIGNATURE});
-    rf_fail(&fault, hangs[how].kind, sites_of(hangs[how].is_at_fault));
+    if (hangs[how].signature)
+        rf_fail_as(&fault, &(struct rf_verdict){.kind = hangs[how].kind, .signature = hangs[how].signature});
+    rf_fail(&fault, hangs[how].kind, sites_of(hangs[how].is_at_fault, rf_is_spinning));
 }
 
-void rf_report_stall(uintptr_t pc) { rf_fail(&(struct rf_fault){RF_FAULT_STALL, .stall = pc}, RF_TIMEOUT, 0); }
+void rf_time_out(bool stepping, uintptr_t pc) {
+    if (!stepping) rf_fail(&(struct rf_fault){RF_FAULT_STALL, .stall = pc}, RF_TIMEOUT, 0);
+    if (!rf_world.plan->following) rf_report_hang(RF_NO_PROGRESS);
+}
 
 static void look_for_cycle(void) {
     RF_EACH_LIVE_THREAD (thread)
         if (thread->actor.held_count && is_in_cycle(thread)) rf_report_hang(RF_LOCK_CYCLE);
 }
 
-/* Then the others may be rightly waiting for it. */
-static bool some_thread_sleeps_long(void) {
+bool rf_some_thread_sleeps_long(void) {
     for (const struct rf_timer *timer = rf_time.first; timer; timer = timer->later)
-        if (timer->sleeper && timer->sleeper->run.last_step + LOOK_EVERY < rf_world.steps) return true;
+        if (timer->sleeper && !has_run_lately(timer->sleeper)) return true;
     return false;
 }
 
@@ -96,7 +109,7 @@ static void look_for_delay(void) {
     /* Steps that sleep are cheap for the time that they cover, so the verdict is worth waiting for. */
     if (rf_world.max_steps)
         rf_world.max_steps = RF_MAX(rf_world.max_steps, RF_MIN(rf_settings()->max_steps, MOST_SLEEPY_STEPS));
-    if (!watch.overdue_since.steps || some_thread_sleeps_long()) {
+    if (!watch.overdue_since.steps || rf_some_thread_sleeps_long()) {
         watch.overdue_since.steps = rf_world.steps;
         watch.overdue_since.slept = slept;
     }
@@ -104,14 +117,21 @@ static void look_for_delay(void) {
         slept < watch.overdue_since.slept + (uint64_t)RF_OVERDUE_MINUTES * 60 * RF_SECOND)
         return;
     if (plan->overdue_is_hang) rf_report_hang(RF_OVERDUE);
-    rf_abandon();
+    rf_give_up();
 }
 
 uint64_t rf_look_for_hang(void) {
     if (rf_world.steps >= watch.next_cycle_check) {
         watch.next_cycle_check *= 2;
         look_for_cycle();
+        /* A loop of plain accesses takes few steps. */
+        if (rf_world.running->actor.op.kind == RF_OP_YIELD) rf_watch_loops();
     }
-    if (rf_world.steps >= LOOK_EVERY) look_for_delay();
-    return RF_MIN(watch.next_cycle_check, rf_align_down(rf_world.steps, LOOK_EVERY) + LOOK_EVERY);
+    if (rf_world.steps >= watch.next_look) {
+        watch.next_look = rf_align_down(rf_world.steps, LOOK_EVERY) + LOOK_EVERY;
+        look_for_delay();
+        rf_watch_loops();
+    }
+    if (rf_loop_watch) rf_watch_step();
+    return rf_loop_watch ? rf_world.steps + 1 : RF_MIN(watch.next_cycle_check, watch.next_look);
 }

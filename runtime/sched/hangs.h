@@ -1,6 +1,7 @@
 /* hangs.h: executions that will not end, also where a thread that still runs, such as a heartbeat, would hide that.
  *
- * Invariant: it looks at fixed step numbers, so a replay comes to the same verdict at the same step.
+ * Invariant: it looks at fixed step numbers, so a replay comes to the same verdict at the same step. A verdict that
+ * rests on processor time comes no earlier than the end of the schedule.
  */
 #ifndef RF_SCHED_HANGS_H
 #define RF_SCHED_HANGS_H
@@ -13,7 +14,15 @@ enum { RF_FIRST_LOOK = 256 };
 uint64_t rf_look_for_hang(void);
 
 _Noreturn void rf_report_hang(enum rf_hang how);
-_Noreturn void rf_report_stall(uintptr_t pc);
+
+/* Nothing has changed for --timeout, and the running thread is at `pc`. Returns only if a replay must go on. */
+void rf_time_out(bool stepping, uintptr_t pc);
+
+/* A hash of where the threads are, which stays the same while they go round their loops. */
+uint64_t rf_place_of_threads(void);
+
+/* Then the others may be rightly waiting for it. */
+bool rf_some_thread_sleeps_long(void);
 
 /* A thread that holds the lock, or null. */
 const struct rf_thread *rf_holder_of(uintptr_t address);

@@ -173,6 +173,15 @@ void rf_thread_cancelled(struct rf_thread *self) {
     rf_thread_exit(self, PTHREAD_CANCELED);
 }
 
+/* A frame stays in memory after its function has returned. One with nothing to check makes none. */
+bool rf_threads_are_instrumented(void) {
+    for (uint32_t id = 1; id < rf_world.all.count; id++) {
+        const struct rf_thread *thread = rf_thread_at(id);
+        if (thread->calls.root[1].function || rf_is_instrumented((const void *)thread->life.start)) return true;
+    }
+    return false;
+}
+
 void rf_load_unwinder(void) {
     static RF_PROCESS bool loaded;
     void *frame;

@@ -33,6 +33,9 @@ void rf_set_key_destructor(pthread_key_t key, void (*destructor)(void *));
 void rf_release_to_exit(struct rf_thread *self);
 void rf_acquire_at_exit(struct rf_thread *self);
 
+/* Whether some thread other than main has run instrumented code. */
+bool rf_threads_are_instrumented(void);
+
 /* A cancellation point that does not wait. */
 static inline void rf_act_on_cancellation(struct rf_thread *self) {
     if (self->cancel.pending && !self->cancel.disabled) rf_thread_cancelled(self);

@@ -7,6 +7,7 @@
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
+#include "sched/loops.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
 
@@ -224,6 +225,7 @@ void rf_done(struct rf_thread *self) {
     if (rf_world.recording) {
         if (event->is_step) rf_record_step(self);
         rf_note_recent_read(self);
+        if (RF_UNLIKELY(rf_loop_watch)) rf_watch_operation(self);
         RF_OBSERVE(operation, self);
         if (rf_world.chooser.observe) rf_world.chooser.observe(rf_world.chooser.state, event);
     }

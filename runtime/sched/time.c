@@ -83,6 +83,7 @@ static void fix_phase(struct rf_thread *self, uint64_t start) {
 bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *time) {
     enum { READ_COST = 50, SPEED_UP = 4, READS_A_STEP = 64 };
     if (clock > CLOCK_TAI) return false;
+    rf_time.reads++;
     self->spin.clock_reads = self->spin.effects == self->spin.effects_at_clock_read ? self->spin.clock_reads + 1 : 1;
     self->spin.effects_at_clock_read = self->spin.effects;
     if (self->spin.clock_reads % READS_A_STEP == 0) rf_yield(self, rf_call_site(self));
@@ -92,6 +93,12 @@ bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *tim
     fix_phase(self, rf_clock_start(clock));
     *time = rf_timespec(rf_clock_start(clock) + rf_time.now);
     return true;
+}
+
+uint64_t rf_processor_time(void) {
+    struct timespec time = {0};
+    rf_syscall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &time);
+    return rf_nanoseconds(&time);
 }
 
 uint64_t rf_wall_time(void) {

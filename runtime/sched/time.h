@@ -33,6 +33,7 @@ struct rf_time {
     uint64_t skipped;        /* while some thread could have run */
     uint64_t idle;           /* while none could */
     uint64_t visible_before; /* no load may miss a store made before this time */
+    uint64_t reads;          /* of a clock, by the program */
     struct rf_timer *first, *last;
     struct rf_clock_phase {
         uint64_t ahead; /* of where it usually starts */
@@ -57,6 +58,9 @@ static inline void rf_idle_until(uint64_t time) {
 
 /* What a clock shows now; false for one that is not modelled. Reading takes time, so that busy waits end. */
 bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *time);
+
+/* What this process has really used, which differs from run to run. */
+uint64_t rf_processor_time(void);
 
 uint64_t rf_clock_start(clockid_t clock); /* what it showed when the program began */
 

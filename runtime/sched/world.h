@@ -46,6 +46,7 @@ struct rf_world {
     bool recording; /* ... and steps counted; see rf_checkpoint_early */
     bool threaded;  /* a second thread has existed, so memory is being checked */
 
+    bool dropped; /* see rf_abandon */
     bool sequential;
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */

@@ -86,9 +86,10 @@ static const struct rf_plan *begin(void *state) {
     search->plan.lockset = false;
     rf_step_limit_fit(&search->step_limit, &search->plan);
     /* Giving up pays only if another schedule follows, and need not be covered. */
-    if (!search->plan.overdue_is_hang &&
-        (search->executions >= search->settings->runs || search->settings->strategy == RF_STRATEGY_SYSTEMATIC))
-        search->plan.overdue_after = 0;
+    if (search->executions >= search->settings->runs || search->settings->strategy == RF_STRATEGY_SYSTEMATIC) {
+        search->plan.loop_limit = search->plan.overdue_is_hang ? RF_LAST_LOOP_LIMIT : 0;
+        if (!search->plan.overdue_is_hang) search->plan.overdue_after = 0;
+    }
     search->usual_steps = search->step_limit.usual_steps ? search->step_limit.usual_steps : FIRST_GUESS_OF_STEPS;
     rf_sampler_begin(&search->sampler, &search->plan, search->usual_steps);
     rf_sampler_fit_window(&search->sampler, &search->plan, search->threads);
@@ -212,7 +213,7 @@ static void end(void *state, const struct rf_outcome *outcome) {
     if (outcome->ending == RF_ENDED_IN_FINDING)
         rf_catalog_describe(&search->catalog, false, &outcome->schedule->abstract);
     if (!search->chose && !search->learned && !outcome->approximation && !search->plan.lockset &&
-        outcome->ending != RF_ENDED_ABANDONED)
+        outcome->ending != RF_ENDED_ABANDONED && !rf_ended_at_race(outcome))
         search->link->coverage->exhausted = search->link->coverage->complete = true;
 }
 

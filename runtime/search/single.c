@@ -18,7 +18,8 @@ static const struct rf_plan *begin(void *opaque) {
     struct state *state = opaque;
     const struct rf_trial *trial = &state->single.trial;
     state->sampler.rng = rf_mix(trial->seed);
-    state->plan = (struct rf_plan){.points = trial->points, .point_count = trial->point_count};
+    state->plan =
+        (struct rf_plan){.points = trial->points, .point_count = trial->point_count, .loop_limit = RF_LAST_LOOP_LIMIT};
     rf_sampler_begin(&state->sampler, &state->plan, ASSUMED_STEPS);
     state->steering.abstract = trial->abstract;
     rf_steer_begin(&state->steering);

@@ -2,6 +2,7 @@
 #include "search/step_limit.h"
 
 enum { TIMES_MEDIAN = 32, SLACK = 100000, MOST_DOUBLINGS = 20, LONG_SPIN = 1000, STEPS_BEFORE_A_HANG = 5000000 };
+enum { FIRST_LOOP_LIMIT = 1 << 21, QUICK_TRIES = 4, MOST_LOOP_RISES = 10 };
 
 static uint64_t limit_of(const struct rf_step_limit *limit) {
     if (!limit->usual_steps || (limit->hang_suspected && limit->ended_steps > STEPS_BEFORE_A_HANG)) return 0;
@@ -10,6 +11,8 @@ static uint64_t limit_of(const struct rf_step_limit *limit) {
 
 void rf_step_limit_fit(const struct rf_step_limit *limit, struct rf_plan *plan) {
     plan->max_steps = limit_of(limit);
+    plan->loop_limit = (uint64_t)FIRST_LOOP_LIMIT
+                       << 3 * (RF_MAX(limit->loop_count + 1, (uint32_t)QUICK_TRIES) - QUICK_TRIES);
     plan->overdue_is_hang = limit->any_passed;
     plan->overdue_after =
         limit->any_passed ? TIMES_MEDIAN * limit->usual_steps : (uint64_t)SLACK << limit->overdue_count;
@@ -23,7 +26,9 @@ static bool some_thread_spins(void) {
 
 void rf_step_limit_update(struct rf_step_limit *limit, const struct rf_plan *plan, const struct rf_outcome *outcome) {
     if (outcome->ending == RF_ENDED_ABANDONED) {
-        if (!limit->any_passed && outcome->steps > plan->overdue_after)
+        if (outcome->looped)
+            limit->loop_count = RF_MIN(limit->loop_count + 1, (uint32_t)QUICK_TRIES + MOST_LOOP_RISES);
+        else if (!limit->any_passed && outcome->steps > plan->overdue_after)
             limit->overdue_count = RF_MIN(limit->overdue_count + 1, (uint32_t)MOST_DOUBLINGS);
         limit->ended_steps = plan->max_steps ? limit->ended_steps + outcome->steps : 0;
         if (!plan->max_steps || outcome->steps < plan->max_steps) return;

@@ -22,6 +22,16 @@ struct rf_progress {
     struct rf_draft stats;
 };
 
+/* An execution that was given up. */
+struct rf_unended {
+    struct rf_unended_facts facts;
+    uint64_t execution;
+    const char *last_place;
+    struct rf_pool pool; /* of the schedule, until it is followed or dropped */
+    struct rf_schedule schedule;
+    bool followed;
+};
+
 struct rf_campaign {
     struct rf_task task;
     struct rf_suppressions suppressions;
@@ -37,6 +47,15 @@ struct rf_campaign {
     struct {
         uint64_t executions, finished, cut_short, steps;
     } past;
+
+    struct rf_unended *unended;
+    size_t unended_count;
+    uint64_t longest_time, following_time; /* of an execution that ended; spent on those that did not */
+    const char *doubt;                     /* the first thing that keeps the campaign from passing, or null */
+    struct {
+        const char *reason;
+        uint64_t made_up_at; /* when as many executions again have run */
+    } lost_worker;
 
     uint64_t *settled; /* signatures that were reported or suppressed */
     uint32_t settled_count;
@@ -57,6 +76,18 @@ void rf_worker_pool_note_outcome(struct rf_campaign *campaign, unsigned index);
 /* confirm.c */
 enum rf_judgement { RF_JUDGED_REPORTED, RF_JUDGED_KNOWN /* or suppressed */, RF_JUDGED_UNCONFIRMED };
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found);
+enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun); /* that ended in a finding */
+
+/* unended.c. Following returns whether it has reported a finding. */
+void rf_note_unended(struct rf_campaign *campaign, const struct rf_child *child);
+bool rf_is_time_to_follow(const struct rf_campaign *campaign);
+bool rf_follow_unended(struct rf_campaign *campaign);
+void rf_drop_unended(struct rf_campaign *campaign);
+
+/* verdict.c */
+RF_PRINTF(2) void rf_doubt(struct rf_campaign *campaign, const char *format, ...);
+void rf_gather_evidence(struct rf_campaign *campaign, const struct rf_channel *channel);
+void rf_conclude(struct rf_campaign *campaign);
 
 /* progress.c */
 void rf_progress_begin(struct rf_campaign *campaign);

@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define LEAST_PATIENCE (2 * RF_ONE_SECOND)
+
 enum { TICK_MS = 10, OUTPUT_KEPT = 64 << 10, OUTPUT_FLOOD = 16 << 20 };
 
 static bool fail_to(struct rf_task *task, const char *what) {
@@ -45,7 +47,7 @@ bool rf_child_open(struct rf_task *task, struct rf_child *child, unsigned slot, 
                    const struct rf_schedule *given) {
     size_t size = task->channel_size;
     *child = (struct rf_child){.size = size, .socket = -1, .input = -1, .output = -1, .lifeline = RF_NO_LIFELINE};
-    child->memory = memfd_create("rf-channel", MFD_CLOEXEC);
+    child->memory = memfd_create(RF_CHANNEL_NAME, MFD_CLOEXEC);
     void *address = MAP_FAILED;
     if (child->memory >= 0 && !ftruncate(child->memory, (off_t)size))
         address = mmap((void *)RF_CHANNEL_ADDRESS(slot), size, PROT_READ | PROT_WRITE,
@@ -169,6 +171,7 @@ static void close_once(int *descriptor) {
 static bool has_exited(struct rf_child *child) {
     siginfo_t end = {0};
     if (waitid(P_PID, (id_t)child->pid, &end, WEXITED | WNOHANG | WNOWAIT) || !end.si_pid) return false;
+    child->succeeded = end.si_code == CLD_EXITED && !end.si_status;
     if (end.si_code == CLD_EXITED)
         snprintf(child->fate, sizeof child->fate, "exited with status %d", end.si_status);
     else
@@ -246,10 +249,25 @@ void rf_child_resume(struct rf_child *child) {
     child->pulse_at = rf_console_clock();
 }
 
-void rf_child_dismiss(struct rf_child *child) {
+bool rf_child_dismiss(struct rf_child *child, uint64_t patience) {
     rf_child_resume(child);
-    for (useconds_t pause = 100; pause < 500000 && !has_exited(child); pause += pause / 4) usleep(pause);
+    uint64_t deadline = rf_later_by(rf_console_clock(), RF_MAX(patience, LEAST_PATIENCE));
+    int interrupts = rf_console_interrupts();
+    snprintf(child->fate, sizeof child->fate, "was still running (see --timeout)");
+    for (useconds_t pause = 100; !has_exited(child) && rf_console_clock() < deadline;
+         pause += pause < 10000 ? pause / 4 : 0) {
+        if (rf_console_interrupts() > interrupts) break;
+        usleep(pause);
+    }
     rf_child_kill(child);
+    return child->succeeded;
+}
+
+const char *rf_wrapper_failure(struct rf_task *task, const struct rf_child *child) {
+    return rf_pool_text(&task->pool,
+                        "'%s' %s after the program had ended; a wrapper runs once for all executions, so move its "
+                        "checks into the program",
+                        task->command.name, child->fate);
 }
 
 void rf_child_kill(struct rf_child *child) {

@@ -18,6 +18,7 @@ struct rf_child {
     pid_t pid; /* 0 when not running */
     int memory, socket, input, output;
     struct rf_lifeline lifeline;
+    bool succeeded;           /* it has exited with status 0 */
     bool traced;              /* by a debugger, which may hold it still for ever */
     uint64_t pulse, pulse_at; /* the sum of its counters, and when that last changed */
     char fate[160];           /* after RF_NEWS_LOST: "was killed by SIGKILL" */
@@ -38,8 +39,11 @@ void rf_children_wait(const struct rf_child *children, size_t count);
 int rf_child_news(struct rf_task *task, struct rf_child *child);
 void rf_child_resume(struct rf_child *child);
 
-void rf_child_dismiss(struct rf_child *child); /* after RF_MESSAGE_DONE: gives a wrapper a moment to clean up */
-void rf_child_kill(struct rf_child *child);    /* the channel stays readable */
+/* After RF_MESSAGE_DONE: waits for a wrapper to end. False if that fails, which the second function then words. */
+bool rf_child_dismiss(struct rf_child *child, uint64_t patience);
+const char *rf_wrapper_failure(struct rf_task *task, const struct rf_child *child);
+
+void rf_child_kill(struct rf_child *child); /* the channel stays readable */
 void rf_child_close(struct rf_child *child);
 
 /* The end of what a replay printed. */

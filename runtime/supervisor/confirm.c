@@ -55,18 +55,35 @@ static void report(struct rf_task *task, struct rf_rerun *rerun, const struct rf
     rerun->schedule.verdict = facts->verdict;
     const char *path = rf_task_save(task, &rerun->schedule, rerun->child.channel->read_input, kind,
                                     facts->verdict.signature, facts->message);
-    const char *command =
-        rf_pool_text(&rerun->pool, "rf replay %s%s", *path == '-' ? "./" : "", rf_shell_word(&rerun->pool, path));
+    const char *command = rf_pool_text(&rerun->pool, "rf replay %s", rf_shell_path(&rerun->pool, path));
     rf_rerun_present(task, rerun, path, *path ? command : NULL)->switches_before = rf_schedule_switches(found);
 }
 
-static void explain_unconfirmed(struct rf_task *task, const struct rf_rerun *rerun, enum rf_finding_kind kind) {
+static enum rf_judgement report_if_wanted(struct rf_campaign *campaign, struct rf_rerun *rerun,
+                                          const struct rf_schedule *found) {
+    if (is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
+    report(&campaign->task, rerun, found);
+    return RF_JUDGED_REPORTED;
+}
+
+static void explain_unconfirmed(struct rf_campaign *campaign, const struct rf_rerun *rerun, enum rf_finding_kind kind) {
+    struct rf_task *task = &campaign->task;
     const char *instead = rerun->trouble;
     if (!instead && rerun->view.report->verdict.kind == RF_NO_FINDING) instead = "it ended normally";
     if (!instead) instead = rerun->view.report->message;
     task->summary.unconfirmed++;
-    rf_console_say("a possible %s in execution %" PRIu64 " did not show again in a fresh process: %s",
-                   rf_name_of_finding(kind), task->summary.executions, instead);
+    const char *what =
+        rf_pool_text(&task->pool, "a possible %s in execution %" PRIu64 " did not show again in a fresh process: %s",
+                     rf_name_of_finding(kind), task->summary.executions, instead);
+    rf_console_say("%s", what);
+    rf_doubt(campaign, "%s; the program may depend on something outside it, such as a file or another process", what);
+}
+
+/* A replay that fails in another way has failed all the same. */
+static bool shows_another(struct rf_task *task, struct rf_rerun *rerun, struct rf_pool *scratch) {
+    struct rf_schedule other;
+    return !rerun->trouble && rf_received_schedule(&rerun->child, scratch, &other) &&
+           other.verdict.kind != RF_NO_FINDING && shows_again(task, rerun, &other, other.verdict.kind);
 }
 
 static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *rerun, struct rf_pool *scratch,
@@ -87,13 +104,11 @@ static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *re
         shown = rf_rerun_shrink(task, campaign->isolation, found, scratch, &shrunk) &&
                 shows_again(task, rerun, &shrunk, kind);
     }
-    if (!shown && !shows_again(task, rerun, found, kind)) {
-        explain_unconfirmed(task, rerun, kind);
-        return RF_JUDGED_UNCONFIRMED;
-    }
-    if (is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
-    report(task, rerun, found);
-    return RF_JUDGED_REPORTED;
+    if (shown || shows_again(task, rerun, found, kind)) return report_if_wanted(campaign, rerun, found);
+    if (shows_another(task, rerun, scratch) && report_if_wanted(campaign, rerun, found) == RF_JUDGED_REPORTED)
+        return RF_JUDGED_REPORTED;
+    explain_unconfirmed(campaign, rerun, kind);
+    return RF_JUDGED_UNCONFIRMED;
 }
 
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found) {
@@ -112,4 +127,13 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
     rf_pool_empty(&scratch);
     campaign->task.summary.confirm_time += rf_console_clock() - began;
     return judgement;
+}
+
+/* A timeout is not shrunk, and showing it once more would only cost --timeout. */
+enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun) {
+    struct rf_schedule found = rerun->schedule;
+    found.verdict = rerun->view.report->verdict;
+    if (found.verdict.kind == RF_TIMEOUT) return report_if_wanted(campaign, rerun, &found);
+    rf_child_close(&rerun->child);
+    return rf_judge_finding(campaign, &found);
 }

@@ -105,11 +105,9 @@ static void tell_exceptions(const struct rf_campaign *campaign) {
     }
     if (summary->suppressed)
         rf_console_say("%" PRIu64 " finding%s suppressed", summary->suppressed, rf_plural(summary->suppressed));
-    if (summary->unconfirmed)
-        rf_console_say("%" PRIu64 " possible finding%s did not confirm; the program may depend on something outside it",
-                       summary->unconfirmed, rf_plural(summary->unconfirmed));
-    if (summary->given_up && !summary->finding_count)
-        rf_console_say("%s execution%s given up as far longer than the rest; one may hang, and more --time would tell",
+    if (campaign->doubt) rf_console_say("besides, %s", campaign->doubt);
+    if (summary->given_up > summary->cut_short && !summary->finding_count)
+        rf_console_say("%s execution%s given up as far longer than the rest; those that were run on did end",
                        grouped(summary->given_up).text, rf_plural(summary->given_up));
     if (summary->threads_in_child) rf_console_say("a child process started threads, which were not tested");
     if (summary->cut_short && summary->finished)

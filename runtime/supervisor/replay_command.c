@@ -98,6 +98,8 @@ static bool judge(struct rf_task *task, struct rf_rerun *rerun, const struct rf_
                                         "the replay diverged from the schedule, so a file, a library or the "
                                         "environment differs; to search again from it: rf run --from=%s",
                                         arguments));
+    else if (!finding && !rerun->child.succeeded)
+        rf_task_fail(task, rf_wrapper_failure(task, &rerun->child));
     else if (!finding && saved->verdict.kind != RF_NO_FINDING)
         rf_console_say("no finding: the program followed the schedule, and the %s did not happen",
                        rf_name_of_finding(saved->verdict.kind));

@@ -23,9 +23,17 @@ bool rf_rerun_open(struct rf_task *task, struct rf_child *child, const struct rf
     return true;
 }
 
-/* Asks the worker to stop at `stop_at` or on Ctrl-C, and kills it `grace` later. Returns null when it is done. */
-static const char *attend(struct rf_task *task, struct rf_child *child, struct rf_pool *pool, uint64_t stop_at,
+/* A replay's verdict must not depend on how busy the host is, so within reason its patience is processor time. */
+static bool is_starved(const struct rf_channel *channel, uint64_t waited, uint64_t patience) {
+    enum { MOST_STRETCH = 10 };
+    return channel->job == RF_JOB_REPLAY && waited / MOST_STRETCH < patience &&
+           channel->heartbeat < patience / 2 / (RF_BEAT_MS * RF_ONE_MS);
+}
+
+/* Asks the worker to stop after `patience` or on Ctrl-C, and kills it `grace` later. Returns null when it is done. */
+static const char *attend(struct rf_task *task, struct rf_child *child, struct rf_pool *pool, uint64_t patience,
                           uint64_t grace) {
+    uint64_t began = rf_console_clock(), stop_at = rf_later_by(began, patience);
     for (int interrupts = rf_console_interrupts();;) {
         rf_children_wait(child, 1);
         int news = rf_child_news(task, child);
@@ -39,11 +47,11 @@ static const char *attend(struct rf_task *task, struct rf_child *child, struct r
         uint64_t now = rf_console_clock();
         bool interrupted = rf_console_interrupts() > interrupts;
         if (interrupted) stop_at = RF_MIN(stop_at, now);
-        if (now < stop_at) continue;
+        if (now < stop_at || (!interrupted && is_starved(child->channel, now - began, patience))) continue;
         if (now - stop_at >= grace) return interrupted ? "it was interrupted" : "it did not end in time";
         child->channel->stop = child->channel->abandon = true;
     }
-    rf_child_dismiss(child);
+    rf_child_dismiss(child, child->channel->job == RF_JOB_REPLAY ? task->options.settings.timeout : 0);
     return NULL;
 }
 
@@ -52,7 +60,7 @@ bool rf_rerun_replay(struct rf_task *task, struct rf_rerun *rerun, const struct 
     *rerun = (struct rf_rerun){0};
     struct rf_child *child = &rerun->child;
     if (rf_rerun_open(task, child, schedule) && rf_child_start(task, child))
-        rerun->trouble = attend(task, child, &rerun->pool, rf_later_by(rf_console_clock(), patience), 0);
+        rerun->trouble = attend(task, child, &rerun->pool, patience, 0);
     else
         rerun->trouble = task->summary.error;
     if (rerun->trouble) return false;
@@ -81,8 +89,7 @@ bool rf_rerun_shrink(struct rf_task *task, enum rf_isolation isolation, const st
     bool done = open_for(task, &child, RF_JOB_SHRINK, schedule);
     if (done) {
         child.channel->settings.isolation = isolation;
-        done = rf_child_start(task, &child) &&
-               !attend(task, &child, pool, rf_later_by(rf_console_clock(), task->options.shrink), RF_ONE_SECOND) &&
+        done = rf_child_start(task, &child) && !attend(task, &child, pool, task->options.shrink, RF_ONE_SECOND) &&
                rf_received_schedule(&child, pool, shrunk);
         task->summary.confirm_executions += child.channel->executions;
     }

@@ -1,13 +1,12 @@
 /* supervisor.c: one campaign, from its options to its exit status.
  *
- * Invariant: the supervisor outlives any worker, and status 0 means that executions ran to their end without a
- * finding. Whatever goes wrong with a worker moves the campaign down the ladder, or ends it with an error.
+ * Invariant: the supervisor outlives any worker. Whatever goes wrong with a worker moves the campaign down the ladder,
+ * or ends it with an error.
  */
 #include "supervisor/supervisor.h"
 #include "supervisor/campaign.h"
 #include "supervisor/support/files.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 #define SLOW_START_GRACE (30 * RF_ONE_SECOND)
@@ -43,11 +42,19 @@ static void descend_or_fail(struct rf_campaign *campaign, const char *reason) {
                                     rf_isolation_name(campaign->isolation), advice));
 }
 
+/* The execution that it was running may have been at fault, and its schedule is gone. */
+static void on_lost(struct rf_campaign *campaign, const struct rf_child *child, const char *reason) {
+    rf_worker_pool_update(campaign);
+    campaign->lost_worker.reason = reason;
+    campaign->lost_worker.made_up_at = campaign->task.summary.executions + child->channel->finished;
+    descend_or_fail(campaign, reason);
+}
+
 static void on_finding(struct rf_campaign *campaign, struct rf_child *child) {
     struct rf_pool scratch = {0};
     struct rf_schedule found;
     if (!rf_received_schedule(child, &scratch, &found) || found.verdict.kind == RF_NO_FINDING) {
-        descend_or_fail(campaign, "the program overwrote rf's memory");
+        on_lost(campaign, child, "the program overwrote rf's memory");
     } else {
         rf_worker_pool_update(campaign);
         enum rf_judgement judgement = rf_judge_finding(campaign, &found);
@@ -70,7 +77,7 @@ static void on_request(struct rf_task *task, struct rf_child *child, int type) {
             channel->stop = true;
     } else if (rf_received_schedule(child, &scratch, &schedule)) {
         const char *path = rf_task_save(task, &schedule, channel->read_input, "saved", schedule.digest, NULL);
-        if (*path) rf_console_say("saved; to run it again: rf replay %s", rf_shell_word(&scratch, path));
+        if (*path) rf_console_say("saved; to run it again: rf replay %s", rf_shell_path(&scratch, path));
     }
     rf_pool_empty(&scratch);
 }
@@ -84,7 +91,8 @@ static void on_done(struct rf_campaign *campaign, struct rf_child *child) {
         all->complete = own->complete;
         snprintf(all->bound, sizeof all->bound, "%.*s", (int)sizeof own->bound - 1, own->bound);
     }
-    rf_child_dismiss(child);
+    if (!rf_child_dismiss(child, campaign->task.options.settings.timeout))
+        rf_doubt(campaign, "%s", rf_wrapper_failure(&campaign->task, child));
 }
 
 static void attend(struct rf_campaign *campaign, unsigned index) {
@@ -93,6 +101,11 @@ static void attend(struct rf_campaign *campaign, unsigned index) {
     int news = rf_child_news(task, child);
     switch (news) {
     case RF_MESSAGE_FINDING: on_finding(campaign, child); break;
+    case RF_MESSAGE_UNENDED:
+        rf_worker_pool_update(campaign);
+        rf_note_unended(campaign, child);
+        rf_child_resume(child);
+        break;
     case RF_MESSAGE_OUTCOME:
         rf_worker_pool_note_outcome(campaign, index);
         rf_child_resume(child);
@@ -103,7 +116,7 @@ static void attend(struct rf_campaign *campaign, unsigned index) {
         rf_child_resume(child);
         break;
     case RF_MESSAGE_DESCEND: descend_or_fail(campaign, rf_received_message(child)); break;
-    case RF_NEWS_LOST: descend_or_fail(campaign, rf_pool_text(&task->pool, "a worker %s", child->fate)); break;
+    case RF_NEWS_LOST: on_lost(campaign, child, rf_pool_text(&task->pool, "a worker %s", child->fate)); break;
     case RF_MESSAGE_REFUSE: rf_task_fail(task, rf_received_message(child)); break;
     case RF_MESSAGE_DONE: on_done(campaign, child); break;
     default: break;
@@ -137,8 +150,10 @@ static void keep_time(struct rf_campaign *campaign) {
         campaign->children[i].channel->stop = true;
         campaign->children[i].channel->abandon = campaign->abandoned_at != 0;
     }
-    uint64_t last_chance = RF_ONE_SECOND + (interrupts ? 0 : task->options.settings.timeout);
-    if (interrupts > 1 || (campaign->abandoned_at && now - campaign->abandoned_at > last_chance)) campaign->over = true;
+    uint64_t last_chance = interrupts ? RF_ONE_SECOND : 5 * RF_ONE_SECOND + 3 * task->options.settings.timeout;
+    bool unheard = campaign->abandoned_at && now - campaign->abandoned_at > last_chance;
+    if (unheard && !interrupts) rf_doubt(campaign, "an execution may hang: it did not stop when the campaign ended");
+    if (unheard || interrupts > 1) campaign->over = true;
 }
 
 static void save_corpus(struct rf_campaign *campaign) {
@@ -157,6 +172,14 @@ static bool goes_on(const struct rf_campaign *campaign) {
     return false;
 }
 
+/* The search gets back the time that this takes. */
+static void follow_unended(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    uint64_t before = campaign->following_time;
+    campaign->over = rf_follow_unended(campaign) && !task->options.keep_going;
+    task->deadline = rf_later_by(task->deadline, campaign->following_time - before);
+}
+
 static void search(struct rf_campaign *campaign) {
     campaign->save_at = RF_ONE_SECOND / 2;
     rf_worker_pool_start(campaign);
@@ -166,12 +189,17 @@ static void search(struct rf_campaign *campaign) {
             if (campaign->children[i].pid) attend(campaign, i);
         rf_worker_pool_update(campaign);
         if (!goes_on(campaign)) break;
+        if (!campaign->stopping_at && rf_is_time_to_follow(campaign)) follow_unended(campaign);
         keep_time(campaign);
         rf_progress_tick(campaign);
         if (campaign->task.summary.time >= campaign->save_at) save_corpus(campaign);
     }
     rf_worker_pool_retire(campaign);
     save_corpus(campaign);
+    const struct rf_task *task = &campaign->task;
+    if (task->summary.finished && (!task->summary.finding_count || task->options.keep_going))
+        while (rf_follow_unended(campaign) && task->options.keep_going) continue;
+    rf_drop_unended(campaign);
 }
 
 /* The saved schedule, followed as closely as today's program allows, is the first execution. */
@@ -181,33 +209,15 @@ static void try_given_schedule(struct rf_campaign *campaign) {
     uint64_t patience = rf_later_by(task->options.time, SLOW_START_GRACE);
     if (rf_rerun_replay(task, &rerun, &campaign->from.schedule, patience)) {
         campaign->past.executions = campaign->past.finished = 1;
-        task->summary.most_threads = rerun.child.channel->most_threads;
-        rerun.schedule.verdict = rerun.view.report->verdict;
+        rf_gather_evidence(campaign, rerun.child.channel);
         rerun.schedule.abstract = campaign->from.schedule.abstract;
-        rf_child_close(&rerun.child);
         rf_worker_pool_update(campaign);
-        if (rerun.schedule.verdict.kind != RF_NO_FINDING)
-            campaign->over =
-                rf_judge_finding(campaign, &rerun.schedule) == RF_JUDGED_REPORTED && !task->options.keep_going;
+        if (rerun.view.report->verdict.kind != RF_NO_FINDING)
+            campaign->over = rf_judge_replay(campaign, &rerun) == RF_JUDGED_REPORTED && !task->options.keep_going;
+    } else {
+        rf_doubt(campaign, "the schedule of --from did not reach an end: %s", rerun.trouble);
     }
     rf_rerun_close(&rerun);
-}
-
-static void conclude(struct rf_task *task) {
-    struct rf_summary *summary = &task->summary;
-    summary->interrupted = rf_console_interrupts();
-    if (summary->cut_short || summary->unconfirmed || summary->error) summary->coverage.complete = false;
-    if (summary->threads_in_child && summary->most_threads == 1 && !summary->finding_count)
-        rf_task_fail(task, "the program starts its threads only in a child process, where rf has no control; make it "
-                           "run in the foreground, without forking (under Check, set CK_FORK=no)");
-    if (summary->finished || summary->finding_count) return;
-    const char *cause = "in the time given; if the program does end, raise --time";
-    if (summary->interrupted) cause = "before the interruption";
-    if (summary->cut_short)
-        cause = rf_pool_text(&task->pool, "within --max-steps=%" PRIu64 "; raise it, or give the program less to do",
-                             task->options.settings.max_steps);
-    rf_task_fail(task, rf_pool_text(&task->pool, "no execution ran to its end %s%s", cause,
-                                    summary->last_place ? summary->last_place : ""));
 }
 
 /* Defaults that depend on other options. */
@@ -283,7 +293,7 @@ int rf_supervise_campaign(const struct rf_options *options, const struct rf_comm
     task->deadline = rf_later_by(task->began, task->options.time);
     if (task->options.from) try_given_schedule(&campaign);
     if (!campaign.over && !task->summary.error) search(&campaign);
-    conclude(task);
+    rf_conclude(&campaign);
     rf_progress_end(&campaign);
     rf_shared_corpus_close(&campaign.corpus);
     return rf_task_close(task);

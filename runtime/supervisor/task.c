@@ -1,6 +1,7 @@
 /* task.c: see task.h. */
 #include "supervisor/task.h"
 #include "protocol/channel.h"
+#include "supervisor/outputs.h"
 #include "supervisor/support/files.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 
 #define USUAL_CHANNEL ((size_t)512 << 20)
 #define LEAST_ROOM ((size_t)16 << 20)
+#define LEAST_STACK ((size_t)32 << 10)
 
 void rf_task_open(struct rf_task *task, const struct rf_options *options) {
     *task = (struct rf_task){
@@ -19,6 +21,7 @@ void rf_task_open(struct rf_task *task, const struct rf_options *options) {
         .deadline = UINT64_MAX,
     };
     rf_console_take_signals(&task->signals);
+    rf_remove_old_outputs(&task->options);
 }
 
 bool rf_task_fail(struct rf_task *task, const char *message) {
@@ -73,6 +76,11 @@ static const char *fit_descriptors(struct rf_task *task) {
     return rf_pool_text(&task->pool, "rf needs %u file descriptors; raise `ulimit -n`", (unsigned)needed);
 }
 
+/* Half of it goes to a worker's padded environment. */
+static const char *check_stack(void) {
+    return limit_of(RLIMIT_STACK).rlim_cur < LEAST_STACK ? "rf needs a stack of 32 KB; raise `ulimit -s`" : NULL;
+}
+
 static void check_fixed_addresses(void) {
     int persona = personality(0xffffffff);
     if (persona != -1 && personality((unsigned)persona | ADDR_NO_RANDOMIZE) != -1)
@@ -83,10 +91,12 @@ static void check_fixed_addresses(void) {
 
 bool rf_task_prepare(struct rf_task *task) {
     struct rf_options *options = &task->options;
+    if (!rf_task_fail(task, check_stack())) return false;
     task->summary.command = rf_shell_words(&task->pool, task->command.argv);
-    const char **outputs[] = {&options->json, &options->junit, &options->sarif, &options->html, &options->stats};
-    for (size_t i = 0; i < RF_COUNT(outputs); i++)
-        if (*outputs[i] && !check_written(task, *outputs[i], rf_probe_file(*outputs[i]))) return false;
+    for (size_t i = 0; i < RF_OUTPUT_COUNT; i++) {
+        const char *path = *rf_output_path(options, i);
+        if (path && !check_written(task, path, rf_probe_file(path))) return false;
+    }
     if (!rf_task_fail(task, rf_command_prepare(&task->pool, &task->command))) return false;
     const char *here = rf_path_real(&task->pool, ".");
     task->summary.folder = here ? here : task->command.folder;

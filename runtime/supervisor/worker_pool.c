@@ -100,8 +100,7 @@ void rf_worker_pool_update(struct rf_campaign *campaign) {
         summary->cut_short += channel->cut_short;
         summary->executions += channel->executions;
         summary->steps += channel->steps;
-        summary->most_threads = RF_MAX(summary->most_threads, channel->most_threads);
-        summary->threads_in_child |= channel->threads_in_child;
+        rf_gather_evidence(campaign, channel);
         feed(campaign, i);
         pass_entries(campaign, i);
     }
@@ -117,10 +116,9 @@ void rf_worker_pool_retire(struct rf_campaign *campaign) {
         for (uint32_t j = 0; j < seat->outcome_count; j++)
             summary->outcomes[seat->outcomes[j]].count += campaign->children[i].channel->outcome_runs[j];
         const struct rf_channel *channel = campaign->children[i].channel;
-        summary->given_up += channel->given_up;
-        if (*channel->last_place)
-            summary->last_place =
-                rf_pool_text(&campaign->task.pool, "%.*s", (int)sizeof channel->last_place, channel->last_place);
+        if (channel->stuck)
+            rf_doubt(campaign, "an execution may hang: it was far longer than the rest, and still running when the "
+                               "campaign ended; if it does end, raise --time");
         if (channel->second_program)
             rf_task_fail(&campaign->task, "the command starts a second instrumented program, and a campaign tests one; "
                                           "give rf each by itself, or build the helper without rf");

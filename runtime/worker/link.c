@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -96,4 +97,21 @@ void rf_attach(void) {
     rf_found_room = rf_channel->found_arena;
     rf_syscall(SYS_fcntl, RF_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
     rf_syscall(SYS_fcntl, RF_MESSAGE_FD, F_SETFD, FD_CLOEXEC);
+}
+
+/* The worker is this process's parent or leads its group, and still has the channel's file open. */
+void rf_tell_of_thread_after_exec(void) {
+    const long workers[] = {rf_syscall(SYS_getpgid, 0), rf_syscall(SYS_getppid)};
+    for (size_t i = 0; i < RF_COUNT(workers); i++) {
+        char path[48], target[sizeof "/memfd:" RF_CHANNEL_NAME] = "";
+        (void)snprintf(path, sizeof path, "/proc/%ld/fd/%d", workers[i], RF_CHANNEL_FD);
+        rf_syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target - 1);
+        if (strcmp(target, "/memfd:" RF_CHANNEL_NAME) != 0) continue;
+        long file = rf_syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+        uint32_t version = 0;
+        rf_syscall(SYS_pread64, file, &version, sizeof version, offsetof(struct rf_channel, version));
+        if (version == RF_CHANNEL_VERSION)
+            rf_syscall(SYS_pwrite64, file, &(bool){true}, sizeof(bool), offsetof(struct rf_channel, threads_in_child));
+        rf_syscall(SYS_close, file);
+    }
 }

@@ -14,6 +14,9 @@ extern struct rf_arena rf_found_room; /* the channel's found_arena with nothing 
 /* Exits if there is no supervisor of this version. */
 void rf_attach(void);
 
+/* In a program that an execution has started, which has no channel of its own. */
+void rf_tell_of_thread_after_exec(void);
+
 /* Returns once the supervisor has answered. */
 void rf_worker_send(enum rf_message type);
 

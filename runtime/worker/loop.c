@@ -34,6 +34,7 @@ static void plan_next(void) {
         rf_worker_finish();
     if (!(loop->plan = loop->chooser.begin(loop->chooser.state))) rf_worker_finish();
     loop->concluded = false;
+    rf_results_begin();
     rf_count(&rf_channel->executions, 1);
 }
 
@@ -43,7 +44,7 @@ static void conclude(const struct rf_outcome *outcome) {
     /* After the search has read the edges of loaded libraries, which this unmaps; but before a finding is confirmed,
      * since that may need the execution's ports and file locks while this process waits. */
     if (rf_has_started() && rf_channel->job != RF_JOB_REPLAY) rf_os_undo();
-    rf_send_results(loop->plan, outcome);
+    rf_send_results(outcome);
     loop->concluded = true;
 }
 

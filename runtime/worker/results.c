@@ -3,20 +3,28 @@
 
 #include "arch/glibc.h"
 #include "arch/machine.h"
+#include "sched/execution.h"
+#include "sched/hangs.h"
+#include "sched/lifecycle.h"
 #include "search/stops.h"
 #include "worker/link.h"
 
 #include <signal.h>
 
-enum { LONGEST_OUTCOME = 1 << 20 };
+enum { LONGEST_OUTCOME = 1 << 20, SLACK_BEATS = 50 };
 
 static RF_WORKER struct results {
+    uint64_t first_beat; /* of this execution */
     bool save_requested, outcomes_overflowed;
     uint64_t outcome_hashes[RF_MAX_OUTCOMES];
 } *results;
 
 void rf_results_init(void) { results = rf_keep(sizeof *results); }
 void rf_request_save(void) { results->save_requested = true; }
+
+void rf_results_begin(void) { results->first_beat = rf_channel->heartbeat; }
+static uint64_t beats(void) { return rf_channel->heartbeat - results->first_beat; }
+bool rf_is_far_longer(void) { return beats() > 2 * rf_channel->longest_beats + SLACK_BEATS; }
 
 bool rf_is_ignored(uint64_t signature) {
     for (uint32_t i = 0; i < rf_channel->ignored_count; i++)
@@ -64,16 +72,6 @@ static _Noreturn void conclude_replay(const struct rf_outcome *outcome) {
 /* By the end of an execution the program has loaded its libraries. A search that would pass for want of anything to
  * look at is refused. */
 void rf_check_first_execution(const struct rf_outcome *outcome) {
-    const struct rf_thread *thread = rf_running();
-    if (outcome->ending == RF_ENDED_ABANDONED) {
-        uint32_t site = thread->actor.op.site;
-        const char *function = rf_site_text(site, rf_site(site)->function);
-        const char *file = basename(rf_site_text(site, rf_site(site)->file));
-        if (site)
-            (void)snprintf(rf_channel->last_place, sizeof rf_channel->last_place,
-                           "; T%u was last in %.120s, at %.80s:%u", thread->actor.id, function, file,
-                           rf_site(site)->line);
-    }
     if (outcome->ending != RF_ENDED_NORMALLY) return;
     if (rf_sites.site_count == 1 && !rf_sites.module_count)
         rf_worker_refuse(
@@ -84,15 +82,37 @@ void rf_check_first_execution(const struct rf_outcome *outcome) {
             "--stop-at matches no function of the program; check the names, and build with -g if they are inlined");
 }
 
-void rf_send_results(const struct rf_plan *plan, const struct rf_outcome *outcome) {
+static void note_last_place(const struct rf_thread *thread) {
+    uint32_t site = thread->actor.op.site;
+    const char *function = rf_site_text(site, rf_site(site)->function);
+    const char *file = basename(rf_site_text(site, rf_site(site)->file));
+    if (site)
+        (void)snprintf(rf_channel->last_place, sizeof rf_channel->last_place, "; T%u was last in %.120s, at %.80s:%u",
+                       thread->actor.id, function, file, rf_site(site)->line);
+}
+
+/* A chooser drops executions that others cover, and the campaign's end cuts off one that is as long as the rest. */
+static bool may_never_end(const struct rf_outcome *outcome) {
+    return outcome->ending == RF_ENDED_ABANDONED && !outcome->dropped && (!rf_is_giving_up() || rf_is_far_longer());
+}
+
+static void send_unended(const struct rf_outcome *outcome) {
+    rf_channel->unended = (struct rf_unended_facts){
+        outcome->steps, rf_place_of_threads(), rf_site(rf_running()->actor.op.site)->id, rf_some_thread_sleeps_long()};
+    rf_show_schedule(outcome->schedule, rf_found_room);
+    rf_worker_send(RF_MESSAGE_UNENDED);
+}
+
+void rf_send_results(const struct rf_outcome *outcome) {
+    bool ended = outcome->ending != RF_ENDED_ABANDONED;
+    rf_channel->stuck = false;
     rf_count(&rf_channel->steps, outcome->steps);
-    rf_count(&rf_channel->finished, outcome->ending != RF_ENDED_ABANDONED);
-    rf_count(&rf_channel->cut_short,
-             outcome->ending == RF_ENDED_ABANDONED && outcome->steps >= rf_channel->settings.max_steps);
-    if (outcome->ending == RF_ENDED_ABANDONED && plan->max_steps)
-        rf_count(&rf_channel->given_up,
-                 outcome->steps >= plan->max_steps && outcome->steps < rf_channel->settings.max_steps);
+    rf_count(&rf_channel->finished, ended);
+    rf_count(&rf_channel->cut_short, !ended && outcome->steps >= rf_channel->settings.max_steps);
+    if (ended) rf_channel->longest_beats = RF_MAX(rf_channel->longest_beats, beats());
+    if (!ended && !outcome->dropped) note_last_place(rf_running());
     rf_channel->most_threads = RF_MAX(rf_channel->most_threads, rf_thread_count());
+    if (!rf_channel->instrumented_threads) rf_channel->instrumented_threads = rf_threads_are_instrumented();
     if (rf_channel->job == RF_JOB_REPLAY) conclude_replay(outcome);
     if (rf_channel->job == RF_JOB_SHRINK) return;
 
@@ -102,6 +122,7 @@ void rf_send_results(const struct rf_plan *plan, const struct rf_outcome *outcom
         rf_show_schedule(outcome->schedule, rf_found_room);
         rf_worker_send(RF_MESSAGE_SAVE);
     }
+    if (may_never_end(outcome)) send_unended(outcome);
     uint64_t signature = outcome->schedule->verdict.signature;
     if (outcome->ending == RF_ENDED_IN_FINDING && !rf_is_ignored(signature)) {
         if (rf_channel->ignored_count == RF_MAX_IGNORED) rf_worker_finish();

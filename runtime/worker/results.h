@@ -8,10 +8,14 @@
 #include "sched/chooser.h"
 
 void rf_results_init(void);
+void rf_results_begin(void); /* of each execution */
+
+/* Whether this execution has taken much more time than any that ended. */
+bool rf_is_far_longer(void);
 
 /* Before the chooser hears of the execution's end, and after. */
 void rf_check_first_execution(const struct rf_outcome *outcome);
-void rf_send_results(const struct rf_plan *plan, const struct rf_outcome *outcome);
+void rf_send_results(const struct rf_outcome *outcome);
 
 /* Has this execution's schedule sent when it ends, finding or not. */
 void rf_request_save(void);

@@ -63,7 +63,9 @@ static void on_thread_in_child(void) { rf_channel->threads_in_child = true; }
 
 static void tick(bool stalled) {
     rf_count(&rf_channel->heartbeat, 1);
-    if (!rf_channel->abandon || stalled) return;
+    if (!rf_channel->abandon) return;
+    rf_channel->stuck = rf_is_far_longer();
+    if (stalled) return;
     if (!rf_is_threaded()) rf_worker_finish();
     rf_give_up_soon();
 }

@@ -36,8 +36,12 @@ exits 0 rf run --runs=7 mock_worker
 says "resuming"
 logged "runs=7 .* lessons=1"
 
-# What does not confirm is no finding.
-run 0 mock_worker phantom
+# A worker that is lost late may have met a rare fault.
+run 2 --runs=6 mock_worker die
+says "signal 9" "too few executions followed"
+
+# What does not confirm is no finding, and no pass.
+run 2 mock_worker phantom
 says "did not show again in a fresh process: it ended normally"
 holds '.unconfirmed == 1 and .findings == [] and .isolation == "fork"'
 run 1 mock_worker overshrink

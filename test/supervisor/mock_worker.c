@@ -41,6 +41,7 @@ static void find(uint32_t turns, enum rf_finding_kind kind) {
 
 static void search(void) {
     channel->most_threads = 3;
+    channel->instrumented_threads = true;
     channel->finished = 4;
     channel->executions = 5;
     rf_ring_put(&channel->outbox, &(struct rf_corpus_entry){.point = 42});

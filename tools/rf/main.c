@@ -1,4 +1,5 @@
 /* main.c: the rf command. It reads the command line; the supervisor does the rest. */
+#include "supervisor/outputs.h"
 #include "supervisor/supervisor.h"
 #include "supervisor/support/console.h"
 #include "supervisor/support/escape.h"
@@ -58,13 +59,13 @@ static int run(struct rf_pool *pool, char *const *words) {
     char *const *first = words;
     struct rf_options options;
     const char *error = rf_options_from_variable(pool, &options, getenv(RF_OPTIONS_VARIABLE));
-    if (!error) error = rf_options_parse(pool, &options, RF_VERB_RUN, &words);
-    if (error) return fail(error);
+    error = rf_first_error(error, rf_options_parse(pool, &options, RF_VERB_RUN, &words));
+    if (error) return rf_reject_options(&options, error);
     if (options.help || options.version) return options.help ? print_help(RF_VERB_RUN) : print_version();
     char *const *end_of_options = words;
     skip_separator(&words);
     if (*words) hand_over(pool, first, end_of_options, words);
-    if (!*words && !options.from) return fail("no program to run; usage: " RF_USAGE_RUN);
+    if (!*words && !options.from) return rf_reject_options(&options, "no program to run; usage: " RF_USAGE_RUN);
     struct rf_command command = command_of(words);
     return rf_supervise_campaign(&options, &command);
 }
@@ -75,11 +76,14 @@ static int replay(struct rf_pool *pool, char *const *words) {
     const char *error = rf_options_parse(pool, &options, RF_VERB_REPLAY, &words);
     const char *schedule = !error && *words && strcmp(*words, "--") != 0 ? *words++ : NULL;
     if (schedule) error = rf_options_parse(pool, &options, RF_VERB_REPLAY, &words);
-    if (error) return fail(error);
+    if (error) return rf_reject_options(&options, error);
     if (options.help || options.version) return options.help ? print_help(RF_VERB_REPLAY) : print_version();
-    if (!schedule) return fail("no schedule to replay; usage: " RF_USAGE_REPLAY);
-    if (!skip_separator(&words) && *words)
-        return fail(rf_pool_text(pool, "unexpected '%s' after the schedule; usage: " RF_USAGE_REPLAY, *words));
+    if (!schedule) return rf_reject_options(&options, "no schedule to replay; usage: " RF_USAGE_REPLAY);
+    if (!skip_separator(&words) && *words) {
+        rf_options_parse_all(pool, &options, RF_VERB_REPLAY, words); /* for the outputs that they name */
+        return rf_reject_options(
+            &options, rf_pool_text(pool, "unexpected '%s' after the schedule; usage: " RF_USAGE_REPLAY, *words));
+    }
     struct rf_command command = command_of(words);
     return rf_supervise_replay(&options, schedule, &command);
 }

@@ -19,6 +19,7 @@ static uint8_t extra_counters[RF_EXTRA_COUNTERS]
 static struct fuzzer {
     struct rf_campaign campaign;
     struct rf_child child;
+    pid_t pid;
     size_t edge_count;
     /* Where these lie in the channel, which the program may overwrite. */
     struct rf_exchange *exchange;
@@ -33,8 +34,26 @@ static _Noreturn void give_up(const char *message) {
     const char *path = rf_path_join(&task->pool, task->options.out, "unfinished-input");
     if (task->input.bytes.size && !rf_store_file(path, task->input.bytes))
         rf_console_say("the input at hand is saved as '%s'", path);
-    rf_console_say("%s", task->summary.error);
-    _Exit(RF_STATUS_ERROR);
+    _Exit(rf_task_close(task));
+}
+
+static void update_summary(void) {
+    struct rf_summary *summary = &fuzzer->campaign.task.summary;
+    summary->time = rf_console_clock() - fuzzer->campaign.task.began - summary->confirm_time;
+    if (fuzzer->child.channel) rf_gather_evidence(&fuzzer->campaign, fuzzer->child.channel);
+}
+
+/* libFuzzer calls exit when it has found nothing. */
+static void conclude(int status, void *unused) {
+    (void)unused;
+    struct rf_task *task = &fuzzer->campaign.task;
+    if (status || !task->summary.executions || getpid() != fuzzer->pid) return;
+    update_summary();
+    rf_conclude(&fuzzer->campaign);
+    rf_console_take_signals(&task->signals);
+    status = rf_task_close(task);
+    fflush(NULL);
+    if (status) _Exit(status);
 }
 
 static void open_campaign(void) {
@@ -52,6 +71,8 @@ static void open_campaign(void) {
     if (error || !rf_task_prepare(task)) give_up(error);
     campaign->isolation = RF_MAX(options.settings.isolation, RF_ISOLATION_REWIND);
     fuzzer->edge_count = rf_counters_find();
+    fuzzer->pid = getpid();
+    on_exit(conclude, NULL);
 }
 
 static void start_worker(void) {
@@ -87,6 +108,7 @@ static void descend(const char *reason) {
         give_up(rf_pool_text(&campaign->task.pool, "%s, so fuzzing cannot go on under --isolation=%s", reason,
                              rf_isolation_name(campaign->isolation)));
     rf_console_say("%s; going on with --isolation=%s", reason, rf_isolation_name(++campaign->isolation));
+    update_summary();
     rf_child_close(&fuzzer->child);
     campaign->task.passed_count = 0;
     for (uint32_t i = 0; i < campaign->settled_count; i++)
@@ -101,7 +123,7 @@ static _Noreturn void crash(struct rf_task *task) {
     rf_console_write(
         rf_bytes_of(rf_pool_text(&task->pool, "==%d== ERROR: rf: %s at %s\nDEDUP_TOKEN: %s-%016" PRIx64 "\n", getpid(),
                                  kind, finding->location, kind, finding->identity)));
-    task->summary.time = rf_console_clock() - task->began - task->summary.confirm_time;
+    update_summary();
     rf_task_close(task);
     abort();
 }
@@ -123,6 +145,19 @@ static void on_finding(void) {
     rf_pool_empty(&scratch);
 }
 
+/* At once, while its input is at hand. */
+static void on_unended(void) {
+    struct rf_campaign *campaign = &fuzzer->campaign;
+    const char *earlier = campaign->doubt;
+    campaign->doubt = NULL;
+    update_summary();
+    rf_note_unended(campaign, &fuzzer->child);
+    if (rf_follow_unended(campaign)) crash(&campaign->task);
+    if (campaign->doubt) give_up(campaign->doubt);
+    campaign->doubt = earlier;
+    rf_child_resume(&fuzzer->child);
+}
+
 /* Returns when a worker waits for a request; false if the last one has to be made again, because its worker is gone
  * or its execution stopped at a finding that is to be passed over. */
 static bool await_worker(void) {
@@ -135,6 +170,7 @@ static bool await_worker(void) {
         switch (news) {
         case RF_NEWS_NONE: continue;
         case RF_MESSAGE_TRIAL: return answered;
+        case RF_MESSAGE_UNENDED: on_unended(); continue;
         case RF_MESSAGE_FINDING: on_finding(); break;
         case RF_MESSAGE_DESCEND: descend(rf_received_message(child)); break;
         case RF_NEWS_LOST: descend(rf_pool_text(&task->pool, "a worker %s", child->fate)); break;
@@ -211,6 +247,7 @@ int rf_fuzzer_run(const uint8_t *input, size_t size) {
     task->input.bytes = (struct rf_bytes){(const char *)input, RF_MIN(size, rf_fuzzer_flags.max_len)};
     while (!execute(task->input.bytes, &trailer)) continue;
     task->input.bytes = rf_bytes_of("");
+    task->summary.finished++;
     if (fuzzer->child.channel->cut_short) rf_task_notice(task, "an input was cut short at --max-steps");
 
     learn(fuzzer->exchange);

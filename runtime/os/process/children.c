@@ -33,6 +33,11 @@ void rf_note_unscheduled_thread(void) {
     if (is_child) rf_os.on_thread_in_child();
 }
 
+void rf_watch_threads_after_exec(void (*on_thread)(void)) {
+    rf_os.on_thread_in_child = on_thread;
+    is_child = true;
+}
+
 /* A child copies all that other threads are in the middle of, the locks that they hold included. */
 static void before_child(const char *cause) {
     struct rf_thread *self = rf_running();

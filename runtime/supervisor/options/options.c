@@ -154,10 +154,17 @@ static const char *parse_one(struct rf_pool *pool, struct rf_options *options, e
     return problem ? rf_pool_text(pool, "bad value '%s' for --%s: %s", value, row->name, problem) : NULL;
 }
 
+/* After an error nobody can tell where the options end, so this reads all that may be one. */
+static const char *salvage(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const *words,
+                           const char *error) {
+    while (*words && strcmp(*words, "--") != 0) parse_one(pool, options, verb, &words);
+    return error;
+}
+
 const char *rf_options_parse(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const **words) {
     while (**words && ***words == '-' && strcmp(**words, "--") != 0) {
         const char *error = parse_one(pool, options, verb, words);
-        if (error) return error;
+        if (error) return salvage(pool, options, verb, *words, error);
     }
     return NULL;
 }
@@ -165,7 +172,9 @@ const char *rf_options_parse(struct rf_pool *pool, struct rf_options *options, e
 const char *rf_options_parse_all(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb,
                                  char *const *words) {
     const char *error = rf_options_parse(pool, options, verb, &words);
-    return error || !*words ? error : rf_pool_text(pool, "'%s' is not an option; options look like --runs=500", *words);
+    if (error || !*words) return error;
+    return salvage(pool, options, verb, words,
+                   rf_pool_text(pool, "'%s' is not an option; options look like --runs=500", *words));
 }
 
 static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || !c; }
@@ -173,6 +182,7 @@ static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || !c
 const char *rf_options_parse_text(struct rf_pool *pool, struct rf_options *options, struct rf_bytes text) {
     struct rf_word_list list = {0};
     char *out = rf_pool_take(pool, text.size + 1);
+    const char *error = NULL;
     for (const char *at = text.data, *end = at + text.size; at < end; at++) {
         if (is_blank(*at)) continue;
         RF_POOL_APPEND(pool, list.words, list.count, out);
@@ -185,12 +195,12 @@ const char *rf_options_parse_text(struct rf_pool *pool, struct rf_options *optio
             else
                 *out++ = *at;
         }
-        if (quote) return rf_pool_text(pool, "a %c is never closed", quote);
+        if (quote) error = rf_pool_text(pool, "a %c is never closed", quote);
         if (at == end) break;
         out++;
     }
     RF_POOL_APPEND(pool, list.words, list.count, NULL);
-    return rf_options_parse_all(pool, options, RF_VERB_RUN, list.words);
+    return rf_first_error(error, rf_options_parse_all(pool, options, RF_VERB_RUN, list.words));
 }
 
 const char *rf_options_from_variable(struct rf_pool *pool, struct rf_options *options, const char *text) {

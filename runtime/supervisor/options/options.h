@@ -63,7 +63,7 @@ extern const struct rf_option rf_option_table[]; /* ends with a null name */
 void rf_options_init(struct rf_options *options);
 
 /* Reads options from the null-terminated `*words` up to the first other word, where it leaves `*words`. Stored options
- * give way to the user's. Returns null or a message. */
+ * give way to the user's. Returns null or a message; the good options after a bad one are still set. */
 const char *rf_options_parse(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const **words);
 
 /* The same for a list that must hold options alone, and for text that is split as a shell would, with no expansion. */
@@ -73,6 +73,8 @@ const char *rf_options_parse_text(struct rf_pool *pool, struct rf_options *optio
 
 /* The defaults, and over them `text`, the value of RF_OPTIONS, unless it is null. Returns null or a message. */
 const char *rf_options_from_variable(struct rf_pool *pool, struct rf_options *options, const char *text);
+
+static inline const char *rf_first_error(const char *first, const char *second) { return first ? first : second; }
 
 bool rf_option_given(const struct rf_options *options, const char *name);
 

@@ -12,10 +12,16 @@ static void put_uri_path(FILE *out, const char *path) {
     }
 }
 
+/* A single brace would begin a placeholder. */
 static void put_message(FILE *out, const char *text) {
+    struct rf_pool pool = {0};
+    char *doubled = rf_pool_take(&pool, 2 * strlen(text) + 1);
+    for (char *to = doubled; *text; *to++ = *text++)
+        if (*text == '{' || *text == '}') *to++ = *text;
     fputs("\"message\": {\"text\": ", out);
-    rf_put_json(out, text);
+    rf_put_json(out, doubled);
     fputc('}', out);
+    rf_pool_empty(&pool);
 }
 
 static void put_location(FILE *out, const struct rf_summary *summary, const struct rf_place *place) {

@@ -42,7 +42,7 @@ struct rf_summary {
     uint64_t confirm_executions, confirm_time; /* of shrinking and confirming, which the above leave out */
     uint64_t unconfirmed, suppressed, given_up;
     uint32_t most_threads;
-    bool interrupted, diverged, threads_in_child;
+    bool interrupted, diverged, threads_in_child, instrumented_threads;
     struct rf_coverage coverage;
     uint64_t last_new_time;
     struct rf_summary_finding *findings;

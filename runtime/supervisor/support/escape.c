@@ -105,17 +105,35 @@ static bool is_printable(struct rf_bytes text) {
 static void escape_quote(FILE *out, unsigned char byte) { fprintf(out, "'\\%c'", byte); }
 static void escape_octal(FILE *out, unsigned char byte) { fprintf(out, "\\%03o", byte); }
 
+/* Not every shell has $'...'. A substitution drops the newlines at its end, and a new shell's IFS ends in one. */
+static void put_by_printf(FILE *out, struct rf_bytes word) {
+    size_t newlines = 0;
+    while (word.size && word.data[word.size - 1] == '\n') word.size--, newlines++;
+    fputs("\"$(printf '", out);
+    put_escaped(out, word, word.size && *word.data == '-' ? "'\\%-" : "'\\%", escape_octal);
+    fputs("')", out);
+    while (newlines--) fputs("${IFS#??}", out);
+    fputc('"', out);
+}
+
 const char *rf_shell_word(struct rf_pool *pool, const char *word) {
     struct rf_bytes bytes = rf_bytes_of(word);
     if (*word && strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=/.,:@%") == bytes.size)
         return word;
     struct rf_draft draft;
     FILE *out = rf_draft_open(&draft);
-    bool printable = is_printable(bytes);
-    fputs(printable ? "'" : "$'", out);
-    put_escaped(out, bytes, printable ? "'" : "'\\", printable ? escape_quote : escape_octal);
-    fputc('\'', out);
+    if (is_printable(bytes)) {
+        fputc('\'', out);
+        put_escaped(out, bytes, "'", escape_quote);
+        fputc('\'', out);
+    } else {
+        put_by_printf(out, bytes);
+    }
     return rf_draft_close(&draft, pool).data;
+}
+
+const char *rf_shell_path(struct rf_pool *pool, const char *path) {
+    return rf_shell_word(pool, *path == '-' ? rf_pool_text(pool, "./%s", path) : path);
 }
 
 const char *rf_shell_words(struct rf_pool *pool, char *const *words) {

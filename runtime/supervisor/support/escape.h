@@ -31,6 +31,7 @@ void rf_put_seconds(FILE *out, uint64_t nanoseconds); /* with a point in every l
 
 /* One word for a shell, and a null-terminated list of them. */
 const char *rf_shell_word(struct rf_pool *pool, const char *word);
+const char *rf_shell_path(struct rf_pool *pool, const char *path); /* so that it is not taken for an option */
 const char *rf_shell_words(struct rf_pool *pool, char *const *words);
 
 #endif

@@ -17,7 +17,7 @@ int rf_load_file(struct rf_pool *pool, const char *path, size_t limit, struct rf
     FILE *out = rf_draft_open(&draft);
     int error = 0;
     for (size_t total = 0; !error;) {
-        char block[16384];
+        char block[4096]; /* `ulimit -s` may be low */
         ssize_t size = read(descriptor, block, sizeof block);
         if (size < 0) error = errno;
         if (size <= 0) break;

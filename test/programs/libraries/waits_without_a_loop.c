@@ -32,9 +32,11 @@ void *give_result(void *arg) {
 
 #else
 
+static void *call_library(void *arg) { return give_result(arg); }
+
 int main(void) {
     pthread_t thread;
-    pthread_create(&thread, NULL, give_result, NULL);
+    pthread_create(&thread, NULL, call_library, NULL);
     assert(await_result());
     pthread_join(thread, NULL);
 }

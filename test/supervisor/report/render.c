@@ -125,7 +125,8 @@ static void the_page_has_no_end_tag_but_its_own(void **state) {
 
 static void words_are_quoted_for_a_shell(void **state) {
     char *words[] = {"./a.out", "", "two words", "it's", "$(x)", "a\nb'", NULL};
-    assert_string_equal(rf_shell_words(*state, words), "./a.out '' 'two words' 'it'\\''s' '$(x)' $'a\\012b\\047'");
+    assert_string_equal(rf_shell_words(*state, words),
+                        "./a.out '' 'two words' 'it'\\''s' '$(x)' \"$(printf 'a\\012b\\047')\"");
 }
 
 static void paths_lead_from_one_folder_to_another(void **state) {

@@ -1,0 +1,67 @@
+/* verdict.c: whether a campaign without a finding may pass.
+ *
+ * Invariant: status 0 means that rf looked and nothing failed. Executions ran to their end, none failed or hung
+ * without a report, and the program's threads ran where rf could check them. Anything less is an error.
+ */
+#include "supervisor/campaign.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+void rf_doubt(struct rf_campaign *campaign, const char *format, ...) {
+    if (campaign->doubt) return;
+    struct rf_draft draft;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(rf_draft_open(&draft), format, arguments);
+    va_end(arguments);
+    campaign->doubt = rf_draft_close(&draft, &campaign->task.pool).data;
+}
+
+void rf_gather_evidence(struct rf_campaign *campaign, const struct rf_channel *channel) {
+    struct rf_summary *summary = &campaign->task.summary;
+    summary->most_threads = RF_MAX(summary->most_threads, channel->most_threads);
+    summary->threads_in_child |= channel->threads_in_child;
+    summary->instrumented_threads |= channel->instrumented_threads;
+    campaign->longest_time = RF_MAX(campaign->longest_time, channel->longest_beats * RF_BEAT_MS * RF_ONE_MS);
+    int length = (int)strnlen(channel->last_place, sizeof channel->last_place);
+    if (length && (!summary->last_place || strncmp(summary->last_place, channel->last_place, length + 1U) != 0))
+        summary->last_place = rf_pool_text(&campaign->task.pool, "%.*s", length, channel->last_place);
+}
+
+static const char *why_none_ended(struct rf_task *task) {
+    const struct rf_summary *summary = &task->summary;
+    const char *cause = "in the time given; if the program does end, raise --time";
+    if (summary->interrupted) cause = "before the interruption";
+    if (summary->cut_short)
+        cause = rf_pool_text(&task->pool, "within --max-steps=%" PRIu64 "; raise it, or give the program less to do",
+                             task->options.settings.max_steps);
+    return rf_pool_text(&task->pool, "no execution ran to its end %s%s", cause,
+                        summary->last_place ? summary->last_place : "");
+}
+
+static const char *objection(struct rf_campaign *campaign) {
+    struct rf_task *task = &campaign->task;
+    const struct rf_summary *summary = &task->summary;
+    if (summary->threads_in_child && summary->most_threads == 1)
+        return "the program starts its threads only in a child process, where rf has no control; make it run in the "
+               "foreground, without forking (under Check, set CK_FORK=no), or give rf the child's own command";
+    if (!summary->finished) return why_none_ended(task);
+    if (campaign->doubt) return campaign->doubt;
+    if (summary->most_threads > 1 && !summary->instrumented_threads)
+        return "the program's threads ran only code that is not instrumented, so rf could not check them; build the "
+               "code that they run with rf-cc or rf-c++ too";
+    /* What the isolation is to blame for shows at once. What a rare schedule does needs as long to show again. */
+    if (summary->executions < campaign->lost_worker.made_up_at && !summary->interrupted)
+        return rf_pool_text(&task->pool,
+                            "%s, and too few executions followed to tell why; run again with --isolation=%s",
+                            campaign->lost_worker.reason, summary->isolation);
+    return NULL;
+}
+
+void rf_conclude(struct rf_campaign *campaign) {
+    struct rf_summary *summary = &campaign->task.summary;
+    summary->interrupted = rf_console_interrupts();
+    if (!summary->finding_count) rf_task_fail(&campaign->task, objection(campaign));
+    if (summary->cut_short || campaign->doubt || summary->error) summary->coverage.complete = false;
+}

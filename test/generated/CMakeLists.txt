@@ -20,7 +20,9 @@ target_compile_definitions(rf_test_programs PRIVATE SUPPORT_HEADER="${CMAKE_CURR
 target_link_libraries(rf_test_programs PUBLIC rf_test_driver)
 
 rf_generated_test(generated/verdicts generated 120 10000 verdicts.c episodes.c)
+rf_generated_test(generated/calls generated_calls 400 10000 calls.c)
 target_link_libraries(test_generated PRIVATE rf_test_programs)
+target_link_libraries(test_generated_calls PRIVATE rf_test_programs)
 
 # Not for ctest, since the kernel's scheduler does not repeat.
 add_executable(test_generated_native native.c)

@@ -156,7 +156,8 @@ static bool shares(const struct program *program) {
 
 void generate_mix(struct mix *mix, uint64_t seed) {
     struct draw d = {&mix->program, rf_mix(seed), {&topics[seed / 4 % topic_count]}, .topic_count = 1};
-    for (int more = pick(&d, MOST_TOPICS); more--;) d.topics[d.topic_count++] = &topics[pick(&d, topic_count)];
+    for (int more = pick(&d, MOST_TOPICS); more--;)
+        d.topics[d.topic_count++] = &topics[pick(&d, pick(&d, 3) ? topic_count : INTERRUPTING_TOPICS)];
     const struct behaviours *required = &mix->verdict.required;
     for (int draws = 0;; draws++) {
         write_program(&d);

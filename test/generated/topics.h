@@ -15,6 +15,8 @@ struct topic {
     const char *moves;
 };
 
+/* The first ones interrupt other calls, so they are the most worth mixing in. */
+enum { INTERRUPTING_TOPICS = 2 };
 extern const struct topic topics[];
 extern const int topic_count;
 

@@ -135,7 +135,7 @@ enum trait {
     X(EPOLL_WAIT,       poll,             DESCRIPTOR | CANCELS | INTERRUPTS | TIMED, "r = await_event(fd[@], #);") \
     X(SHUT_DOWN,        shut_down,        DESCRIPTOR, "r = checked(shutdown(fd[@], SHUT_WR));") \
     X(CLOSE,            close,            DESCRIPTOR | CHANGES | CANCELS, "r = checked(close(fd[@]));") \
-    X(CREATE_FILE,      create_file,      CANCELS, "r = (fd[@] = open(names[#], O_CREAT | O_EXCL, 0600)) < 0 ? -errno : 0;") \
+    X(CREATE_FILE,      create_file,      0, "r = (fd[@] = open(names[#], O_CREAT | O_EXCL, 0600)) < 0 ? -errno : 0;") \
     X(EXISTS,           exists,           0, "r = checked(access(names[#], F_OK));") \
     X(UNLINK,           unlink,           0, "r = checked(unlink(names[#]));") \
     X(RENAME,           rename,           0, "r = checked(rename(names[#], names[!#]));")

@@ -135,7 +135,9 @@ MEANING(poll) {
 
 MEANING(exists) { return result(step, step->state.names >> step->s->number & 1 ? 0 : -ENOENT); }
 
+/* POSIX makes it a cancellation point, and rf's manual says that it is none. */
 MEANING(create_file) {
+    if (is_cancelled(step->self) && unusually(step)) return unwind(step, true);
     bool exists = step->state.names >> step->s->number & 1;
     step->state.names |= 1 << step->s->number;
     install(step, step->object, exists ? 0 : add_file(step, EMPTY_FILE));

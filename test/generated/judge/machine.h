@@ -102,6 +102,7 @@ bool sleeps_in(const struct step *step, int t, enum progress (*meaning)(struct s
 
 /* step.c */
 bool take_step(struct step *step); /* false if there is none with these choices */
+bool would_block(const struct step *step);
 enum progress add_note(struct step *step, enum sort sort, int value);
 enum progress call(struct step *step, int routine);
 

@@ -25,9 +25,11 @@ static void take_pending(struct step *step, int which) {
     *from &= ~(1 << which);
 }
 
+/* Nearly all calls look at what they wait for first, and at signals second. */
 static void interrupt(struct step *step, enum action action) {
     unsigned traits = verbs[step->s->verb].traits;
     if (step->frame->phase != ASLEEP) return;
+    step->state.unusual |= traits & (RESTARTS | INTERRUPTS) && !would_block(step);
     if (traits & RESTARTS && action == HANDLED_WITH_RESTART)
         step->frame->phase = AWAKE, step->frame->on = 0;
     else if (traits & (RESTARTS | INTERRUPTS))

@@ -14,6 +14,20 @@ bool sleeps_in(const struct step *step, int t, enum progress (*meaning)(struct s
     return frame->phase == ASLEEP && meanings[s->verb] == meaning && (object == ANY || s->object == object);
 }
 
+static unsigned look_at_next(struct step *step) {
+    step->frame = &step->self->frames[step->self->depth - 1];
+    step->s = statement_at(step->program, step->frame);
+    step->object = &step->state.objects[step->s->object];
+    return verbs[step->s->verb].traits;
+}
+
+bool would_block(const struct step *step) {
+    struct step trial = *step;
+    trial.self = &trial.state.threads[step->t];
+    look_at_next(&trial);
+    return meanings[trial.s->verb](&trial) == BLOCKED;
+}
+
 enum progress call(struct step *step, int routine) {
     if (step->self->depth == MOST_FRAMES) return undefined(step);
     step->self->frames[step->self->depth++] = (struct frame){.code = (int8_t)routine};
@@ -51,13 +65,6 @@ MEANING(repeat) { return skip(step, -1); }
 MEANING(branch) {
     bool holds = step->s->verb == IF ? step->frame->r == step->s->number : step->frame->r >= 0;
     return holds ? DONE : skip(step, 1);
-}
-
-static unsigned look_at_next(struct step *step) {
-    step->frame = &step->self->frames[step->self->depth - 1];
-    step->s = statement_at(step->program, step->frame);
-    step->object = &step->state.objects[step->s->object];
-    return verbs[step->s->verb].traits;
 }
 
 static enum progress run_call(struct step *step, unsigned traits) {

@@ -41,16 +41,21 @@ int take(sem_t *semaphore) { return sem_trywait(semaphore); }
 
 #else
 
+static void *(*work)(void *);
+
+/* A campaign passes only if its threads run instrumented code. */
+static void *do_work(void *unused) { return work(unused); }
+
 int main(int argc, char **argv) {
     assert(argc == 3);
     void *part = !strcmp(argv[1], "linked")    ? RTLD_DEFAULT
                  : !strcmp(argv[1], "dlmopen") ? dlmopen(LM_ID_NEWLM, "./libpart.so", RTLD_LAZY)
                  : !strcmp(argv[1], "deep")    ? dlopen("./libpart.so", RTLD_LAZY | RTLD_DEEPBIND)
                                                : dlopen("./libpart.so", RTLD_LAZY);
-    void *(*work)(void *) = (void *(*)(void *))dlsym(part, argv[2]);
+    work = (void *(*)(void *))dlsym(part, argv[2]);
     void (*in_thread)(void *(*)(void *)) = (void (*)(void *(*)(void *)))dlsym(part, "in_thread");
-    in_thread(work);
-    in_thread(work);
+    in_thread(do_work);
+    in_thread(do_work);
     work(NULL);
 }
 

@@ -156,6 +156,7 @@ static const struct {
     [RF_CONDITION_USED_AFTER_DESTROY] = {"used a condition variable that had been destroyed", false},
     [RF_SEMAPHORE_USED_AFTER_DESTROY] = {"used a semaphore that had been destroyed", false},
     [RF_BARRIER_USED_AFTER_DESTROY] = {"used a barrier that had been destroyed", false},
+    [RF_INITIALIZED_IN_USE] = {"initialized an object that a thread waits on", false},
     [RF_JOINED_NO_THREAD] = {"joined something that is not a thread", false},
     [RF_JOINED_SELF] = {"joined itself", false},
     [RF_JOINED_DETACHED] = {"joined a detached thread", false},

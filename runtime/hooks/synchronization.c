@@ -83,7 +83,7 @@ ON_OBJECT(pthread_once, (pthread_once_t * once, void (*routine)(void)), (once, r
 #define INITIALIZER(function, parameters, arguments)                                                                   \
     RF_EXPORT int function parameters {                                                                                \
         struct rf_thread *self = rf_self();                                                                            \
-        if (self && !rf_is_shared(object)) rf_initialize_object(self, object);                                         \
+        if (self && !rf_is_shared(object)) rf_initialize_object(self, object, sizeof *object);                         \
         return RF_REAL(function) arguments;                                                                            \
     }
 INITIALIZER(pthread_mutex_init, (pthread_mutex_t * object, const pthread_mutexattr_t *how), (object, how))

@@ -62,7 +62,7 @@ WRAP(int, usleep, (useconds_t span), (span), SYS_nanosleep,
 
 RF_WEAK int close(int fd) {
     RF_SCHEDULED(close, fd);
-    rf_act_on_cancellation(self);
+    rf_pass_cancellation_point(self);
     return (int)rf_libc_result(CALL(SYS_close, fd));
 }
 

@@ -130,6 +130,7 @@ RF_EXPORT int pthread_setname_np(pthread_t thread, const char *name) {
     struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     if (strlen(name) >= sizeof target->life.name) return ERANGE;
+    rf_use(self, rf_resource(RF_KERNEL, 0), RF_CHANGES);
     rf_set_thread_name(target, name);
     return 0;
 }
@@ -139,6 +140,7 @@ RF_EXPORT int pthread_getname_np(pthread_t thread, char *name, size_t size) {
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     if (size < sizeof target->life.name) return ERANGE;
+    rf_use(self, rf_resource(RF_KERNEL, 0), RF_LOOKS);
     rf_get_thread_name(target, name);
     return 0;
 }

@@ -166,19 +166,17 @@ void rf_check_last_write(const struct rf_view *view, uintptr_t address, size_t s
     }
 }
 
-static void visit_conflicts(const uint64_t *cells, uint32_t count, uint64_t access, void (*visit)(uint64_t cell)) {
+static void visit_cells(const uint64_t *cells, uint32_t count, uint64_t bytes, void (*visit)(uint64_t cell)) {
     for (uint32_t i = 0; i < count; i++)
-        if (is_current(cells[i]) && cells[i] & access & RF_CELL_BYTES && (cells[i] | access) & RF_CELL_WRITE)
-            visit(cells[i]);
+        if (is_current(cells[i]) && cells[i] & bytes) visit(cells[i]);
 }
 
-void rf_each_conflict(uintptr_t address, size_t size, bool writes, void (*visit)(uint64_t cell)) {
+void rf_each_access(uintptr_t address, size_t size, void (*visit)(uint64_t cell)) {
     for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
-        const uint64_t *cells = rf_cells(address),
-                       access = rf_bytes_in_word(address, end - address) | (writes ? RF_CELL_WRITE : 0);
+        const uint64_t *cells = rf_cells(address), bytes = rf_bytes_in_word(address, end - address);
         const struct rf_word *word = rf_word_of(cells);
-        if (!word) visit_conflicts(cells, 2, access, visit);
+        if (!word) visit_cells(cells, 2, bytes, visit);
         for (int class = 0; word && class <= RF_PLAIN_WRITE; class ++)
-            visit_conflicts(word->lists[class].cells, word->lists[class].count, access, visit);
+            visit_cells(word->lists[class].cells, word->lists[class].count, bytes, visit);
     }
 }

@@ -33,8 +33,8 @@ void rf_record_side_access(const struct rf_view *view, uintptr_t address, size_t
 /* Checks a write of memory that is about to be forgotten, without making shadow for it. */
 void rf_check_last_write(const struct rf_view *view, uintptr_t address, size_t size, uint32_t where);
 
-/* Calls `visit` for each recorded access that one to these bytes would conflict with, ordered or not. */
-void rf_each_conflict(uintptr_t address, size_t size, bool writes, void (*visit)(uint64_t cell));
+/* Calls `visit` for each recorded plain access to these bytes. */
+void rf_each_access(uintptr_t address, size_t size, void (*visit)(uint64_t cell));
 
 /* The bytes of an access that lie in its first word. */
 static inline uint64_t rf_bytes_in_word(uintptr_t address, size_t size) {

@@ -51,8 +51,10 @@ long rf_sys_mmap(struct rf_system_call *call) {
     if (shared) rf_start();
     if (rf_has_started() && protection & PROT_EXEC && !(flags & MAP_ANONYMOUS))
         rf_cannot_rewind("the program calls dlopen");
-    if (flags & MAP_FIXED)
+    if (flags & MAP_FIXED) {
+        rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
         will_change("the program calls mmap over older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);
+    }
     return note_mapped(rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]),
                        (size_t)call->a[1], shared);
 }
@@ -70,6 +72,7 @@ long rf_sys_munmap(struct rf_system_call *call) {
 long rf_sys_mremap(struct rf_system_call *call) {
     const char *cause = "the program calls mremap on older memory";
     bool shared = rf_is_shared((void *)call->a[0]);
+    rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
     will_change(cause, (uintptr_t)call->a[0], (size_t)call->a[1]);
     if (call->a[3] & MREMAP_FIXED) will_change(cause, (uintptr_t)call->a[4], (size_t)call->a[2]);
     long result = rf_pass(call);
@@ -79,7 +82,7 @@ long rf_sys_mremap(struct rf_system_call *call) {
 }
 
 long rf_sys_change_pages(struct rf_system_call *call) {
-    if (call->number == SYS_mprotect || call->a[2] == MADV_DONTNEED)
+    if (call->number == SYS_mprotect || call->a[2] == MADV_DONTNEED || call->a[2] == MADV_REMOVE)
         rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
     if (call->number != SYS_madvise)
         will_change("the program calls mprotect on older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);

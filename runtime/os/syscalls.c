@@ -4,6 +4,7 @@
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
+#include "sched/lifecycle.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
 
@@ -275,8 +276,17 @@ static long dispatch(struct rf_system_call *call) {
     return change_process(call);
 }
 
+/* libc makes these calls for its own ends too, and they are then no cancellation points. */
+static bool is_cancellation_point(const struct rf_system_call *call) {
+    return call->trap && rf_is_threaded() &&
+           rf_name_is_among(rf_site_callee(rf_own_call_site(call->self)),
+                            "open open64 openat openat64 __open_2 __open64_2 __openat_2 __openat64_2 creat creat64 "
+                            "fsync fdatasync msync pread* __pread* pwrite* __read_chk");
+}
+
 long rf_system_call(struct rf_system_call *call) {
     rf_settle(call->self);
+    if (is_cancellation_point(call)) rf_pass_cancellation_point(call->self);
     struct rf_entry entry = rf_enter_interruptible(call->self, call->number);
     rf_update_credentials(call->self);
     rf_modernize_call(&call->number, call->a);

@@ -45,7 +45,7 @@ static void check(struct rf_thread *self, uintptr_t address, size_t size, bool w
     if (RF_UNLIKELY(size > SUSPICIOUS) &&
         !rf_heap_owns(address)) /* a wild length must crash before its shadow fills memory */
         for (size_t at = 0; at < size; at += SUSPICIOUS / 16) (void)*(volatile const char *)(address + at);
-    if (RF_UNLIKELY(self->handler.running)) rf_note_handler_access(self, address, size, writes);
+    if (RF_UNLIKELY(self->handler.running)) rf_note_handler_access(self, address, size);
     uint32_t where = rf_where(&self->calls, site);
     if (RF_UNLIKELY(rf_is_side(rf_site(site))))
         rf_record_side_access(&self->view, address, size, writes, where, rf_is_exempt(rf_site(site)));

@@ -64,7 +64,7 @@ void rf_learn_for_later(uint64_t point) {
     if (rf_world.started && !rf_table_get(&rf_world.points, point)) learn(point, RF_POINT_LATER);
 }
 
-void rf_expect_handler(struct rf_thread *self) {
+void rf_expect_company(struct rf_thread *self) {
     if (rf_world.threaded) return;
     rf_checkpoint_early();
     if (!rf_want_point(RF_ALONE_POINT)) return;

@@ -18,8 +18,8 @@ static inline void rf_checkpoint_early(void) {
     if (!rf_world.started) rf_host.start();
 }
 
-/* A signal handler may come soon, which is as good as a second thread. */
-void rf_expect_handler(struct rf_thread *self);
+/* A signal handler or a spurious wake-up may come soon, which is as good as a second thread. */
+void rf_expect_company(struct rf_thread *self);
 
 /* The execution depends on another process, whose timing no search enumerates. Starting it leaves the verdict on
  * completeness to the search. */
@@ -54,6 +54,7 @@ enum rf_general_point {
     RF_TIMER_POINT,
     RF_UNSAFE_CALL_POINT,
     RF_ALONE_POINT,
+    RF_PRIVATE_CATCH_POINT,
     RF_DESCRIPTOR_POINT = 32,
     RF_INTERRUPTED_WAIT_POINT,
 };

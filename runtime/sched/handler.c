@@ -50,7 +50,7 @@ static void drop_run(struct rf_thread *self) {
 void rf_leave_handler(struct rf_thread *self) {
     if (!self->handler.running) return;
     if (rf_world.threaded && errno != self->handler.running->errno_before)
-        rf_note_handler_access(self, (uintptr_t)&errno, sizeof errno, true);
+        rf_note_handler_access(self, (uintptr_t)&errno, sizeof errno);
     drop_run(self);
 }
 
@@ -69,9 +69,10 @@ static void learn_if_interruptible(uint64_t cell) {
         rf_learn_for_later(rf_site_of_cell(cell)->id);
 }
 
-void rf_note_handler_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes) {
+/* A read counts as a write, since it displaces the thread's own reads from the shadow, and a write may follow. */
+void rf_note_handler_access(struct rf_thread *self, uintptr_t address, size_t size) {
     if (address < self->carrier.stack_low || address >= self->handler.running->stack)
-        rf_each_conflict(address, size, writes, learn_if_interruptible);
+        rf_each_access(address, size, learn_if_interruptible);
 }
 
 void rf_enter_unsafe_call(struct rf_thread *self) {

@@ -16,7 +16,7 @@ void rf_leave_handler(struct rf_thread *self);
 void rf_note_jump(struct rf_thread *self);
 
 /* Before the access is recorded. */
-void rf_note_handler_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes);
+void rf_note_handler_access(struct rf_thread *self, uintptr_t address, size_t size);
 
 /* The thread's call is of a function that is not async-signal-safe. It may be a step, or end the execution. */
 void rf_enter_unsafe_call(struct rf_thread *self);

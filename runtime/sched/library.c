@@ -27,6 +27,14 @@ static void synchronize(struct rf_thread *self) {
     rf_refresh(self);
 }
 
+/* An exception is shared only by way of an exception_ptr or a library, and both are calls that synchronize. */
+static bool ends_private_catch(struct rf_thread *self, uint32_t site) {
+    if (self->life.may_share_exceptions) return false;
+    if (rf_begins_with(rf_site_callee(site), "__cxa_end_catch")) return rf_want_point(RF_PRIVATE_CATCH_POINT);
+    self->life.may_share_exceptions = true;
+    return false;
+}
+
 void rf_charge_output(struct rf_thread *self, uint32_t site) {
     enum { PRINTS_A_STEP = 64, PRINT_TIME = 100 };
     if (!rf_world.threaded || (rf_fast.budget -= RF_ACCESS_BUDGET / PRINTS_A_STEP) > 0) return;
@@ -52,6 +60,7 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, co
     } else if (code.kind == RF_CODE_OPAQUE) {
         rf_use(self, rf_resource(RF_LIBC, 0), RF_CHANGES);
     }
+    if (hidden && ends_private_catch(self, site)) return;
     frame->in_library = hidden;
     frame->under_lock = hidden || prints || code.kind == RF_CODE_LOCKING;
     if (!hidden) return;

@@ -173,6 +173,11 @@ void rf_thread_cancelled(struct rf_thread *self) {
     rf_thread_exit(self, PTHREAD_CANCELED);
 }
 
+void rf_pass_cancellation_point(struct rf_thread *self) {
+    if (!self->cancel.disabled) rf_use(self, rf_resource(RF_LIFE, self->actor.id), RF_LOOKS);
+    rf_act_on_cancellation(self);
+}
+
 /* A frame stays in memory after its function has returned. One with nothing to check makes none. */
 bool rf_threads_are_instrumented(void) {
     for (uint32_t id = 1; id < rf_world.all.count; id++) {
@@ -220,6 +225,7 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
     memcpy(child->life.name, self->life.name, sizeof child->life.name);
     rf_host.thread_created(self, child, attributes);
     rf_world.threaded = true;
+    if (rf_time.was_read_alone) rf_approximate("the phase of a clock that was read before the first thread");
     *handle = child->carrier.handle;
 
     rf_prepare(self, RF_OP_CREATE, rf_call_site(self), 0, 0, 0);

@@ -41,6 +41,9 @@ static inline void rf_act_on_cancellation(struct rf_thread *self) {
     if (self->cancel.pending && !self->cancel.disabled) rf_thread_cancelled(self);
 }
 
+/* The same where no step has just been taken. It may be one. */
+void rf_pass_cancellation_point(struct rf_thread *self);
+
 static inline int rf_virtual_tid(const struct rf_thread *thread) { return RF_FIRST_TID + (int)thread->actor.id; }
 
 #endif

@@ -88,6 +88,7 @@ struct rf_life {
     uint32_t parent, children, created_at, live_at;
     bool ended, detached, joined;
     bool unloading; /* inside dlclose */
+    bool may_share_exceptions;
     char name[16];
 };
 

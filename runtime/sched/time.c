@@ -71,6 +71,7 @@ static void fix_phase(struct rf_thread *self, uint64_t start) {
     struct rf_clock_phase *phase = start >= REALTIME_START ? &rf_time.wall : &rf_time.monotonic;
     if (!start || phase->is_fixed) return;
     phase->is_fixed = true;
+    rf_time.was_read_alone |= !rf_world.threaded && rf_own_call_site(self);
     uint32_t answer = rf_world.threaded && rf_want_point(RF_CLOCK_PHASE_POINT)
                           ? rf_ask_among(self, RF_ASK_PHASE, RF_COUNT(margins))
                           : 0;

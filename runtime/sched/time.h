@@ -39,6 +39,7 @@ struct rf_time {
         uint64_t ahead; /* of where it usually starts */
         bool is_fixed;  /* the program has seen it */
     } wall, monotonic;
+    bool was_read_alone; /* by the program's own code, before its phase could be a choice */
 };
 extern struct rf_time rf_time;
 

@@ -70,6 +70,7 @@ static enum rf_wake await_notification(struct rf_thread *self, uint64_t deadline
 int rf_cond_wait(struct rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex, uint64_t deadline) {
     int error = rf_is_shared(mutex) ? 0 : rf_mutex_check_owner(self, mutex);
     if (error) return error;
+    if (!rf_is_threaded() && rf_settings()->spurious_wakeups && !rf_called_by_library(self)) rf_expect_company(self);
     rf_prepare_on(self, RF_OP_WAIT, cond, RF_UPDATES);
     rf_step(self);
     rf_touch_object(self);

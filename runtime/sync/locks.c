@@ -44,8 +44,7 @@ static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf
     if (deadline != RF_NEVER) rf_learn_point(RF_UNLOCK_POINT);
     rf_prepare(self, tries ? RF_OP_TRYLOCK : kind, rf_call_site(self), (uintptr_t)lock, 1,
                RF_UPDATES | (timed ? RF_GLOBAL : 0));
-    if (rf_is_threaded() && rf_heap_owns((uintptr_t)lock))
-        rf_check_heap((uintptr_t)lock, 1, false, self->actor.op.site);
+    rf_check_object_on_heap(lock, self->actor.op.site);
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &self->step.location->waiters,
                                                          .is_over = is_free,
                                                          .subject = (const void *)lock,
@@ -99,12 +98,10 @@ static struct rf_thread *owner_of(const pthread_mutex_t *mutex) {
 
 static bool mutex_is_free(const struct rf_thread *waiter) { return !rf_mutex_owner(waiter->run.wait->subject); }
 
-/* A program that is still alone, or a library, gets glibc's error. */
+/* A library gets glibc's error. */
 static int destroyed(struct rf_thread *self, pthread_mutex_t *mutex) {
-    if (rf_is_threaded() && rf_heap_owns((uintptr_t)mutex))
-        rf_check_heap((uintptr_t)mutex, 1, false, rf_call_site(self));
-    if (rf_is_threaded() && !rf_called_by_library(self))
-        rf_report_misuse(self, RF_MUTEX_USED_AFTER_DESTROY, (uintptr_t)mutex, NULL);
+    rf_check_object_on_heap(mutex, rf_call_site(self));
+    if (!rf_called_by_library(self)) rf_report_misuse(self, RF_MUTEX_USED_AFTER_DESTROY, (uintptr_t)mutex, NULL);
     return EINVAL;
 }
 
@@ -140,8 +137,7 @@ int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
     if (rf_mutex_is_robust(mutex) || rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE ||
         rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK)
         return EPERM;
-    if (rf_is_threaded() && rf_heap_owns((uintptr_t)mutex))
-        rf_check_heap((uintptr_t)mutex, 1, false, rf_call_site(self));
+    rf_check_object_on_heap(mutex, rf_call_site(self));
     if (!rf_called_by_library(self)) rf_report_misuse(self, RF_MUTEX_NOT_HELD, (uintptr_t)mutex, owner_of(mutex));
     return 0;
 }
@@ -192,7 +188,7 @@ void rf_abandon_robust_locks(struct rf_thread *self) {
 int rf_mutex_destroy(struct rf_thread *self, pthread_mutex_t *mutex) {
     rf_destroy_step(self, mutex);
     bool in_use = rf_mutex_owner(mutex) && !rf_mutex_is_destroyed(mutex);
-    if (in_use && rf_is_threaded() && !rf_called_by_library(self))
+    if (in_use && !rf_called_by_library(self))
         rf_report_misuse(self, RF_MUTEX_DESTROYED_IN_USE, (uintptr_t)mutex, owner_of(mutex));
     rf_touch_object(self);
     rf_done(self);
@@ -255,7 +251,7 @@ int rf_rwlock_unlock(struct rf_thread *self, pthread_rwlock_t *lock) {
 
 int rf_rwlock_destroy(struct rf_thread *self, pthread_rwlock_t *lock) {
     rf_destroy_step(self, lock);
-    if (is_held(lock) && rf_is_threaded() && !rf_called_by_library(self))
+    if (is_held(lock) && !rf_called_by_library(self))
         rf_report_misuse(self, RF_RWLOCK_DESTROYED_IN_USE, (uintptr_t)lock, NULL);
     rf_touch_object(self);
     rf_mark_destroyed(self, lock, &rwlock_type);

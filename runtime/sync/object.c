@@ -5,21 +5,36 @@
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/spin.h"
+#include "sched/storage.h"
 
 void rf_touch_object(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
-    if (!rf_is_threaded()) return;
-    if (rf_heap_owns(op->address)) rf_check_heap(op->address, 1, false, op->site);
-    if (rf_called_by_library(self) || !op->site) return;
+    if (!rf_is_threaded() || rf_called_by_library(self) || !op->site) {
+        rf_check_object_on_heap((const void *)op->address, op->site);
+        return;
+    }
+    rf_check_storage(self, op->address, 1, false, op->site);
     enum rf_access_class class = op->kind == RF_OP_DESTROY ? RF_PLAIN_WRITE : RF_ATOMIC_READ;
     rf_record_in_word(&self->view, self->step.location->word, op->address,
                       rf_cell(self->view.now.epoch, self->step.where, class) | rf_bytes_in_word(op->address, 1));
 }
 
-void rf_initialize_object(struct rf_thread *self, const volatile void *object) {
+static const struct rf_thread *blocked_at(const struct rf_location *location) {
+    const struct rf_thread *waiter = location->waiters.first;
+    while (waiter && waiter->run.ready_at != RF_NONE) waiter = waiter->run.next_waiter;
+    return waiter;
+}
+
+/* Memory is often used again for an object that nobody destroyed, so a second initialization is no fault by itself. */
+void rf_initialize_object(struct rf_thread *self, const volatile void *object, size_t size) {
+    uintptr_t address = (uintptr_t)object;
     uint32_t site = rf_own_call_site(self);
-    if (!rf_is_threaded() || !site) return;
-    rf_access(self, (uintptr_t)object, 1, true, site);
+    if (!site) return;
+    if (rf_is_threaded()) rf_access(self, address, 1, true, site);
+    if (rf_heap_owns(address)) rf_check_heap(address, size, true, site);
+    const struct rf_word *word = rf_is_threaded() ? rf_word_of(rf_cells(address)) : NULL;
+    const struct rf_thread *waiter = word && word->locations ? blocked_at(rf_location(address)) : NULL;
+    if (waiter) rf_report_misuse(self, RF_INITIALIZED_IN_USE, address, waiter);
 }
 
 void rf_destroy_step(struct rf_thread *self, const volatile void *object) {
@@ -38,11 +53,10 @@ void rf_mark_destroyed(struct rf_thread *self, const volatile void *object, cons
     if (!rf_called_by_library(self)) *mark_of(object, type) = RF_DESTROYED_MARK;
 }
 
-/* As in glibc, it goes on working for a library, and for a program that is still alone. */
+/* As in glibc, it goes on working for a library. */
 void rf_found_destroyed(struct rf_thread *self, const volatile void *object, const struct rf_object_type *type) {
     rf_touch_object(self); /* it may be a race, or a use after free */
-    if (rf_is_threaded() && !rf_called_by_library(self))
-        rf_report_misuse(self, type->used_after_destroy, (uintptr_t)object, NULL);
+    if (!rf_called_by_library(self)) rf_report_misuse(self, type->used_after_destroy, (uintptr_t)object, NULL);
     *mark_of(object, type) = type->mark_at ? 0 : RF_SPIN_FREE;
 }
 
@@ -58,8 +72,7 @@ int rf_after_shared(struct rf_thread *self, const volatile void *object, int res
 
 int rf_destroy_awaited(struct rf_thread *self, const void *object, const struct rf_object_type *type) {
     rf_destroy_step(self, object);
-    const struct rf_thread *waiter = self->step.location->waiters.first;
-    while (waiter && waiter->run.ready_at != RF_NONE) waiter = waiter->run.next_waiter;
+    const struct rf_thread *waiter = blocked_at(self->step.location);
     if (waiter && !rf_called_by_library(self))
         rf_report_misuse(self, type->destroyed_in_use, (uintptr_t)object, waiter);
     rf_touch_object(self);

@@ -19,13 +19,18 @@ static inline unsigned rf_timed(uint64_t deadline) {
     return deadline != RF_NEVER && deadline != RF_TRY ? RF_GLOBAL : 0;
 }
 
+/* Before its bytes are believed: those of a freed block may seem held, or destroyed. */
+static inline void rf_check_object_on_heap(const volatile void *object, uint32_t site) {
+    if (rf_heap_owns((uintptr_t)object)) rf_check_heap((uintptr_t)object, 1, false, site);
+}
+
 /* The operation in progress uses it, or destroys it, which races with any use that
  * is not ordered before. */
 void rf_touch_object(struct rf_thread *self);
 void rf_destroy_step(struct rf_thread *self, const volatile void *object);
 
 /* Initializing it races likewise. */
-void rf_initialize_object(struct rf_thread *self, const volatile void *object);
+void rf_initialize_object(struct rf_thread *self, const volatile void *object, size_t size);
 
 /* A kind of object other than a mutex. Destroying one leaves a mark in it, which any way of initializing removes. */
 struct rf_object_type {

@@ -52,14 +52,14 @@ static long await_any(struct rf_kernel_wait *wait, uint64_t deadline, const uint
         long found = await_any(wait, RF_TRY, NULL, collect);
         if (found) return found;
     }
-    uint64_t old_mask = mask && !is_quick ? rf_set_signal_mask(self, *mask) : 0;
+    if (mask && !is_quick) rf_begin_call_mask(self, *mask);
     long result = rf_await_kernel(wait, NULL, deadline, is_quick ? RF_UNINTERRUPTIBLE : RF_INTERRUPTIBLE);
     /* A signal makes a sleeper look again, and it may then find that a descriptor has been closed. */
     if (result != -EINTR || (holds_any(wait) && any_counts(numbered(wait), wait->polled_count))) result = collect(wait);
     if (result > 0) rf_acquire_io(self, NULL);
     rf_close_io(self, result, result > 0 && is_epoll);
-    if (mask && !is_quick) rf_set_signal_mask(self, old_mask);
-    return result;
+    bool was_ignored = mask && !is_quick && !rf_end_call_mask(self) && result == -EINTR;
+    return was_ignored && !is_epoll ? await_any(wait, deadline, mask, collect) : result;
 }
 
 static bool poll_finds(const struct rf_kernel_wait *wait) {

@@ -128,7 +128,7 @@ static long connect_blocking(struct rf_system_call *call, uint64_t deadline) {
 long rf_sys_connect(struct rf_system_call *call) {
     int fd = (int)call->a[0];
     const struct sockaddr *address = (const struct sockaddr *)call->a[1];
-    if (!call->trap) rf_act_on_cancellation(call->self);
+    if (!call->trap) rf_pass_cancellation_point(call->self);
     if (!address) return rf_pass(call);
     rf_start();
     begin_io_step(call);

@@ -306,7 +306,10 @@ long rf_sys_send(struct rf_system_call *call) {
         rf_descriptor_step(self, transfer.wait.descriptor);
     else if (!call->trap)
         rf_charge_output(self, rf_call_site(self));
-    if (!call->trap || prints) rf_act_on_cancellation(self);
+    if (!call->trap && prints && !rf_settings()->outcomes)
+        rf_pass_cancellation_point(self);
+    else if (!call->trap || prints)
+        rf_act_on_cancellation(self);
     if (prints) return print(&transfer);
     rf_release_io(self, descriptor.conduit);
     rf_note_effect(self);

@@ -38,6 +38,8 @@ struct pending {
 /* A thread gets one when it first needs it. */
 struct rf_thread_signals {
     uint64_t blocked, awaited;
+    uint64_t blocked_before; /* the call in progress set a mask of its own */
+    bool has_call_mask;
     struct pending *pending;
     struct rf_stamp last_sent; /* of the signal that it took last */
     stack_t alternate;
@@ -245,16 +247,39 @@ void rf_release_to_handlers(struct rf_thread *self) {
     rf_refresh(self);
 }
 
+/* Returns the old mask. */
+static uint64_t change_mask(struct rf_thread *self, uint64_t mask) {
+    uint64_t old = blocked_by(self);
+    signals_of(self)->blocked = mask & ~UNBLOCKABLE;
+    self->run.signalled = *find_pending(self, ~blocked_by(self));
+    /* What this thread was to take for the process may now be another's. */
+    for (const struct pending *pending = process.pending; pending; pending = pending->next) {
+        struct rf_thread *taker = BIT(pending->info.si_signo) & mask & ~old ? taker_of(pending->info.si_signo) : NULL;
+        if (!taker || is_awaited(taker, pending->info.si_signo)) continue;
+        taker->run.signalled = true;
+        rf_recheck_thread(taker);
+    }
+    return old;
+}
+
+/* A call's own mask lasts until its first handler returns. Only what that handler does not block gets in under it. */
 static void run_handler(struct rf_thread *self, siginfo_t *info, void *context, const struct rf_stamp *sent) {
     struct rf_signal_action action = process.actions[info->si_signo];
     struct rf_thread_signals *signals = signals_of(self);
-    uint64_t blocked = signals->blocked;
+    bool ends_call_mask = signals->has_call_mask;
+    uint64_t blocked = ends_call_mask ? signals->blocked_before : signals->blocked;
+    signals->has_call_mask = false;
     signals->blocked |= action.mask | (action.flags & SA_NODEFER ? 0 : BIT(info->si_signo));
     if (action.flags & SA_RESETHAND) process.actions[info->si_signo].handler = SIG_DFL;
     rf_acquire(&self->view, &process.installed);
     rf_enter_handler(self, info->si_signo, sent);
     ((void (*)(int, siginfo_t *, void *))action.handler)(info->si_signo, info, context);
     rf_leave_handler(self);
+    if (ends_call_mask) {
+        rf_handle_signals(self);
+        change_mask(self, blocked);
+        self->run.signalled = false; /* the caller takes the rest */
+    }
     signals->blocked = blocked;
 }
 
@@ -293,6 +318,7 @@ void rf_forget_arrivals(void) { real->arrived = 0; }
 void rf_collect_signals(struct rf_thread *self) {
     for (uint64_t set = __atomic_exchange_n(&real->arrived, 0, __ATOMIC_RELAXED); set; set &= set - 1) {
         int number = __builtin_ctzl(set) + 1;
+        if (self) rf_note_use(self, rf_resource(RF_SIGNALS, 0), RF_LOOKS);
         rf_send_signal(NULL, number == SIGPIPE ? self : NULL, &real->latest[number]);
     }
     if (self && self->run.signalled) rf_handle_signals(self);
@@ -316,17 +342,21 @@ __attribute__((nonnull(1))) void rf_signal_step(struct rf_thread *self, struct r
 uint64_t rf_set_signal_mask(struct rf_thread *self, uint64_t mask) {
     if ((mask & ~UNBLOCKABLE) != blocked_by(self))
         rf_use(self, rf_resource(RF_SIGNALS, 0), process.pending ? RF_CHANGES : RF_LOOKS);
-    uint64_t old = blocked_by(self);
-    signals_of(self)->blocked = mask & ~UNBLOCKABLE;
-    self->run.signalled = *find_pending(self, ~blocked_by(self));
-    /* What this thread was to take for the process may now be another's. */
-    for (const struct pending *pending = process.pending; pending; pending = pending->next) {
-        struct rf_thread *taker = BIT(pending->info.si_signo) & mask & ~old ? taker_of(pending->info.si_signo) : NULL;
-        if (!taker || is_awaited(taker, pending->info.si_signo)) continue;
-        taker->run.signalled = true;
-        rf_recheck_thread(taker);
-    }
-    return old;
+    return change_mask(self, mask);
+}
+
+void rf_begin_call_mask(struct rf_thread *self, uint64_t mask) {
+    uint64_t old = rf_set_signal_mask(self, mask);
+    self->signals->blocked_before = old;
+    self->signals->has_call_mask = true;
+}
+
+bool rf_end_call_mask(struct rf_thread *self) {
+    if (!self->signals->has_call_mask) return true;
+    self->signals->has_call_mask = false;
+    rf_note_use(self, rf_resource(RF_SIGNALS, 0), process.pending ? RF_CHANGES : RF_LOOKS);
+    change_mask(self, self->signals->blocked_before);
+    return false;
 }
 
 long rf_sys_sigaction(struct rf_system_call *call) {
@@ -409,9 +439,10 @@ bool rf_awaits_termination(const struct rf_thread *thread) {
 
 long rf_sys_sigsuspend(struct rf_system_call *call) {
     struct rf_thread *self = call->self;
-    uint64_t old = rf_set_signal_mask(self, call->number == RF_SYS_pause ? blocked_by(self) : *(uint64_t *)call->a[0]);
-    await_signal(self, 0, RF_NEVER);
-    rf_set_signal_mask(self, old);
+    do {
+        rf_begin_call_mask(self, call->number == RF_SYS_pause ? blocked_by(self) : *(uint64_t *)call->a[0]);
+        await_signal(self, 0, RF_NEVER);
+    } while (!rf_end_call_mask(self));
     return -EINTR;
 }
 

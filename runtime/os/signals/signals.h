@@ -16,6 +16,10 @@ void rf_inherit_signal_mask(struct rf_thread *parent, struct rf_thread *child, c
 /* Returns the old mask. */
 uint64_t rf_set_signal_mask(struct rf_thread *self, uint64_t mask);
 
+/* Around a wait with a mask of its own, as sigsuspend's. The second returns whether a handler has run. */
+void rf_begin_call_mask(struct rf_thread *self, uint64_t mask);
+bool rf_end_call_mask(struct rf_thread *self);
+
 /* To one thread, or to the process if `target` is null. `sender` may be null. */
 void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const siginfo_t *info);
 

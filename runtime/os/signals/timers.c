@@ -128,7 +128,7 @@ static long set_timer(struct rf_thread *self, struct rf_interval_timer *timer, b
     uint64_t now = time_of(timer), start = now - (absolute ? rf_clock_value(timer->clock) : 0);
     uint64_t due = span ? start + RF_MIN(span, RF_NEVER - start) : 0;
     bool is_soon = span && (interval || due - RF_MIN(due, now) < rf_settings()->max_delay);
-    if (is_soon && timer->signal.si_signo && rf_handles_signal(timer->signal.si_signo)) rf_expect_handler(self);
+    if (is_soon && timer->signal.si_signo && rf_handles_signal(timer->signal.si_signo)) rf_expect_company(self);
     if (old) *old = setting_of(timer);
     /* Linux forgets the interval of most timers that it stops. */
     bool keeps_interval = span || timer->fd >= 0 || (timer->clock.counts_work && timer->signal.si_code != SI_TIMER);

@@ -142,6 +142,9 @@ static const struct buffer side_buffers[] = {
     {"pthread_join", 1, true, .size = LINK, .condition = IF_NO_RESULT},
     {"waitpid", 1, true, .size = INT, .condition = IF_POSITIVE},
     {"nanosleep", 0, .size = TIMESPEC},
+    {"getpwnam_r getpwuid_r getgrnam_r getgrgid_r", 2, true, .size = 1, .condition = IF_NO_RESULT},
+    {"getpwnam_r getpwuid_r getgrnam_r getgrgid_r", 4, true, .size = LINK},
+    {"__xpg_strerror_r", 1, true, TEXT, .count = 2},
 
     /* Any change to a tree counts as one to its header, which every search and every iterator reads. */
     {TREE_INSERT, 3, true, .size = TREE_LINKS, .offset = AFTER_COLOUR},

@@ -205,7 +205,7 @@ static const char *with_locks_held(const struct rf_thread *thread, const char *r
 static const char *how_it_spins(const struct rf_thread *thread) {
     uintptr_t awaited = rf_awaited_in_loop(thread);
     if (awaited) return rf_text("keeps reading %s", rf_name_of(awaited, RF_INNERMOST));
-    uintptr_t address = thread->actor.op.address;
+    uintptr_t address = rf_in_zone(thread->actor.op.address, RF_ZONE_RESOURCES) ? 0 : thread->actor.op.address;
     const char *name = address ? rf_name_of(address, RF_INNERMOST) : rf_last_object_of(thread->actor.id);
     if (!thread->actor.spins && !rf_is_looping(thread)) return "is running";
     return *name ? rf_text("spins on %s", name) : "spins";

@@ -38,7 +38,8 @@ static RF_NOINLINE _Noreturn void report_heap_fault(struct rf_heap_fault fault) 
 
 void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site) {
     uintptr_t invalid = rf_heap_first_invalid(address, size, writes);
-    if (RF_UNLIKELY(invalid)) report_heap_fault((struct rf_heap_fault){address, invalid, size, site, .writes = writes});
+    if (RF_UNLIKELY(invalid) && rf_checks_faults())
+        report_heap_fault((struct rf_heap_fault){address, invalid, size, site, .writes = writes});
 }
 
 void rf_report_bad_free(struct rf_thread *self, uintptr_t address, const struct rf_block *block) {

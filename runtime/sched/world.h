@@ -13,6 +13,7 @@
 struct rf_host {
     const struct rf_settings *settings;
     bool fibers;
+    bool trusts_start; /* a replay must get to its threads, though its rf may have checked less before them */
     const struct rf_observer *observer; /* or null; none of the rest is */
 
     /* Takes the snapshot or forks, and returns once for each execution, having called rf_begin. */
@@ -97,6 +98,7 @@ static inline const struct rf_settings *rf_settings(void) { return rf_host.setti
 static inline struct rf_thread *rf_running(void) { return rf_world.running; }
 static inline bool rf_has_started(void) { return rf_world.started; }
 static inline bool rf_is_threaded(void) { return rf_world.threaded; }
+static inline bool rf_checks_faults(void) { return rf_world.threaded || !rf_host.trusts_start; }
 static inline uint64_t rf_steps_taken(void) { return rf_world.steps; }
 static inline uint32_t rf_operations_done(void) { return rf_world.operations; }
 

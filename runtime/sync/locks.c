@@ -59,9 +59,9 @@ static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf
 
 static void taken(struct rf_thread *self, bool exclusive) {
     struct rf_location *location = self->step.location;
+    rf_touch_object(self); /* first, since a lock cannot order its own initialization */
     rf_acquire_by_chance(&self->view, &location->released);
     if (exclusive) rf_acquire_by_chance(&self->view, &location->released_by_readers);
-    rf_touch_object(self);
     hold(self);
     rf_recheck(&location->waiters);
     rf_done(self);
@@ -101,7 +101,7 @@ static bool mutex_is_free(const struct rf_thread *waiter) { return !rf_mutex_own
 /* A library gets glibc's error. */
 static int destroyed(struct rf_thread *self, pthread_mutex_t *mutex) {
     rf_check_object_on_heap(mutex, rf_call_site(self));
-    if (!rf_called_by_library(self)) rf_report_misuse(self, RF_MUTEX_USED_AFTER_DESTROY, (uintptr_t)mutex, NULL);
+    if (rf_judges_misuse(self)) rf_report_misuse(self, RF_MUTEX_USED_AFTER_DESTROY, (uintptr_t)mutex, NULL);
     return EINVAL;
 }
 
@@ -188,7 +188,7 @@ void rf_abandon_robust_locks(struct rf_thread *self) {
 int rf_mutex_destroy(struct rf_thread *self, pthread_mutex_t *mutex) {
     rf_destroy_step(self, mutex);
     bool in_use = rf_mutex_owner(mutex) && !rf_mutex_is_destroyed(mutex);
-    if (in_use && !rf_called_by_library(self))
+    if (in_use && rf_judges_misuse(self))
         rf_report_misuse(self, RF_MUTEX_DESTROYED_IN_USE, (uintptr_t)mutex, owner_of(mutex));
     rf_touch_object(self);
     rf_done(self);
@@ -251,7 +251,7 @@ int rf_rwlock_unlock(struct rf_thread *self, pthread_rwlock_t *lock) {
 
 int rf_rwlock_destroy(struct rf_thread *self, pthread_rwlock_t *lock) {
     rf_destroy_step(self, lock);
-    if (is_held(lock) && !rf_called_by_library(self))
+    if (is_held(lock) && rf_judges_misuse(self))
         rf_report_misuse(self, RF_RWLOCK_DESTROYED_IN_USE, (uintptr_t)lock, NULL);
     rf_touch_object(self);
     rf_mark_destroyed(self, lock, &rwlock_type);

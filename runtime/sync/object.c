@@ -31,6 +31,7 @@ void rf_initialize_object(struct rf_thread *self, const volatile void *object, s
     uint32_t site = rf_own_call_site(self);
     if (!site) return;
     if (rf_is_threaded()) rf_access(self, address, 1, true, site);
+    if (rf_is_threaded() && !rf_want_point(RF_INITIALIZATION_POINT)) return;
     if (rf_heap_owns(address)) rf_check_heap(address, size, true, site);
     const struct rf_word *word = rf_is_threaded() ? rf_word_of(rf_cells(address)) : NULL;
     const struct rf_thread *waiter = word && word->locations ? blocked_at(rf_location(address)) : NULL;
@@ -56,7 +57,7 @@ void rf_mark_destroyed(struct rf_thread *self, const volatile void *object, cons
 /* As in glibc, it goes on working for a library. */
 void rf_found_destroyed(struct rf_thread *self, const volatile void *object, const struct rf_object_type *type) {
     rf_touch_object(self); /* it may be a race, or a use after free */
-    if (!rf_called_by_library(self)) rf_report_misuse(self, type->used_after_destroy, (uintptr_t)object, NULL);
+    if (rf_judges_misuse(self)) rf_report_misuse(self, type->used_after_destroy, (uintptr_t)object, NULL);
     *mark_of(object, type) = type->mark_at ? 0 : RF_SPIN_FREE;
 }
 

@@ -19,6 +19,10 @@ static inline unsigned rf_timed(uint64_t deadline) {
     return deadline != RF_NEVER && deadline != RF_TRY ? RF_GLOBAL : 0;
 }
 
+static inline bool rf_judges_misuse(const struct rf_thread *self) {
+    return rf_checks_faults() && !rf_called_by_library(self);
+}
+
 /* Before its bytes are believed: those of a freed block may seem held, or destroyed. */
 static inline void rf_check_object_on_heap(const volatile void *object, uint32_t site) {
     if (rf_heap_owns((uintptr_t)object)) rf_check_heap((uintptr_t)object, 1, false, site);

@@ -23,10 +23,10 @@ int rf_sem_wait(struct rf_thread *self, sem_t *semaphore, uint64_t deadline) {
                                            .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
                                            .cancellable = deadline != RF_TRY,
                                        });
-    if (wake == RF_WAIT_OVER) rf_acquire(&self->view, &location->released);
     rf_touch_object(self);
     rf_check_alive(self, semaphore, &type);
     if (wake == RF_WAIT_OVER) {
+        rf_acquire(&self->view, &location->released);
         --*rf_sem_tokens(semaphore);
         rf_note_effect(self);
         rf_recheck(&location->waiters);

@@ -122,6 +122,7 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
     struct rf_host host = {settings, fibers, .refuse = rf_worker_refuse, .is_ignored = rf_is_ignored,
                            .thread_ending = rf_abandon_robust_locks};
     if (rf_channel->job == RF_JOB_REPLAY) host.observer = rf_trace_begin(&rf_channel->report, &rf_channel->found_arena);
+    host.trusts_start = rf_channel->job == RF_JOB_REPLAY && rf_channel->given.thread_count > 1;
     rf_loop_provide(&host);
     rf_os_provide(&host);
     rf_sched_init(&host);

@@ -290,12 +290,13 @@ long rf_sys_dup(struct rf_system_call *call) {
     if (call->number == SYS_dup) return duplicate(call);
     if (call->number == SYS_dup3 && (from == to || (int)call->a[2] & ~O_CLOEXEC)) return -EINVAL;
     if (from == to || rf_descriptor(from).kind <= RF_FD_OURS) return from == to ? rf_pass(call) : -EBADF;
-    if (rf_descriptor(to).kind > RF_FD_OURS) rf_give_up_number(call->self, to, false);
+    rf_use_number(call, "dup", to); /* it is never free in between, so this races with a close alone */
     if (rf_descriptor(from).kind <= RF_FD_OURS) return -EBADF; /* it was closed in that step */
     struct rf_descriptor replaced = rf_descriptor(to);
     if (replaced.kind == RF_FD_OURS) rf_refuse("the program replaces descriptor %d, which rf needs; use another", to);
     if (replaced.kind) retire(call->self, to, replaced);
     long result = duplicate(call);
+    rf_note_replaced(call, to);
     rf_kernel_changed();
     return result;
 }

@@ -78,6 +78,7 @@ void rf_let_callers_hold(int fd);
 void rf_use_number(const struct rf_system_call *call, const char *function, long fd);
 void rf_give_up_number(struct rf_thread *self, int fd, bool as_step);
 void rf_renew_number(long fd);
+void rf_note_replaced(const struct rf_system_call *call, int fd); /* by dup2, which has renewed it */
 
 /* An eventfd stands in for these, and must not show that it could be written. */
 static inline bool rf_is_stand_in(const struct rf_conduit *conduit) { return conduit->timer || conduit->is_signalfd; }

@@ -109,6 +109,10 @@ void rf_give_up_number(struct rf_thread *self, int fd, bool as_step) {
     if (is_step || as_step) rf_done(self);
 }
 
+void rf_note_replaced(const struct rf_system_call *call, int fd) {
+    if (was_asked_for(call, "dup") && is_checked(call->self, fd)) record(call->self, fd, false);
+}
+
 void rf_renew_number(long fd) {
     if (rf_is_threaded()) rf_shadow_forget(rf_descriptor_word((int)fd), 1);
 }

@@ -11,6 +11,7 @@
 RF_PROCESS bool rf_capturing;
 RF_PROCESS struct rf_registers rf_captured;
 RF_PROCESS uintptr_t rf_native_resume;
+RF_PROCESS void (*rf_native_child)(void);
 extern const char rf_native_syscall[], rf_stack_entry[];
 
 static RF_WORKER bool has_fsgsbase;
@@ -24,10 +25,15 @@ __asm__(".text\n" FUNCTION(rf_exempt_begin) FUNCTION(rf_syscall6) /**/
         "mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %rdx; mov %r8, %r10; mov %r9, %r8\n"
         "mov 8(%rsp), %r9; syscall; ret\n"
         ".cfi_endproc\n"
-        "nop\n" FUNCTION(rf_signal_return)       /**/
-        "movq $15, %rax; syscall\n"              /**/
-        FUNCTION(rf_native_syscall)              /**/
-        "syscall; jmp *rf_native_resume(%rip)\n" /**/
+        "nop\n" FUNCTION(rf_signal_return) /**/
+        "movq $15, %rax; syscall\n"        /**/
+        FUNCTION(rf_native_syscall)        /**/
+        "syscall; test %rax, %rax; jnz 1f\n"
+        "lea -128(%rsp), %rsp; push %rbp; mov %rsp, %rbp; and $-16, %rsp\n"
+        "push %rdi; push %rsi; push %rdx; push %r8; push %r9; push %r10; call *rf_native_child(%rip)\n"
+        "pop %r10; pop %r9; pop %r8; pop %rdx; pop %rsi; pop %rdi\n"
+        "mov %rbp, %rsp; pop %rbp; lea 128(%rsp), %rsp; xor %eax, %eax\n"
+        "1: jmp *rf_native_resume(%rip)\n" /**/
         FUNCTION(rf_exempt_end));
 
 /* Loading the control words is slow, and they seldom differ. The x87 unit's exception flags can be set only as part of
@@ -79,8 +85,9 @@ void rf_trapped_arguments(const void *context, long arguments[6]) {
 
 void rf_trapped_set_result(void *context, long result) { ((ucontext_t *)context)->uc_mcontext.gregs[REG_RAX] = result; }
 
-void rf_trapped_run_natively(void *context) {
+void rf_trapped_run_natively(void *context, void (*in_child)(void)) {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    rf_native_child = in_child;
     rf_native_resume = (uintptr_t)registers[REG_RIP];
     registers[REG_RIP] = (greg_t)rf_native_syscall;
 }

@@ -23,7 +23,7 @@ void rf_signal_return(void);
 /* Reading and changing the state that a signal interrupted. */
 void rf_trapped_arguments(const void *context, long arguments[6]);
 void rf_trapped_set_result(void *context, long result);
-void rf_trapped_run_natively(void *context); /* for a call that returns on another stack */
+void rf_trapped_run_natively(void *context, void (*in_child)(void)); /* a clone, which returns on another stack */
 uintptr_t rf_interrupted_pc(const void *context);
 uintptr_t rf_interrupted_stack(const void *context);
 void rf_retry_trapped_call(void *context); /* if a trap is what was interrupted */

@@ -15,9 +15,13 @@ enum {
     RF_SYS_dup2 = SYS_dup2,
     RF_SYS_epoll_create = SYS_epoll_create,
     RF_SYS_epoll_wait = SYS_epoll_wait,
+    RF_SYS_futimesat = SYS_futimesat,
+    RF_SYS_getdents = SYS_getdents,
     RF_SYS_pause = SYS_pause,
     RF_SYS_poll = SYS_poll,
     RF_SYS_select = SYS_select,
+    RF_SYS_utime = SYS_utime,
+    RF_SYS_utimes = SYS_utimes,
 };
 
 /* Rewrites any other legacy call as the one that has replaced it, such as open as openat. */

@@ -3,6 +3,7 @@
  * Invariant: under rewinding, an execution changes only mappings that it made, so unmapping those undoes it.
  */
 #include "memory/sharing.h"
+#include "os/files/overlay.h"
 #include "os/handlers.h"
 #include "os/snapshot.h"
 #include "sched/allocation.h"
@@ -49,6 +50,7 @@ long rf_sys_mmap(struct rf_system_call *call) {
     long protection = call->a[2], flags = call->a[3];
     bool shared = flags & MAP_SHARED && (protection & PROT_WRITE || flags & MAP_ANONYMOUS);
     if (shared) rf_start();
+    if (flags & MAP_SHARED && !(flags & MAP_ANONYMOUS)) rf_overlay_will_map(call->a[4]);
     if (rf_has_started() && protection & PROT_EXEC && !(flags & MAP_ANONYMOUS))
         rf_cannot_rewind("the program calls dlopen");
     if (flags & MAP_FIXED) {

@@ -1,4 +1,5 @@
 /* syscalls.c: what rf does with each system call. One that has no row moves the campaign off rewinding. */
+#include "os/files/overlay.h"
 #include "os/io/descriptors.h"
 #include "os/process/tasks.h"
 #include "os/signals/signals.h"
@@ -14,7 +15,7 @@
 
 RF_WORKER struct rf_os_settings rf_os;
 
-long rf_pass(const struct rf_system_call *call) {
+static long pass_as_is(const struct rf_system_call *call) {
     enum { LARGEST_STRUCTURE = 512 };
     const long *a = call->a;
     for (int i = 0; i < 6; i++) rf_touch_for_kernel(a[i], LARGEST_STRUCTURE);
@@ -22,6 +23,10 @@ long rf_pass(const struct rf_system_call *call) {
     if (result == -EFAULT && rf_touch_everything())
         result = rf_syscall6(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
     return result;
+}
+
+long rf_pass(const struct rf_system_call *call) {
+    return rf_overlay_concerns(call->number) && rf_self() ? rf_overlay_call(call, pass_as_is) : pass_as_is(call);
 }
 
 /* It changes nothing. */
@@ -33,7 +38,7 @@ static long ask(struct rf_system_call *call) {
 /* ... and no other thread changes the answer. */
 static long constant(struct rf_system_call *call) { return ask(call); }
 
-/* It changes the world outside the process, which no isolation undoes; so each execution does it again. */
+/* It changes the world outside the process, which a snapshot does not hold; so each execution does it again. */
 static long act(struct rf_system_call *call) {
     rf_start();
     rf_acquire_file_system(call->self);
@@ -291,10 +296,12 @@ long rf_system_call(struct rf_system_call *call) {
     rf_update_credentials(call->self);
     rf_modernize_call(&call->number, call->a);
     rf_use_numbers(call);
+    rf_overlay_catch_up();
     const struct rf_system_call asked = *call;
     uint32_t mark = rf_hold_mark();
     long result = dispatch(call);
     while (rf_drop_holds(call->self, mark) && result == -EINTR) result = dispatch((*call = asked, call));
+    if (result == -ENOSPC || result == -EDQUOT) rf_overlay_check_room();
     if (result == -EINTR) rf_note_interruption(entry);
     return result;
 }

@@ -3,6 +3,7 @@
  * Invariant: none is ever blocked, and their handlers nest. A trapped call is handled on its thread's own stack, so the
  * thread can wait there while others run.
  */
+#include "os/files/overlay.h"
 #include "os/handlers.h"
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
@@ -33,13 +34,15 @@ static long pass_unscheduled(const struct rf_system_call *call) {
     return rf_syscall(SYS_rt_sigprocmask, SIG_BLOCK, 0, call->a[2], call->a[3]);
 }
 
+static void do_nothing(void) {}
+
 static void on_system_call(int number, siginfo_t *info, void *context) {
     (void)number;
     struct rf_system_call call = {.self = rf_self(), .number = info->si_syscall, .trap = context};
     rf_trapped_arguments(context, call.a);
     long result = call.self && !call.self->carrier.creating ? rf_system_call(&call) : pass_unscheduled(&call);
     if (result == RF_RUN_NATIVELY)
-        rf_trapped_run_natively(context);
+        rf_trapped_run_natively(context, call.self && !call.self->carrier.creating ? rf_overlay_follow : do_nothing);
     else
         rf_trapped_set_result(context, result);
 }

@@ -13,6 +13,7 @@
 #define RF_PROTOCOL_CHANNEL_H
 
 #include "base/arena.h"
+#include "protocol/files.h"
 #include "protocol/schedule.h"
 #include "protocol/settings.h"
 
@@ -24,7 +25,7 @@
 /* The runtime leaves this section in a program, holding RF_CHANNEL_VERSION as a uint32_t. */
 #define RF_MARKER_SECTION ".rf_runtime"
 
-enum { RF_CHANNEL_VERSION = 5 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 6 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -86,12 +87,13 @@ struct rf_channel {
     /* From the supervisor. */
     enum rf_job job;
     struct rf_settings settings;
-    struct rf_schedule given;    /* its arrays come from given_arena */
-    struct rf_arena given_arena; /* the supervisor's */
-    bool debugger;               /* raise SIGTRAP at the finding, in the thread at fault */
-    bool input_pending;          /* descriptor 0 is still empty */
-    _Atomic bool stop;           /* finish this execution, send RF_MESSAGE_DONE and exit */
-    _Atomic bool abandon;        /* ... without finishing it, unless it has stalled and may yet time out */
+    struct rf_schedule given;        /* its arrays come from given_arena */
+    struct rf_arena given_arena;     /* the supervisor's */
+    char file_folder[RF_STORE_PATH]; /* see files.h; empty if there is no store */
+    bool debugger;                   /* raise SIGTRAP at the finding, in the thread at fault */
+    bool input_pending;              /* descriptor 0 is still empty */
+    _Atomic bool stop;               /* finish this execution, send RF_MESSAGE_DONE and exit */
+    _Atomic bool abandon;            /* ... without finishing it, unless it has stalled and may yet time out */
     /* Signatures not to send. An execution runs on past such a race. The worker adds its own. */
     uint32_t ignored_count;
     uint64_t ignored[RF_MAX_IGNORED];
@@ -127,6 +129,7 @@ struct rf_channel {
     uint32_t outcome_count;
     uint64_t outcome_runs[RF_MAX_OUTCOMES];
     struct rf_corpus_ring outbox;
+    struct rf_file_marks file_marks;
 };
 
 #endif

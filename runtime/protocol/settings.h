@@ -8,6 +8,7 @@ enum rf_model { RF_MODEL_C11, RF_MODEL_SC };
 enum rf_races { RF_RACES_ALL, RF_RACES_WITNESSED, RF_RACES_OFF };
 enum rf_isolation { RF_ISOLATION_AUTO, RF_ISOLATION_REWIND, RF_ISOLATION_FORK, RF_ISOLATION_FRESH };
 enum rf_carrier { RF_CARRIER_AUTO, RF_CARRIER_FIBERS, RF_CARRIER_THREADS };
+enum rf_files { RF_FILES_UNDO, RF_FILES_KEEP };
 enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
 
 /*    enumerator, name for --strategy */
@@ -35,6 +36,7 @@ struct rf_settings {
     /* These shape an execution, so a schedule file stores them. */
     enum rf_model model;
     enum rf_races races;
+    enum rf_files files;
     bool spurious_wakeups;
     bool outcomes;      /* printing is a scheduling point, and each distinct output is reported */
     uint64_t max_delay; /* virtual nanoseconds, or RF_UNLIMITED */

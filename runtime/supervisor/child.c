@@ -65,6 +65,8 @@ bool rf_child_open(struct rf_task *task, struct rf_child *child, unsigned slot, 
     channel->job = job;
     channel->settings = task->options.settings;
     channel->input_pending = task->input.pending;
+    child->files = &task->files;
+    child->number = rf_store_admit(child->files, channel->file_folder);
     for (uint32_t i = 0; i < task->passed_count && i < RF_MAX_IGNORED; i++)
         channel->ignored[channel->ignored_count++] = task->passed[i];
 
@@ -284,6 +286,8 @@ void rf_child_close(struct rf_child *child) {
     int *descriptors[] = {&child->memory, &child->socket, &child->input, &child->output};
     for (size_t i = 0; i < RF_COUNT(descriptors); i++) close_once(descriptors[i]);
     rf_lifeline_close(&child->lifeline);
+    rf_store_note_marks(child->files, &child->channel->file_marks);
+    rf_store_dismiss(child->files, child->number);
     munmap(child->channel, child->size);
     child->channel = NULL;
 }

@@ -18,6 +18,8 @@ struct rf_child {
     pid_t pid; /* 0 when not running */
     int memory, socket, input, output;
     struct rf_lifeline lifeline;
+    struct rf_file_store *files;
+    unsigned number;          /* in that store */
     bool succeeded;           /* it has exited with status 0 */
     bool traced;              /* by a debugger, which may hold it still for ever */
     uint64_t pulse, pulse_at; /* the sum of its counters, and when that last changed */

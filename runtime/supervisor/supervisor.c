@@ -82,6 +82,14 @@ static void on_request(struct rf_task *task, struct rf_child *child, int type) {
     rf_pool_empty(&scratch);
 }
 
+/* Whether the campaign is sure to pass once this worker has gone. */
+static bool passes_with(const struct rf_campaign *campaign, const struct rf_child *child) {
+    const struct rf_summary *summary = &campaign->task.summary;
+    for (unsigned i = 0; i < campaign->count; i++)
+        if (campaign->children[i].pid && &campaign->children[i] != child) return false;
+    return !summary->finding_count && !summary->error && !campaign->doubt && !campaign->unended_count;
+}
+
 static void on_done(struct rf_campaign *campaign, struct rf_child *child) {
     struct rf_coverage *all = &campaign->task.summary.coverage;
     const struct rf_coverage *own = &child->channel->coverage;
@@ -90,6 +98,11 @@ static void on_done(struct rf_campaign *campaign, struct rf_child *child) {
         all->exhausted = campaign->over = true;
         all->complete = own->complete;
         snprintf(all->bound, sizeof all->bound, "%.*s", (int)sizeof own->bound - 1, own->bound);
+    }
+    if (passes_with(campaign, child)) { /* its wrapper may go on to read the files */
+        for (unsigned i = 0; i < campaign->count; i++)
+            rf_store_note_marks(&campaign->task.files, &campaign->children[i].channel->file_marks);
+        rf_task_settle_files(&campaign->task, true);
     }
     if (!rf_child_dismiss(child, campaign->task.options.settings.timeout))
         rf_doubt(campaign, "%s", rf_wrapper_failure(&campaign->task, child));

@@ -101,6 +101,7 @@ bool rf_task_prepare(struct rf_task *task) {
     const char *here = rf_path_real(&task->pool, ".");
     task->summary.folder = here ? here : task->command.folder;
     check_fixed_addresses();
+    if (options->settings.files == RF_FILES_UNDO) rf_store_open(&task->pool, &task->files, options->out);
     return rf_task_fail(task, fit_memory(task)) && rf_task_fail(task, fit_descriptors(task));
 }
 
@@ -111,8 +112,13 @@ static void write_summary(struct rf_task *task, const char *path, void (*render)
     rf_task_store(task, path, rf_draft_close(&draft, &task->pool));
 }
 
+void rf_task_settle_files(struct rf_task *task, bool is_clean) {
+    rf_task_fail(task, rf_store_close(&task->pool, &task->files, is_clean));
+}
+
 int rf_task_close(struct rf_task *task) {
     const struct rf_summary *summary = &task->summary;
+    rf_task_settle_files(task, false);
     write_summary(task, task->options.junit, rf_render_junit);
     write_summary(task, task->options.sarif, rf_render_sarif);
     write_summary(task, task->options.json, rf_render_json);

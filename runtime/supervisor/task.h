@@ -6,6 +6,7 @@
 #define RF_SUPERVISOR_TASK_H
 
 #include "supervisor/command.h"
+#include "supervisor/files/store.h"
 #include "supervisor/formats/schedule_file.h"
 #include "supervisor/options/options.h"
 #include "supervisor/report/summary.h"
@@ -17,6 +18,7 @@ struct rf_task {
     struct rf_command command;
     struct rf_input input;
     struct rf_summary summary;
+    struct rf_file_store files;
     uint64_t began, deadline;
     size_t channel_size;
     struct rf_word_list notices; /* shown already */
@@ -29,6 +31,9 @@ void rf_task_open(struct rf_task *task, const struct rf_options *options);
 
 /* Checks the command, the host and the files to be written. Like all that returns bool here, false after an error. */
 bool rf_task_prepare(struct rf_task *task);
+
+/* Once no worker will run again. The files become what an execution left if the task `is_clean`; else they stay. */
+void rf_task_settle_files(struct rf_task *task, bool is_clean);
 
 /* Writes the files that the options ask for, and returns the exit status. */
 int rf_task_close(struct rf_task *task);

@@ -63,5 +63,6 @@ void rf_conclude(struct rf_campaign *campaign) {
     struct rf_summary *summary = &campaign->task.summary;
     summary->interrupted = rf_console_interrupts();
     if (!summary->finding_count) rf_task_fail(&campaign->task, objection(campaign));
+    rf_task_settle_files(&campaign->task, !summary->finding_count && !summary->error);
     if (summary->cut_short || campaign->doubt || summary->error) summary->coverage.complete = false;
 }

@@ -31,6 +31,11 @@ void rf_worker_send(enum rf_message type) {
     if (result != 1) leave(type >= RF_MESSAGE_DESCEND ? 0 : 2);
 }
 
+void rf_worker_notify(const char *line) {
+    (void)snprintf(rf_channel->message, sizeof rf_channel->message, "%s", line);
+    rf_worker_send(RF_MESSAGE_NOTICE);
+}
+
 static _Noreturn void send_and_leave(enum rf_message type) {
     rf_undo_ipc();
     rf_worker_send(type);

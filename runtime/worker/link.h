@@ -19,6 +19,7 @@ void rf_tell_of_thread_after_exec(void);
 
 /* Returns once the supervisor has answered. */
 void rf_worker_send(enum rf_message type);
+void rf_worker_notify(const char *line); /* the user sees each line once */
 
 /* These send one of the three last messages, and exit. */
 RF_PRINTF(2) _Noreturn void rf_worker_leave(enum rf_message type, const char *format, ...);

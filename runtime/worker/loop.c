@@ -1,7 +1,7 @@
 /* loop.c: see loop.h. */
 #include "worker/loop.h"
 
-#include "os/os.h"
+#include "os/files/overlay.h"
 #include "sched/execution.h"
 #include "worker/isolation.h"
 #include "worker/link.h"
@@ -44,6 +44,10 @@ static void conclude(const struct rf_outcome *outcome) {
     /* After the search has read the edges of loaded libraries, which this unmaps; but before a finding is confirmed,
      * since that may need the execution's ports and file locks while this process waits. */
     if (rf_has_started() && rf_channel->job != RF_JOB_REPLAY) rf_os_undo();
+    if (outcome->ending == RF_ENDED_IN_FINDING) rf_overlay_check_room();
+    bool searches = rf_channel->job == RF_JOB_SEARCH || rf_channel->job == RF_JOB_TRIALS;
+    const char *notice = rf_overlay_end(searches && outcome->ending == RF_ENDED_NORMALLY);
+    if (notice) rf_worker_notify(notice);
     rf_send_results(outcome);
     loop->concluded = true;
 }

@@ -4,7 +4,7 @@
 #include "arch/tcb.h"
 #include "diagnose/trace.h"
 #include "hooks/interpose.h"
-#include "os/os.h"
+#include "os/files/overlay.h"
 #include "sched/execution.h"
 #include "search/search.h"
 #include "sync/locks.h"
@@ -14,6 +14,8 @@
 #include "worker/results.h"
 
 #include <string.h>
+
+enum { FILES_SHARE = 8 }; /* the overlay gets so small a part of --search-memory again */
 
 static void out_of_memory(const char *what) {
     rf_worker_leave(RF_MESSAGE_REFUSE, "no memory is left for %s; raise `ulimit -v`, or give the test less to do",
@@ -112,7 +114,7 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
     rf_resolve_all();
     leave_single_threaded_mode();
 
-    rf_keep_reserve(settings->search_memory + ((size_t)4 << 20));
+    rf_keep_reserve(settings->search_memory + settings->search_memory / FILES_SHARE + ((size_t)4 << 20));
     rf_results_init();
     struct rf_chooser chooser = make_chooser(trials);
     rf_allocation_init();
@@ -138,6 +140,10 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
     if (!sees_all && settings->isolation != RF_ISOLATION_FRESH)
         rf_worker_leave(RF_MESSAGE_DESCEND, "this kernel has no syscall user dispatch, so calls inside libc go unseen");
     if (!sees_all) before_input();
+    if (settings->files == RF_FILES_UNDO && sees_all)
+        rf_overlay_init(rf_channel->file_folder, &rf_channel->file_marks, settings->search_memory / FILES_SHARE);
+    else if (settings->files == RF_FILES_UNDO)
+        rf_worker_notify("without syscall user dispatch rf cannot undo changes to files, so this is --files=keep");
     rf_bind_libraries();
     rf_loop_begin(chooser, fibers);
 }

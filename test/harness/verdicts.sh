@@ -2,7 +2,7 @@
 . "$(dirname "$0")/fuzz_lib.sh"
 
 program unsure -DTESTS
-exits 2 ./unsure --runs=5 --json=s.json
+exits 2 ./unsure --files=keep --runs=5 --json=s.json
 says "did not show again" "1 of 2 tests passed"
 holds '.error' s.once.json
 exits 2 ./unsure --rusn=5 --json=s.json
@@ -13,7 +13,7 @@ rm seen
 
 program unsure -fsanitize=fuzzer
 for name in once long count; do printf $name >$name; done
-export RF_OPTIONS='--json=s.json --max-steps=10k --timeout=0.3'
+export RF_OPTIONS='--files=keep --json=s.json --max-steps=10k --timeout=0.3'
 refuses "did not show again" ./unsure once
 holds '.unconfirmed == 1 and .error'
 exits 0 ./unsure long

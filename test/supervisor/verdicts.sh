@@ -14,11 +14,11 @@ unsure() {
 }
 
 # A failure that does not confirm, and one that confirms as another.
-unsure "did not show again" --runs=300 -- ./endings once
+unsure "did not show again" --files=keep --runs=300 -- ./endings once
 rm seen
-refuses "did not show again" env RF_OPTIONS='--seed=1 --runs=300' ./endings once
+refuses "did not show again" env RF_OPTIONS='--files=keep --seed=1 --runs=300' ./endings once
 rm seen
-exits 1 rf run --seed=1 --runs=300 --json=s.json -- ./endings otherwise
+exits 1 rf run --seed=1 --files=keep --runs=300 --json=s.json -- ./endings otherwise
 holds '.findings[0].kind == "exit-status" and .unconfirmed == 0'
 exits 1 rf replay "$(schedule)"
 

@@ -47,8 +47,13 @@ static void update_summary(void) {
 static void conclude(int status, void *unused) {
     (void)unused;
     struct rf_task *task = &fuzzer->campaign.task;
-    if (status || !task->summary.executions || getpid() != fuzzer->pid) return;
+    if (getpid() != fuzzer->pid) return;
     update_summary();
+    rf_child_close(&fuzzer->child);
+    if (status || !task->summary.executions) {
+        rf_task_settle_files(task, false);
+        return;
+    }
     rf_conclude(&fuzzer->campaign);
     rf_console_take_signals(&task->signals);
     status = rf_task_close(task);

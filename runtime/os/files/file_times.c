@@ -85,7 +85,8 @@ void rf_note_file_opened(long fd, long flags) {
     struct stat status = {0};
     if (flags & (O_TRUNC | O_EXCL))
         rf_note_file_written(rf_descriptor(fd).file, true);
-    else if (flags & O_CREAT && !rf_syscall(SYS_fstat, fd, &status)) /* it may be new */
+    else if (flags & O_CREAT &&
+             !rf_pass(&(struct rf_system_call){.number = SYS_fstat, .a = {fd, (long)&status}})) /* it may be new */
         translate_all(&status);
 }
 

@@ -67,7 +67,8 @@ static long open_named_pipe(const struct rf_system_call *call) {
 
 static bool is_named_pipe(long directory, long path) {
     struct stat status = {0};
-    return !rf_syscall(SYS_newfstatat, directory, path, &status, 0) && S_ISFIFO(status.st_mode);
+    return !rf_pass(&(struct rf_system_call){.number = SYS_newfstatat, .a = {directory, path, (long)&status}}) &&
+           S_ISFIFO(status.st_mode);
 }
 
 long rf_sys_open(struct rf_system_call *call) {

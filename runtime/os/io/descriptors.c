@@ -1,6 +1,7 @@
 /* descriptors.c: see descriptors.h. */
 #include "os/io/descriptors.h"
 #include "model/history.h"
+#include "os/files/overlay.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
 #include "sched/spin.h"
@@ -47,6 +48,7 @@ void rf_descriptors_init(void) {
 static struct rf_descriptor examine(long fd) {
     struct stat status = {0};
     if (rf_syscall(SYS_fstat, fd, &status)) return (struct rf_descriptor){&kernel.files, .kind = RF_FD_UNKNOWN};
+    if (S_ISREG(status.st_mode)) rf_overlay_show(&status);
     bool is_memory = S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES;
     if (is_memory && (minor(status.st_rdev) == RANDOM_MINOR || minor(status.st_rdev) == URANDOM_MINOR))
         return (struct rf_descriptor){&kernel.files, .kind = RF_FD_RANDOM};

@@ -25,7 +25,8 @@ static bool is_bound_to(long fd, const struct sockaddr *address, socklen_t size)
     struct sockaddr_storage storage = {0};
     const struct sockaddr *own = (struct sockaddr *)&storage;
     socklen_t own_size = sizeof storage;
-    if (rf_syscall(SYS_getsockname, fd, &storage, &own_size)) return false;
+    if (rf_pass(&(struct rf_system_call){.number = SYS_getsockname, .a = {fd, (long)&storage, (long)&own_size}}))
+        return false;
     if (is_internet(address)) return is_internet(own) && port_of(own) == port_of(address);
     const char *path = ((const struct sockaddr_un *)address)->sun_path;
     if (own->sa_family != AF_UNIX || address->sa_family != AF_UNIX) return false;

@@ -1,4 +1,5 @@
 /* children.c: the program's child processes. They run for real, unscheduled, and count as the outside world. */
+#include "os/files/overlay.h"
 #include "os/handlers.h"
 #include "os/signals/signals.h"
 #include "sched/execution.h"
@@ -27,6 +28,7 @@ static void become_unscheduled(struct rf_thread *self) {
     rf_capturing = false;
     rf_make_signals_real(self);
     for (size_t i = 0; i < RF_COUNT(rf_os.own_descriptors); i++) rf_syscall(SYS_close, rf_os.own_descriptors[i]);
+    rf_overlay_follow();
 }
 
 void rf_note_unscheduled_thread(void) {

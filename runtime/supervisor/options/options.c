@@ -35,6 +35,8 @@ const struct rf_option rf_option_table[] = {
         "How long a runnable thread may be held back in virtual time.", 0, ANY),
     WORD("spurious-wakeups", "on|off", "on", SWITCH, SHAPES, settings.spurious_wakeups,
          "Whether condition waits may return unsignalled."),
+    WORD("files", "undo|keep", "undo", CHOICE, SHAPES | REPLAY, settings.files,
+         "Whether an execution's changes to files are private to it and undone, or real and seen by later ones."),
     WORD("outcomes", "", NULL, FLAG, SHAPES, settings.outcomes,
          "List each distinct output of the program, with its count and a schedule."),
 

@@ -35,7 +35,8 @@ RF_TEST(passes) { act_in_thread(""); }
 RF_TEST(once) { act_in_thread("once"); }
 
 int main(int argc, char **argv) {
-    if (argc > 1 && !strcmp(argv[1], "explore")) return rf_explore("once", act_in_thread, "once", "--runs=5");
+    if (argc > 1 && !strcmp(argv[1], "explore"))
+        return rf_explore("once", act_in_thread, "once", "--files=keep --runs=5");
     return rf_run_tests(argc, argv);
 }
 #else

@@ -1,0 +1,170 @@
+/* direct.c: the overlay for a process that has the runtime, and whose calls therefore come here.
+ *
+ * Invariant: when a call of the program's is made, none of this process's descriptors or shared mappings is of a lower
+ * file that has a stand-in.
+ */
+#include "base/trees.h"
+#include "os/files/calls.h"
+#include "os/io/descriptors.h"
+#include "os/snapshot.h"
+#include "sched/execution.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+static RF_PROCESS uint32_t caught_up; /* with rf_overlay->outdated */
+
+void rf_overlay_enter(void) {
+    if (rf_overlay && !rf_is_traced()) rf_workspace = rf_worker_alloc(sizeof *rf_workspace);
+}
+
+static void replace(int fd, long copy) {
+    rf_save_descriptor(fd);
+    rf_syscall(SYS_dup3, copy, fd, rf_syscall(SYS_fcntl, fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0);
+}
+
+static long offset_of(long fd) { return rf_syscall(SYS_lseek, fd, 0, SEEK_CUR); }
+
+static bool are_duplicates(long first, long second) {
+    struct stat one = {0}, other = {0};
+    if (rf_syscall(SYS_fstat, first, &one) || rf_syscall(SYS_fstat, second, &other) || one.st_ino != other.st_ino)
+        return false;
+    long offset = offset_of(first);
+    if (offset < 0 || offset_of(second) != offset) return false;
+    rf_syscall(SYS_lseek, first, !offset, SEEK_SET);
+    bool shared = offset_of(second) != offset;
+    rf_syscall(SYS_lseek, first, offset, SEEK_SET);
+    return shared;
+}
+
+static struct rf_folder_reader list_descriptors(void) {
+    long fd = rf_open_folder(AT_FDCWD, "/proc/thread-self/fd");
+    return (struct rf_folder_reader){.fd = fd < 0 ? rf_overlay_fail("list", "/proc/self/fd", fd) : fd};
+}
+
+/* The program's next, or -1. */
+static int next_descriptor(struct rf_folder_reader *reader) {
+    for (const struct dirent64 *entry; (entry = rf_next_entry(reader));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd != reader->fd && (fd >= rf_descriptor_limit() || rf_known_descriptor(fd).kind != RF_FD_OURS)) return fd;
+    }
+    return -1;
+}
+
+void rf_move_descriptor(int fd, long copy) {
+    if (copy < 0) return;
+    struct rf_folder_reader reader = list_descriptors();
+    for (int other; (other = next_descriptor(&reader)) >= 0;)
+        if (other != fd && are_duplicates(fd, other)) replace(other, copy);
+    replace(fd, copy);
+    rf_syscall(SYS_close, copy);
+}
+
+/* One that was inherited for writing stays real. */
+static void move_if_outdated(int fd) {
+    struct stat status = {0};
+    const struct rf_node *node = rf_syscall(SYS_fstat, fd, &status) ? NULL : rf_lower_node(&status);
+    if (!node || !S_ISREG(status.st_mode) || node->is_hollow) return;
+    long flags = rf_syscall(SYS_fcntl, fd, F_GETFL);
+    if (flags & O_ACCMODE) return;
+    long copy = rf_open_anchor(node, flags);
+    if (copy < 0) rf_overlay_fail("open a private copy of", node->lower->path, copy);
+    rf_syscall(SYS_lseek, copy, offset_of(fd), SEEK_SET);
+    rf_move_descriptor(fd, copy);
+}
+
+/* `line` is "start-end r--s offset major:minor inode". */
+static void remap_if_outdated(char *line) {
+    uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
+    const char *rights = line + 1;
+    unsigned long offset = strtoul(line + 5, &line, 16), major = strtoul(line, &line, 16);
+    unsigned long minor = strtoul(line + 1, &line, 16);
+    struct stat status = {.st_dev = makedev(major, minor), .st_ino = strtoul(line, NULL, 10)};
+    const struct rf_node *node = rights[3] == 's' && rights[1] != 'w' ? rf_lower_node(&status) : NULL;
+    if (!node || node->is_hollow) return;
+    if (rf_snapshot_overlaps(start, end - start)) rf_cannot_rewind("the program changes a file that it mapped earlier");
+    long fd = rf_open_anchor(node, O_RDONLY);
+    int protection = (rights[0] == 'r' ? PROT_READ : 0) | (rights[2] == 'x' ? PROT_EXEC : 0);
+    long result = rf_syscall(SYS_mmap, start, end - start, protection, MAP_SHARED | MAP_FIXED, fd, offset);
+    if (rf_failed(result)) rf_overlay_fail("map a private copy of", node->lower->path, result);
+    rf_syscall(SYS_close, fd);
+}
+
+static void move_mappings(void) {
+    char block[512] = "", line[96] = "";
+    size_t length = 0;
+    long fd = rf_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    for (long size; (size = rf_syscall(SYS_read, fd, block, sizeof block)) > 0;) {
+        for (long i = 0; i < size; i++) {
+            if (length < sizeof line - 1) line[length++] = block[i];
+            if (block[i] != '\n') continue;
+            line[length] = 0;
+            remap_if_outdated(line);
+            length = 0;
+        }
+    }
+    rf_syscall(SYS_close, fd);
+}
+
+static void catch_up(void) {
+    if (caught_up == rf_overlay->outdated) return;
+    caught_up = rf_overlay->outdated;
+    struct rf_folder_reader reader = list_descriptors();
+    for (int fd; (fd = next_descriptor(&reader)) >= 0;) move_if_outdated(fd);
+    const struct rf_node *node = rf_overlay->passing.nodes;
+    while (node && !rf_file_mark(rf_overlay->marks, RF_MARK_MAPPED, rf_combine(node->device, node->inode), false))
+        node = node->next;
+    if (node) move_mappings();
+}
+
+void rf_overlay_catch_up(void) {
+    if (!rf_workspace || caught_up == rf_overlay->outdated) return;
+    rf_overlay_lock();
+    catch_up();
+    rf_overlay_unlock();
+    rf_refuse_if_troubled();
+}
+
+/* Copying it now gives all its mappings one inode. */
+void rf_overlay_will_map(long fd) {
+    struct rf_place *place = rf_workspace ? rf_workspace->places : NULL;
+    struct stat status = {0};
+    if (!place || rf_syscall(SYS_fstat, fd, &status) || !S_ISREG(status.st_mode) || rf_upper_node(&status)) return;
+    rf_overlay_lock();
+    if (rf_has_started() &&
+        !rf_locate(&(struct rf_request){.a = {fd}}, (struct rf_path_arguments){0, -1, -1, RF_FOLLOW}, place) &&
+        rf_is_worth_copying(place))
+        rf_claim_place(place);
+    else
+        rf_file_mark(rf_overlay->marks, RF_MARK_MAPPED, rf_combine(status.st_dev, status.st_ino), true);
+    rf_overlay_unlock();
+    rf_overlay_catch_up();
+}
+
+static long attempt(const struct rf_system_call *call, long (*pass)(const struct rf_system_call *call)) {
+    struct rf_request request = {.number = call->number, .is_rfs = !call->self};
+    struct rf_system_call routed = *call;
+    memcpy(request.a, call->a, sizeof request.a);
+    rf_overlay_lock();
+    long result = rf_prepare_request(&request);
+    catch_up();
+    if (result == RF_ASK_KERNEL && !*rf_overlay->trouble) {
+        routed.number = request.number;
+        memcpy(routed.a, request.a, sizeof routed.a);
+        if (request.may_block) rf_overlay_unlock();
+        result = pass(&routed);
+        if (request.may_block) rf_overlay_lock();
+        if (request.finish) result = request.finish(&request, result);
+    }
+    rf_overlay_unlock();
+    rf_refuse_if_troubled();
+    return result;
+}
+
+long rf_overlay_call(const struct rf_system_call *call, long (*pass)(const struct rf_system_call *call)) {
+    long result;
+    while ((result = attempt(call, pass)) == RF_ASK_AGAIN) continue;
+    return result;
+}

@@ -1,3 +1,4 @@
+// cflags: -D_GNU_SOURCE
 /* script.c: random calls on a small tree of files, which a seed decides.
  *
  *   script plant SEED                 makes the tree, as ./tree

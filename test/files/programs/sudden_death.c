@@ -1,3 +1,4 @@
+// cflags: -D_GNU_SOURCE
 /* Preloaded into rf: kills it at call number $DIE_AT of those that change files, counted from the start of a commit. */
 #include <dlfcn.h>
 #include <signal.h>
@@ -7,7 +8,8 @@
 static int left;
 
 static void count(void) {
-    if (left && !--left) raise(SIGKILL);
+    if (left == 1) raise(SIGKILL);
+    left -= left > 0;
 }
 
 #define COUNTED(name)                                                                                                  \

@@ -38,6 +38,17 @@ static void hook_operation(struct function *function, struct operation operation
     }
 }
 
+/* The runtime says on the way in whether the loop is to be left at its first test. */
+static void hook_delay(struct module *module, struct delay delay) {
+    LLVMBuilderRef builder = module->builder;
+    place_before(module, delay.entry);
+    LLVMValueRef skips = CALL_HOOK(module, HOOK_DELAY, word_constant(module, delay.pauses));
+    skips = LLVMBuildIsNotNull(builder, skips, "");
+    place_before(module, delay.exit);
+    LLVMValueRef leaves = LLVMConstInt(LLVMTypeOf(skips), delay.leaves_if, false);
+    LLVMSetCondition(delay.exit, LLVMBuildSelect(builder, skips, leaves, LLVMGetCondition(delay.exit), ""));
+}
+
 /* Link-time optimization would go on believing what was inferred before the hooks went in. */
 static void forget_purity(LLVMValueRef function) {
     static const char *const claims[] = {
@@ -67,6 +78,7 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
         hoist_sweeps(&function);
     }
     find_silent_loops(survey);
+    find_delays(survey);
     bool framed = needs_frame(survey);
     if (framed) {
         survey_locals(survey);
@@ -83,5 +95,6 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
         for (size_t i = 0; i < survey->operations.count; i++) hook_operation(&function, survey->operations.items[i]);
         for (size_t i = 0; i < survey->locals.count; i++) hook_local(&function, survey->locals.items[i]);
     }
+    for (size_t i = 0; i < survey->delays.count; i++) hook_delay(module, survey->delays.items[i]);
     free_survey(survey);
 }

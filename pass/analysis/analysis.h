@@ -57,6 +57,13 @@ struct local_end {
     LLVMValueRef alloca, position; /* the hook goes before it */
 };
 
+/* A loop that only passes time. */
+struct delay {
+    LLVMValueRef entry, exit; /* the branches into it and out of it */
+    bool leaves_if;           /* the value of the latter's condition */
+    bool pauses;
+};
+
 enum extent {
     FIXED,    /* `size` bytes */
     STRING,   /* up to its terminator */
@@ -108,6 +115,7 @@ struct survey {
     bool sees_accesses, checks_races; /* the second implies the first */
     ARRAY(struct access) accesses;
     ARRAY(struct operation) operations;
+    ARRAY(struct delay) delays;
     ARRAY(struct local) locals;
     ARRAY(struct local_end) local_ends;
     struct map escapes;    /* by local object: 1 if it is private, 2 if not */
@@ -177,6 +185,9 @@ bool is_movable(const struct access *access);
 struct loop *long_loop(struct survey *survey, const struct access *access);
 void merge_neighbours(struct survey *survey);
 void find_silent_loops(struct survey *survey);
+
+/* delays.c */
+void find_delays(struct survey *survey);
 
 /* fingerprint.c */
 uint64_t fingerprint(LLVMModuleRef ir);

@@ -59,6 +59,7 @@ void survey_function(struct survey *survey) {
 void free_survey(struct survey *survey) {
     free(survey->accesses.items);
     free(survey->operations.items);
+    free(survey->delays.items);
     free(survey->locals.items);
     free(survey->local_ends.items);
     map_clear(&survey->escapes);

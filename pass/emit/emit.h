@@ -29,6 +29,7 @@
     X(ATOMIC_END, atomic_end, "v")                                                                                     \
     X(FENCE, fence, "vww")                                                                                             \
     X(SPIN, spin, "vw")                                                                                                \
+    X(DELAY, delay, "ww")                                                                                              \
     X(ENTER, enter, "pw")                                                                                              \
     X(LEAVE, leave, "vp")                                                                                              \
     X(RESUME, resume, "vp")                                                                                            \

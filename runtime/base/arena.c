@@ -107,11 +107,29 @@ void *rf_worker_alloc(size_t size) {
     return (void *)block;
 }
 
-void rf_keep_reserve(size_t size) {
-    if (!map_at(RF_ZONE(RF_ZONE_CAMPAIGN), size, MAP_SHARED)) exhausted("the search");
-    campaign = (struct rf_arena *)RF_ZONE(RF_ZONE_CAMPAIGN);
+static uintptr_t *shadow_used(void) {
+    if (!rf_zone_extend(RF_ZONE_SHADOW, RF_ZONE(RF_ZONE_SHADOW) + RF_PAGE)) exhausted("shadow memory");
+    return (uintptr_t *)RF_ZONE(RF_ZONE_SHADOW);
+}
+
+uintptr_t rf_shadow_top(void) { return RF_ZONE(RF_ZONE_SHADOW) + RF_PAGE + *shadow_used(); }
+
+void *rf_shadow_alloc(size_t size) {
+    uintptr_t block = rf_shadow_top();
+    if (!rf_zone_extend(RF_ZONE_SHADOW, block + size)) exhausted("shadow memory");
+    *shadow_used() += rf_align_up(size, RF_PAGE);
+    return (void *)block;
+}
+
+static void keep_at(uintptr_t address, size_t size, int sharing) {
+    if (!map_at(address, size, sharing)) exhausted("the search");
+    campaign = (struct rf_arena *)address;
     *campaign = (struct rf_arena){(char *)campaign + 64, (char *)campaign + size};
 }
+
+void rf_keep_privately(size_t size) { keep_at(rf_align_up((uintptr_t)campaign->end, RF_PAGE), size, MAP_PRIVATE); }
+
+void rf_keep_reserve(size_t size) { keep_at(RF_ZONE(RF_ZONE_CAMPAIGN), size, MAP_SHARED); }
 
 void *rf_keep(size_t size) {
     if (!campaign) rf_keep_reserve(RF_KEEP_DEFAULT);

@@ -34,12 +34,19 @@ __attribute__((returns_nonnull)) void *rf_grow(void *array, size_t element_size,
 /* Survives a rewind, and is private to this process. */
 void *rf_worker_alloc(size_t size);
 
+/* The same for what tells executions apart by itself, as the shadow does. Only the rewind of a branch puts it back. */
+void *rf_shadow_alloc(size_t size);
+uintptr_t rf_shadow_top(void);
+
 /* Lasts as long as the worker, and is shared with the executions that it forks. Pages cost memory once touched. */
 void *rf_keep(size_t size);
 
 /* Sets how much rf_keep can give, before its first use; RF_KEEP_DEFAULT otherwise. */
 #define RF_KEEP_DEFAULT ((size_t)256 << 20)
 void rf_keep_reserve(size_t size);
+
+/* In a forked process: from now on rf_keep gives up to so much memory that is this process's own. */
+void rf_keep_privately(size_t size);
 
 /* Maps a zone up to `end`, if it is not yet; false when the kernel refuses. Mappings survive a rewind. */
 bool rf_zone_extend(enum rf_zone zone, uintptr_t end);

@@ -3,6 +3,7 @@
 #include "arch/machine.h"
 #include "base/table.h"
 #include "diagnose/names.h"
+#include "sched/long/coast.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 
@@ -335,7 +336,7 @@ static void finish(const struct rf_verdict *verdict) {
         count /= 2;
     uint32_t dropped = trace.length - count;
     trace.report->step_count = count;
-    trace.report->steps_dropped = dropped;
+    trace.report->steps_dropped = dropped + rf_coasting.untraced_operations;
     for (uint32_t i = 0; i < count; i++) {
         const struct traced *traced = &trace.steps[(dropped + i) % STEPS_KEPT];
         struct rf_traced_step *step = &trace.report->steps[i];

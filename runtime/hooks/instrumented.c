@@ -6,6 +6,7 @@
 #include "sched/fault.h"
 #include "sched/handler.h"
 #include "sched/library.h"
+#include "sched/long/quick.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -120,11 +121,20 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
 }
 
 static RF_PROCESS bool in_atomic;
+static RF_PROCESS struct rf_history *written_quickly;
+
+static RF_NOINLINE bool begin_quickly(void *address, size_t size, const void *expected, uint32_t how, uint32_t site) {
+    /* libatomic takes locks for the other sizes. */
+    return size <= 8 && !(size & (size - 1)) && !((uintptr_t)address & (size - 1)) &&
+           rf_quick_atomic(rf_running(), (uintptr_t)address, size, expected, how, rf_known_site(site),
+                           &written_quickly);
+}
 
 __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
                                                    uint32_t site) {
     if (!rf_fast.epoch) rf_access_alone(address, size, (how & 0xff) != RF_ATOMIC_LOAD, site);
     if (!rf_fast.epoch || !size) return 0;
+    if (rf_coasting.quick && begin_quickly(address, size, expected, how, site)) return 0;
     bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, rf_known_site(site));
     in_atomic = true;
     return spurious;
@@ -132,6 +142,10 @@ __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, c
 RF_CAPTURING_ENTRY(__rf_atomic_begin, begin_atomic);
 
 void __rf_atomic_end(void) {
+    if (written_quickly) {
+        rf_quick_end(rf_running(), written_quickly);
+        written_quickly = NULL;
+    }
     if (!in_atomic) return;
     in_atomic = false;
     rf_atomic_end(rf_running());
@@ -146,6 +160,9 @@ __attribute__((used)) static void spin(uint32_t site) {
     if (rf_fast.epoch) rf_yield(rf_running(), rf_known_site(site));
 }
 RF_CAPTURING_ENTRY(__rf_spin, spin);
+
+/* Time is virtual, and such a loop takes none. Each of its pauses is a step in older schedules. */
+uint32_t __rf_delay(uint32_t pauses) { return rf_fast.epoch && (!pauses || rf_want_point(RF_SHORT_DELAY_POINT)); }
 
 /* Where instrumented code stores its call sites when nobody keeps a stack for it. */
 static __thread uint32_t unkept __attribute__((tls_model("initial-exec")));

@@ -9,7 +9,7 @@ RF_WORLD struct rf_epochs rf_epochs;
 static RF_WORKER uint32_t *unused_epoch;
 
 bool rf_epochs_begin(bool ignores_chance) {
-    if (!unused_epoch) unused_epoch = rf_worker_alloc(sizeof *unused_epoch);
+    if (!unused_epoch) unused_epoch = rf_shadow_alloc(sizeof *unused_epoch);
     bool restart = *unused_epoch > UINT32_MAX / 4;
     if (restart || !*unused_epoch) *unused_epoch = RF_EPOCH_BLOCK;
     rf_epochs = (struct rf_epochs){.base = *unused_epoch, .blocks = 1, .ignores_chance = ignores_chance};

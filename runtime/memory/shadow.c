@@ -20,8 +20,8 @@ static RF_WORKER struct {
 } *tree;
 
 void rf_shadow_init(void) {
-    rf_shadow_cache = rf_worker_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
-    tree = rf_worker_alloc(sizeof *tree);
+    rf_shadow_cache = rf_shadow_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
+    tree = rf_shadow_alloc(sizeof *tree);
 }
 
 static unsigned shift_of(int level) { return RF_PAGE_BITS + LEVEL_BITS * (unsigned)level; }
@@ -30,7 +30,7 @@ static void **page_slot(uintptr_t address) {
     void **node = tree->root;
     for (int level = LEVELS - 1; level > 0; level--) {
         void **slot = &node[(address >> shift_of(level)) % FANOUT];
-        if (!*slot) *slot = rf_worker_alloc(FANOUT * sizeof *node);
+        if (!*slot) *slot = rf_shadow_alloc(FANOUT * sizeof *node);
         node = (void **)*slot;
     }
     return &node[address / RF_PAGE % FANOUT];
@@ -43,7 +43,7 @@ uint64_t *rf_find_cells(uintptr_t address) {
         tree->spare_pages = *(void **)*slot;
         *(void **)*slot = NULL;
     } else if (!*slot) {
-        *slot = rf_worker_alloc(SHADOW_PAGE);
+        *slot = rf_shadow_alloc(SHADOW_PAGE);
     }
     rf_shadow_cache[address / RF_PAGE % RF_SHADOW_CACHE] = (struct rf_shadow_cache){address | (RF_PAGE - 1), *slot};
     return rf_cached_cells(address);

@@ -12,8 +12,9 @@
 /* Ranks leave room for a store to go between two others, this many halvings deep. */
 #define RANK_GAP ((uint64_t)1 << 24)
 
+RF_WORLD bool rf_weak_order_used;
+
 static RF_WORLD struct {
-    bool weak_order_seen;
     struct rf_stamp flushed, libraries;
     struct rf_view **publishers; /* those whose `published` the libraries have yet to learn */
     uint32_t publisher_count, publisher_capacity;
@@ -192,18 +193,9 @@ void rf_atomic_acquire(const struct rf_atomic *atomic) {
     struct rf_view *view = atomic->view;
     struct rf_store *store = atomic->history->stores[atomic->at];
     struct rf_graph_event event = graph_event(atomic);
-    model.weak_order_seen |= atomic->order != RF_SEQ_CST;
     rf_seq_cst_open(view, &event);
-    if (atomic->reads) {
-        if (rf_order_acquires(atomic->order)) {
-            rf_acquire(view, &store->released);
-        } else if (!rf_stamp_is_empty(&store->released)) {
-            rf_stamp_join(&view->acquirable, &store->released);
-            rf_stamp_copy(&view->glimpsed, &store->released);
-            view->glimpsed_at = atomic->history->address;
-        }
-        if (!atomic->writes) note_reader(store, &view->now);
-    }
+    rf_acquire_from(atomic, store);
+    if (atomic->reads && !atomic->writes) note_reader(store, &view->now);
 }
 
 static void publish(struct rf_view *view) {
@@ -236,6 +228,18 @@ struct rf_store *rf_atomic_commit(const struct rf_atomic *atomic) {
     return store;
 }
 
+void rf_release_in_place(const struct rf_atomic *atomic) {
+    struct rf_view *view = atomic->view;
+    struct rf_stamp *released = &atomic->history->stores[0]->released;
+    if (!atomic->reads) rf_stamp_clear(released);
+    if (rf_order_releases(atomic->order)) {
+        rf_stamp_join(released, &view->now);
+        publish(view);
+    } else if (!rf_stamp_is_empty(&view->fenced)) {
+        rf_stamp_join(released, &view->fenced);
+    }
+}
+
 void rf_fence(struct rf_view *view, enum rf_order order) {
     rf_seq_cst_open(view, &(struct rf_graph_event){.overtakes = UINT64_MAX, .seq_cst = order == RF_SEQ_CST});
     if (rf_order_acquires(order)) {
@@ -248,8 +252,6 @@ void rf_fence(struct rf_view *view, enum rf_order order) {
     }
     rf_seq_cst_close(view);
 }
-
-bool rf_weak_order_seen(void) { return model.weak_order_seen; }
 
 void rf_kernel_barrier(struct rf_view *view) {
     rf_seq_cst_open(view, &(struct rf_graph_event){.overtakes = UINT64_MAX, .seq_cst = true});

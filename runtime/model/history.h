@@ -65,6 +65,9 @@ void rf_atomic_acquire(const struct rf_atomic *atomic);
 /* Does the rest. A write takes its value from memory and is returned; memory then holds the last store again. */
 struct rf_store *rf_atomic_commit(const struct rf_atomic *atomic);
 
+/* The release of a write that takes the place of the newest store, which no load may then miss. */
+void rf_release_in_place(const struct rf_atomic *atomic);
+
 void rf_fence(struct rf_view *view, enum rf_order order);
 
 /* The kernel's full barrier before it looks at a futex: a seq_cst fence that neither acquires nor releases. */
@@ -76,11 +79,26 @@ bool rf_library_acquire(struct rf_view *view);
 void rf_library_release(struct rf_view *view);
 
 /* Until some operation is weaker than seq_cst, a stale read only repeats another interleaving. */
-bool rf_weak_order_seen(void);
+extern bool rf_weak_order_used;
+static inline bool rf_weak_order_seen(void) { return rf_weak_order_used; }
 
 void rf_history_free(struct rf_location *location);
 
 static inline bool rf_order_acquires(enum rf_order order) { return order != RF_RELAXED && order != RF_RELEASE; }
 static inline bool rf_order_releases(enum rf_order order) { return order >= RF_RELEASE; }
+
+/* What the operation learns from the store that it reads, if it reads. */
+RF_INLINE void rf_acquire_from(const struct rf_atomic *atomic, const struct rf_store *store) {
+    struct rf_view *view = atomic->view;
+    rf_weak_order_used |= atomic->order != RF_SEQ_CST;
+    if (!atomic->reads || rf_stamp_is_empty(&store->released)) return;
+    if (rf_order_acquires(atomic->order)) {
+        rf_acquire(view, &store->released);
+    } else {
+        rf_stamp_join(&view->acquirable, &store->released);
+        rf_stamp_copy(&view->glimpsed, &store->released);
+        view->glimpsed_at = atomic->history->address;
+    }
+}
 
 #endif

@@ -25,7 +25,7 @@ static RF_WORLD struct {
 } order;
 
 void rf_seq_cst_begin(bool with_log) {
-    if (!order.log) order.log = rf_worker_alloc(LOG * sizeof *order.log);
+    if (!order.log) order.log = rf_shadow_alloc(LOG * sizeof *order.log);
     order.logging = with_log;
     order.number = 0;
 }

@@ -52,6 +52,11 @@ rf_handler rf_sys_poll, rf_sys_select, rf_sys_epoll_wait, rf_sys_epoll_ctl, rf_s
 /* mappings.c */
 rf_handler rf_sys_mmap, rf_sys_munmap, rf_sys_mremap, rf_sys_change_pages, rf_sys_brk;
 void rf_undo_mappings(void);
+void rf_keep_mappings(void); /* those made so far are not to be undone */
+
+/* branching.c: before a call. If it returns true, the second follows the call. */
+bool rf_reach_out(const struct rf_system_call *call, rf_handler *handler);
+void rf_come_back(void);
 
 /* signals.c */
 rf_handler rf_sys_sigaction, rf_sys_sigprocmask, rf_sys_sigpending, rf_sys_sigaltstack, rf_sys_sigsuspend,

@@ -1,6 +1,7 @@
 /* mappings.c: the program's own mappings.
  *
- * Invariant: under rewinding, an execution changes only mappings that it made, so unmapping those undoes it.
+ * Invariant: under rewinding, an execution changes only mappings that it made, which are unmapped to undo it, and pages
+ * that the snapshot has been told of.
  */
 #include "memory/sharing.h"
 #include "os/files/overlay.h"
@@ -10,6 +11,7 @@
 #include "sched/execution.h"
 #include "sched/storage.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 static RF_PROCESS struct {
@@ -21,10 +23,11 @@ static RF_PROCESS struct {
     uintptr_t first_break;
 } mappings;
 
-static void will_change(const char *cause, uintptr_t address, size_t size) {
+static void will_change(const char *cause, uintptr_t address, size_t size, bool unmaps) {
     bool in_zones = address < RF_ZONE(RF_ZONE_COUNT) && address + size > RF_ZONE(0);
-    if (rf_has_started() && (rf_snapshot_overlaps(address, size) || (in_zones && !rf_in_zone(address, RF_ZONE_LARGE))))
-        rf_cannot_rewind(cause);
+    bool is_programs =
+        !in_zones || rf_in_zone(address, RF_ZONE_LARGE) || (!unmaps && rf_in_zone(address, RF_ZONE_HEAP));
+    if (rf_has_started() && (!is_programs || !rf_snapshot_loosen(address, size, unmaps))) rf_cannot_rewind(cause);
 }
 
 static void note_unmapped(uintptr_t address, size_t size) {
@@ -55,7 +58,7 @@ long rf_sys_mmap(struct rf_system_call *call) {
         rf_cannot_rewind("the program calls dlopen");
     if (flags & MAP_FIXED) {
         rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
-        will_change("the program calls mmap over older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);
+        will_change("the program calls mmap over older memory", (uintptr_t)call->a[0], (size_t)call->a[1], true);
     }
     return note_mapped(rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]),
                        (size_t)call->a[1], shared);
@@ -64,8 +67,8 @@ long rf_sys_mmap(struct rf_system_call *call) {
 long rf_sys_munmap(struct rf_system_call *call) {
     uintptr_t address = (uintptr_t)call->a[0];
     size_t size = rf_align_up((size_t)call->a[1], RF_PAGE);
-    will_change("the program calls munmap on older memory", address, size);
     if (address && size && address % RF_PAGE == 0) rf_check_unmapping(call->self, address, size);
+    will_change("the program calls munmap on older memory", address, size, true);
     long result = rf_syscall(SYS_munmap, address, call->a[1]);
     if (!result) note_unmapped(address, size);
     return result;
@@ -75,8 +78,10 @@ long rf_sys_mremap(struct rf_system_call *call) {
     const char *cause = "the program calls mremap on older memory";
     bool shared = rf_is_shared((void *)call->a[0]);
     rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
-    will_change(cause, (uintptr_t)call->a[0], (size_t)call->a[1]);
-    if (call->a[3] & MREMAP_FIXED) will_change(cause, (uintptr_t)call->a[4], (size_t)call->a[2]);
+    /* It needs one mapping, and the snapshot splits them. */
+    if (rf_snapshot_overlaps((uintptr_t)call->a[0], (size_t)call->a[1])) rf_cannot_rewind(cause);
+    will_change(cause, (uintptr_t)call->a[0], (size_t)call->a[1], true);
+    if (call->a[3] & MREMAP_FIXED) will_change(cause, (uintptr_t)call->a[4], (size_t)call->a[2], true);
     long result = rf_pass(call);
     if (!rf_failed(result) && !(call->a[3] & MREMAP_DONTUNMAP))
         note_unmapped((uintptr_t)call->a[0], (size_t)call->a[1]);
@@ -87,9 +92,11 @@ long rf_sys_change_pages(struct rf_system_call *call) {
     if (call->number == SYS_mprotect || call->a[2] == MADV_DONTNEED || call->a[2] == MADV_REMOVE)
         rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
     if (call->number != SYS_madvise)
-        will_change("the program calls mprotect on older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);
-    else if (call->a[2] == MADV_DONTNEED || call->a[2] == MADV_FREE || call->a[2] == MADV_REMOVE)
-        will_change("the program calls madvise on older memory", (uintptr_t)call->a[0], (size_t)call->a[1]);
+        will_change("the program calls mprotect on older memory", (uintptr_t)call->a[0], (size_t)call->a[1], false);
+    else if (call->a[2] == MADV_FREE && rf_snapshot_overlaps((uintptr_t)call->a[0], (size_t)call->a[1]))
+        return call->a[0] % RF_PAGE ? -EINVAL : 0; /* the kernel may keep the pages, and here must */
+    else if (call->a[2] == MADV_DONTNEED || call->a[2] == MADV_REMOVE)
+        will_change("the program calls madvise on older memory", (uintptr_t)call->a[0], (size_t)call->a[1], false);
     return rf_syscall(call->number, call->a[0], call->a[1], call->a[2], call->a[3]);
 }
 
@@ -98,6 +105,8 @@ long rf_sys_brk(struct rf_system_call *call) {
     if (call->a[0] && (uintptr_t)call->a[0] < mappings.first_break) rf_cannot_rewind("the program calls brk");
     return rf_syscall(SYS_brk, call->a[0]);
 }
+
+void rf_keep_mappings(void) { mappings.count = mappings.first_break = 0; }
 
 void rf_undo_mappings(void) {
     for (uint32_t i = 0; i < mappings.count; i++)

@@ -40,6 +40,12 @@ void rf_stay_on_this_processor(void);
 /* Takes back what the execution did to descriptors and mappings. Called before memory is restored. */
 void rf_os_undo(void);
 
+/* Whether a forked copy could go on from here and leave this execution unharmed. The others are for that copy: at its
+ * start, and in place of rf_os_undo. */
+bool rf_os_can_branch(void);
+void rf_os_enter_branch(void);
+void rf_os_undo_branch(void);
+
 /* The part of that which the end of the process would not do. */
 void rf_undo_ipc(void);
 

@@ -1,10 +1,12 @@
-/* snapshot.c: see snapshot.h. Its own state is all in the worker zone, which is outside the snapshot. */
+/* snapshot.c: see snapshot.h and regions.h. */
 #include "os/snapshot.h"
 #include "arch/glibc.h"
 #include "arch/machine.h"
 #include "arch/tcb.h"
 #include "base/arena.h"
 #include "memory/heap.h"
+#include "os/regions.h"
+#include "sched/carrier.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -16,35 +18,33 @@ enum {
     CLEAR_BY_HAND = 8 << 20, /* more is cheaper to give back to the kernel */
     FIRST_REVIEW = 16,       /* executions */
     REVIEW_EVERY = 4096,
-};
-
-struct region {
-    uintptr_t start, end;
-    int protection;
-    uint8_t *dirty; /* a bit for each page; null if the region is not tracked */
+    MANY_PAGES = 128,
 };
 
 struct dirty_page {
     struct dirty_page *next;
     char *page, *copy;
-    struct region *region;
+    struct rf_region *region;
 };
 
 static RF_WORKER struct snapshot {
     struct dirty_page *dirty, *spare;
+    struct rf_loose_runs loose;
     uint64_t restores;
     struct rf_heap_tops heap;
-    uintptr_t alloc_top;
+    uintptr_t alloc_top, shadow_top, stacks_top; /* the last two are 0 unless it holds those */
+    uint64_t dirty_count, review_above;
+    bool has_grown;
     struct span {
         char *at, *copy;
         size_t size;
     } stack, tls; /* the kernel writes to these unasked, so they are always copied */
     uint32_t region_count;
-    struct region regions[MAX_REGIONS];
+    struct rf_region regions[MAX_REGIONS];
 } *snapshot;
 
-/* The first region that ends after an address. */
-static struct region *region_from(uintptr_t address) {
+struct rf_region *rf_region_from(uintptr_t address) {
+    if (!snapshot) return NULL;
     uint32_t low = 0, high = snapshot->region_count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -56,54 +56,60 @@ static struct region *region_from(uintptr_t address) {
     return &snapshot->regions[low];
 }
 
-static struct region *regions_end(void) { return snapshot->regions + snapshot->region_count; }
+struct rf_region *rf_regions_end(void) { return snapshot->regions + snapshot->region_count; }
 
-static size_t page_number(const struct region *region, uintptr_t page) { return (page - region->start) / RF_PAGE; }
+struct rf_loose_runs *rf_loose_runs(void) { return &snapshot->loose; }
 
-static bool is_dirty(const struct region *region, uintptr_t page) {
-    return region->dirty[page_number(region, page) / 8] >> page_number(region, page) % 8 & 1;
+static bool is_dirty(const struct rf_region *region, uintptr_t page) {
+    return rf_page_bit(region, region->dirty, page);
+}
+static bool is_loose(const struct rf_region *region, uintptr_t page) {
+    return rf_page_bit(region, region->loose, page);
 }
 
-static void flip_dirty(const struct region *region, uintptr_t page) {
-    region->dirty[page_number(region, page) / 8] ^= 1 << page_number(region, page) % 8;
+void rf_save_page(struct rf_region *region, uintptr_t page) {
+    enum { BATCH = 64 };
+    if (!snapshot->spare) {
+        struct dirty_page *batch = snapshot->spare = rf_worker_alloc(BATCH * sizeof *batch);
+        char *copies = rf_worker_alloc((size_t)BATCH * RF_PAGE);
+        for (size_t i = 0; i < BATCH; i++)
+            batch[i] = (struct dirty_page){.next = i + 1 < BATCH ? &batch[i + 1] : NULL, .copy = copies + i * RF_PAGE};
+    }
+    struct dirty_page *dirty = snapshot->spare;
+    snapshot->spare = dirty->next;
+    *dirty = (struct dirty_page){snapshot->dirty, (char *)page, memcpy(dirty->copy, (void *)page, RF_PAGE), region};
+    snapshot->dirty = dirty;
+    snapshot->dirty_count++;
+    rf_flip_page_bit(region, &region->dirty, page);
 }
 
 /* Returns whether any page was still protected. */
-static bool open_pages(struct region *region, uintptr_t start, uintptr_t end) {
+static bool open_pages(struct rf_region *region, uintptr_t start, uintptr_t end) {
     bool any = false;
-    for (uintptr_t page = start; page < end; page += RF_PAGE) {
-        if (is_dirty(region, page)) continue;
-        struct dirty_page *dirty = snapshot->spare;
-        if (dirty) {
-            snapshot->spare = dirty->next;
-        } else {
-            enum { BATCH = 64 };
-            dirty = rf_worker_alloc(BATCH * sizeof *dirty);
-            char *copies = rf_worker_alloc((size_t)BATCH * RF_PAGE);
-            for (size_t i = 0; i < BATCH; i++)
-                dirty[i] =
-                    (struct dirty_page){.next = i + 1 < BATCH ? &dirty[i + 1] : NULL, .copy = copies + i * RF_PAGE};
-            snapshot->spare = dirty->next;
+    for (uintptr_t page = start; page < end; start = page += RF_PAGE) {
+        bool opens = false;
+        for (; page < end && !is_loose(region, page); page += RF_PAGE) {
+            if (is_dirty(region, page)) continue;
+            rf_save_page(region, page);
+            any = opens = true;
         }
-        *dirty = (struct dirty_page){snapshot->dirty, (char *)page, memcpy(dirty->copy, (void *)page, RF_PAGE), region};
-        snapshot->dirty = dirty;
-        flip_dirty(region, page);
-        any = true;
-    }
-    /* Each hole in a region is a mapping of its own, and the kernel allows only so many. */
-    if (any && rf_syscall(SYS_mprotect, start, end - start, region->protection) &&
-        end - start < region->end - region->start) {
-        open_pages(region, region->start, region->end);
-        rf_syscall(SYS_mprotect, region->start, region->end - region->start, region->protection);
+        /* Each hole in a region is a mapping of its own, and the kernel allows only so many. */
+        if (opens && rf_syscall(SYS_mprotect, start, page - start, region->protection) &&
+            page - start < region->end - region->start && !region->loose) {
+            open_pages(region, region->start, region->end);
+            rf_syscall(SYS_mprotect, region->start, region->end - region->start, region->protection);
+        }
     }
     return any;
 }
 
 bool rf_snapshot_fault(uintptr_t address) {
     if (!snapshot) return false;
-    struct region *region = region_from(address);
+    struct rf_region *region = rf_region_from(address);
     uintptr_t page = rf_align_down(address, RF_PAGE), run = 0;
-    if (region == regions_end() || address < region->start || !region->dirty || is_dirty(region, page)) return false;
+    if (region == rf_regions_end() || address < region->start || !region->is_tracked || is_dirty(region, page) ||
+        is_loose(region, page))
+        return false;
     while (run < LONGEST_RUN && page - run * RF_PAGE > region->start && is_dirty(region, page - (run + 1) * RF_PAGE))
         run++;
     return open_pages(region, page, RF_MIN(region->end, page + RF_MAX(run / 4, 1) * RF_PAGE));
@@ -111,8 +117,8 @@ bool rf_snapshot_fault(uintptr_t address) {
 
 static bool touch(uintptr_t start, uintptr_t end) {
     bool any = false;
-    for (struct region *region = region_from(start); region < regions_end() && region->start < end; region++)
-        if (region->dirty)
+    for (struct rf_region *region = rf_region_from(start); region < rf_regions_end() && region->start < end; region++)
+        if (region->is_tracked)
             any |= open_pages(region, RF_MAX(rf_align_down(start, RF_PAGE), region->start), RF_MIN(end, region->end));
     return any;
 }
@@ -130,12 +136,13 @@ bool rf_snapshot_open_stack(uintptr_t stack_pointer) {
 bool rf_touch_everything(void) { return snapshot && touch(0, UINTPTR_MAX); }
 
 bool rf_snapshot_overlaps(uintptr_t address, size_t size) {
-    return snapshot && region_from(address) < regions_end() && region_from(address)->start < address + size;
+    return snapshot && rf_region_from(address) < rf_regions_end() && rf_region_from(address)->start < address + size;
 }
 
-static void add_region(uintptr_t start, uintptr_t end, int protection) {
-    if (start < end && snapshot->region_count < MAX_REGIONS)
-        snapshot->regions[snapshot->region_count++] = (struct region){start, end, protection, NULL};
+static void add_region(uintptr_t start, uintptr_t end, struct rf_region like) {
+    like.start = start;
+    like.end = end;
+    if (start < end && snapshot->region_count < MAX_REGIONS) snapshot->regions[snapshot->region_count++] = like;
 }
 
 static uintptr_t parse_hex(const char **text) {
@@ -150,6 +157,8 @@ static uintptr_t zone_limit(uintptr_t zone) {
     if (zone == RF_ZONE(RF_ZONE_HEAP)) return rf_align_up(snapshot->heap.small, RF_PAGE);
     if (zone == RF_ZONE(RF_ZONE_HEAP_MAP)) return rf_align_up(snapshot->heap.map, RF_PAGE);
     if (zone == RF_ZONE(RF_ZONE_LARGE)) return snapshot->heap.large;
+    if (zone == RF_ZONE(RF_ZONE_SHADOW)) return snapshot->shadow_top;
+    if (zone == RF_ZONE(RF_ZONE_STACKS)) return snapshot->stacks_top;
     return zone == RF_ZONE(RF_ZONE_EXECUTION) ? rf_align_up(snapshot->alloc_top, RF_PAGE) : 0;
 }
 
@@ -160,17 +169,23 @@ static bool meets(const struct span *span, uintptr_t start, uintptr_t end) {
 /* `line` is "start-end rwxp ...". The spans, and the stack below its own, become regions that are not tracked. */
 static void add_mapping(const char *line) {
     uintptr_t start = parse_hex(&line), end = parse_hex(&line);
-    int protection = PROT_READ | (line[1] == 'w' && line[3] == 'p' ? PROT_WRITE : 0) | (line[2] == 'x' ? PROT_EXEC : 0);
+    struct rf_region region = {
+        .protection = (line[0] == 'r' ? PROT_READ : 0) | (line[1] == 'w' ? PROT_READ | PROT_WRITE : 0) |
+                      (line[2] == 'x' ? PROT_EXEC : 0),
+        .is_private = line[3] == 'p',
+        .is_tracked = line[3] == 'p' && line[1] == 'w',
+        .is_anonymous = rf_begins_with(line + 4, " 00000000 00:00 0 "),
+    };
     if (start >= RF_ZONE(0) && start < RF_ZONE(RF_ZONE_COUNT))
         end = RF_MIN(end, zone_limit(rf_align_down(start, RF_ZONE_SIZE)));
     const struct span *span = meets(&snapshot->tls, start, end) ? &snapshot->tls : &snapshot->stack;
     if (meets(span, start, end)) {
         uintptr_t low = span == &snapshot->tls ? RF_MAX((uintptr_t)span->at, start) : start;
-        add_region(start, low, protection);
+        add_region(start, low, region);
         start = RF_MIN((uintptr_t)span->at + span->size, end);
-        add_region(low, start, 0);
+        add_region(low, start, (struct rf_region){0});
     }
-    add_region(start, end, protection);
+    add_region(start, end, region);
 }
 
 static bool read_mappings(void) {
@@ -194,10 +209,26 @@ static struct span span_of(uintptr_t start, uintptr_t end) {
     return (struct span){(char *)start, rf_worker_alloc(end - start), end - start};
 }
 
-const char *rf_snapshot_take(uintptr_t stack_pointer) {
-    uintptr_t tcb = (uintptr_t)rf_thread_pointer();
+static void lift_protection(void) {
+    for (const struct rf_region *region = snapshot->regions; region < rf_regions_end(); region++) {
+        for (uintptr_t at = region->start; region->is_tracked && at < region->end; at += RF_PAGE) {
+            uintptr_t start = at;
+            for (at = region->loose ? at : region->end; at < region->end && !is_loose(region, at);) at += RF_PAGE;
+            if (start < at) rf_syscall(SYS_mprotect, start, at - start, region->protection);
+        }
+    }
+}
+
+const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle) {
+    uintptr_t tcb = (uintptr_t)rf_thread_at(0)->carrier.handle;
+    if (snapshot) lift_protection();
     rf_heap_pin();
     snapshot = rf_worker_alloc(sizeof *snapshot);
+    snapshot->review_above = MANY_PAGES;
+    if (in_the_middle) {
+        snapshot->shadow_top = rf_shadow_top();
+        snapshot->stacks_top = rf_stacks_top();
+    }
     snapshot->heap = rf_heap_tops();
     snapshot->alloc_top = rf_alloc_top();
     if (rf_main_stack_top() - stack_pointer > UINT32_MAX) return "the program starts a thread on a stack of its own";
@@ -206,24 +237,30 @@ const char *rf_snapshot_take(uintptr_t stack_pointer) {
     if (!read_mappings()) return "the program's mappings cannot be read from /proc";
     memcpy(snapshot->stack.copy, snapshot->stack.at, snapshot->stack.size);
     memcpy(snapshot->tls.copy, snapshot->tls.at, snapshot->tls.size);
-    for (struct region *region = snapshot->regions; region < regions_end(); region++) {
-        if (!(region->protection & PROT_WRITE)) continue;
-        region->dirty = rf_worker_alloc(page_number(region, region->end) / 8 + 1);
-        if (rf_syscall(SYS_mprotect, region->start, region->end - region->start, region->protection & ~PROT_WRITE))
+    for (struct rf_region *region = snapshot->regions; region < rf_regions_end(); region++) {
+        if (region->is_tracked &&
+            rf_syscall(SYS_mprotect, region->start, region->end - region->start, region->protection & ~PROT_WRITE))
             return "the program's memory cannot be write-protected";
     }
     return NULL;
 }
 
 /* Pages that the last execution left as they were are protected again, lest the list only grow. */
-static void review(void) {
+static bool is_protected_again(const struct dirty_page *dirty) {
+    return !is_loose(dirty->region, (uintptr_t)dirty->page) && !memcmp(dirty->page, dirty->copy, RF_PAGE) &&
+           !rf_syscall(SYS_mprotect, dirty->page, RF_PAGE, dirty->region->protection & ~PROT_WRITE);
+}
+
+static bool was_loose(const struct dirty_page *dirty) { return is_loose(dirty->region, (uintptr_t)dirty->page); }
+
+static void drop_dirty_if(bool (*is_clean)(const struct dirty_page *dirty)) {
     for (struct dirty_page **link = &snapshot->dirty, *dirty; (dirty = *link);) {
-        if (memcmp(dirty->page, dirty->copy, RF_PAGE) != 0 ||
-            rf_syscall(SYS_mprotect, dirty->page, RF_PAGE, dirty->region->protection & ~PROT_WRITE)) {
+        if (!is_clean(dirty)) {
             link = &dirty->next;
             continue;
         }
-        flip_dirty(dirty->region, (uintptr_t)dirty->page);
+        rf_flip_page_bit(dirty->region, &dirty->region->dirty, (uintptr_t)dirty->page);
+        snapshot->dirty_count--;
         *link = dirty->next;
         dirty->next = snapshot->spare;
         snapshot->spare = dirty;
@@ -239,15 +276,25 @@ static void clear(uintptr_t old_top, uintptr_t top) {
 }
 
 void rf_snapshot_restore(void) {
+    if (snapshot->loose.first) rf_reopen_loose_pages();
     struct rf_heap_tops heap = rf_heap_tops();
     clear(snapshot->heap.small, heap.small);
     clear(snapshot->heap.map, heap.map);
     clear(snapshot->alloc_top, rf_alloc_top());
     if (heap.large > snapshot->heap.large)
         rf_syscall(SYS_munmap, snapshot->heap.large, heap.large - snapshot->heap.large);
-    if (++snapshot->restores % REVIEW_EVERY == FIRST_REVIEW) review();
+    if (snapshot->shadow_top) clear(snapshot->shadow_top, rf_shadow_top());
+    /* What one long execution wrote is found clean after the next. */
+    if (++snapshot->restores % REVIEW_EVERY == FIRST_REVIEW || snapshot->has_grown) {
+        drop_dirty_if(is_protected_again);
+        snapshot->review_above = 2 * snapshot->dirty_count + MANY_PAGES;
+    }
+    snapshot->has_grown = snapshot->dirty_count > snapshot->review_above;
     for (const struct dirty_page *dirty = snapshot->dirty; dirty; dirty = dirty->next)
         memcpy(dirty->page, dirty->copy, RF_PAGE);
     memcpy(snapshot->stack.at, snapshot->stack.copy, snapshot->stack.size);
     memcpy(snapshot->tls.at, snapshot->tls.copy, snapshot->tls.size);
+    if (!snapshot->loose.first) return;
+    drop_dirty_if(was_loose);
+    rf_fasten_loose_pages();
 }

@@ -9,8 +9,9 @@
 
 #include "base/util.h"
 
-/* Called off the main thread's stack, which is in use from `stack_pointer` up. Null, or else why it cannot be done. */
-const char *rf_snapshot_take(uintptr_t stack_pointer);
+/* Called off the main thread's stack, which is in use from `stack_pointer` up. Null, or else why it cannot be done.
+ * It replaces any earlier one. In the middle of an execution it also holds the other threads' stacks and the shadow. */
+const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle);
 void rf_snapshot_restore(void);
 
 /* From the handler of SIGSEGV: true if the fault was the snapshot's own, and is dealt with. */
@@ -24,6 +25,10 @@ bool rf_snapshot_open_stack(uintptr_t stack_pointer);
 
 /* Gives up protection for a system call that failed for it; false if there was none left. */
 bool rf_touch_everything(void);
+
+/* The program is about to change the protection or the content of these pages, or else to unmap them or map over them.
+ * False if a rewind could not undo that. */
+bool rf_snapshot_loosen(uintptr_t address, size_t size, bool unmaps);
 
 /* Whether there is a snapshot, and any of these bytes were mapped when it was taken. */
 bool rf_snapshot_overlaps(uintptr_t address, size_t size);

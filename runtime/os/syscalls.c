@@ -271,14 +271,21 @@ static void take_turn(const struct rf_system_call *call, rf_handler *handler) {
         rf_use(call->self, rf_resource(RF_KERNEL, 0), ordering == LOOKS ? RF_LOOKS : RF_CHANGES);
 }
 
-static long dispatch(struct rf_system_call *call) {
-    rf_handler *handler = (size_t)call->number < RF_COUNT(rows) ? rows[call->number].handler : NULL;
+static long handle(struct rf_system_call *call, rf_handler *handler) {
     take_turn(call, handler);
     if (handler) return handler(call);
     rf_start();
     rf_approximate("a system call that rf does not know");
     rf_note_effect(call->self);
     return change_process(call);
+}
+
+static long dispatch(struct rf_system_call *call) {
+    rf_handler *handler = (size_t)call->number < RF_COUNT(rows) ? rows[call->number].handler : NULL;
+    bool reaches_out = handler != harmless && handler != absent && rf_reach_out(call, handler);
+    long result = handle(call, handler);
+    if (reaches_out) rf_come_back();
+    return result;
 }
 
 /* libc makes these calls for its own ends too, and they are then no cancellation points. */
@@ -332,7 +339,7 @@ bool rf_os_init(const struct rf_os_settings *settings) {
 
 void rf_os_after_fork(void) {
     rf_forget_arrivals();
-    rf_adopt_kernel_thread(rf_running());
+    rf_adopt_kernel_thread(rf_thread_at(0)); /* a branch may be on any fiber */
     rf_start_ticking();
 }
 

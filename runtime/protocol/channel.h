@@ -25,16 +25,17 @@
 /* The runtime leaves this section in a program, holding RF_CHANNEL_VERSION as a uint32_t. */
 #define RF_MARKER_SECTION ".rf_runtime"
 
-enum { RF_CHANNEL_VERSION = 6 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 7 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
 
 enum rf_job {
     RF_JOB_SEARCH,
-    RF_JOB_SHRINK, /* of `given`; the best so far is in `found` at RF_MESSAGE_DONE */
-    RF_JOB_REPLAY, /* of `given`, once, traced; `found` and `report` are set at RF_MESSAGE_DONE, finding or not */
-    RF_JOB_TRIALS, /* of the inputs that libFuzzer supplies through `exchange` */
+    RF_JOB_SHRINK,  /* of `given`; the best so far is in `found` at RF_MESSAGE_DONE */
+    RF_JOB_UNHURRY, /* `given` under an honest clock; `found` has a finding at RF_MESSAGE_DONE, if there is one */
+    RF_JOB_REPLAY,  /* of `given`, once, traced; `found` and `report` are set at RF_MESSAGE_DONE, finding or not */
+    RF_JOB_TRIALS,  /* of the inputs that libFuzzer supplies through `exchange` */
 };
 
 enum rf_message {
@@ -94,6 +95,7 @@ struct rf_channel {
     bool input_pending;              /* descriptor 0 is still empty */
     _Atomic bool stop;               /* finish this execution, send RF_MESSAGE_DONE and exit */
     _Atomic bool abandon;            /* ... without finishing it, unless it has stalled and may yet time out */
+    _Atomic bool honest;             /* never run the clock fast */
     /* Signatures not to send. An execution runs on past such a race. The worker adds its own. */
     uint32_t ignored_count;
     uint64_t ignored[RF_MAX_IGNORED];
@@ -104,6 +106,8 @@ struct rf_channel {
     _Alignas(64) _Atomic uint64_t executions; /* begun */
     _Atomic uint64_t finished;                /* ended normally or in a finding */
     _Atomic uint64_t cut_short;               /* given up at settings.max_steps */
+    _Atomic uint64_t abandoned;               /* cut at a horizon */
+    _Atomic uint64_t hurried;                 /* finished under a fast clock */
     _Atomic uint64_t steps;
     _Atomic uint64_t heartbeat; /* moves while one execution computes, or waits for the outside world */
     uint64_t longest_beats;     /* the most that it moved during an execution that ended */
@@ -113,9 +117,11 @@ struct rf_channel {
     bool stuck;                /* an execution that is far longer than the rest has yet to obey `abandon` */
     char last_place[256];      /* a clause on where an execution was last given up */
     struct rf_unended_facts {
-        uint64_t steps, place; /* see rf_place_of_threads */
-        uint64_t site;         /* the id of the running thread's */
-        uint32_t has_sleeper;  /* that the other threads may be waiting for */
+        uint64_t steps, place;  /* see rf_place_of_threads */
+        uint64_t site;          /* the id of the running thread's */
+        uint64_t counted_steps; /* towards settings.max_steps */
+        uint32_t is_first_cut;  /* it matters only if the program turns out short */
+        uint32_t has_sleeper;   /* that the other threads may be waiting for */
     } unended;
     bool read_input;
     bool leaving; /* an execution has sent its last message, so the process that forked it exits too */

@@ -32,6 +32,16 @@ struct rf_answer {
     uint32_t thread, step, kind, value;
 };
 
+/* Steps of a long execution that no chooser picks; see sched/long/coast.h. Around the stretches lie its windows, in
+ * each of which a thread's steps are counted from 0. */
+struct rf_stretch {
+    uint64_t after; /* the steps of the window before it */
+    uint64_t steps, seed;
+    uint64_t place;                                 /* where it ended, if that was new */
+    uint32_t hurry;                                 /* unless 0, the clock may run fast; the higher, the later */
+    uint32_t turn_count, answer_count, point_count; /* of the schedule before it */
+};
+
 /* A reads-from constraint between two abstract events (rf_op.event) on one object (rf_op.object). */
 struct rf_constraint {
     uint64_t write; /* 0 for the initial value */
@@ -56,13 +66,33 @@ struct rf_schedule {
     uint32_t *parents; /* of each thread, numbered by creation; RF_NONE for main */
     struct rf_turn *turns;
     struct rf_answer *answers; /* in execution order */
-    uint64_t *points;          /* ids of the sites that were scheduling points from the start */
-    uint32_t thread_count, turn_count, answer_count, point_count;
+    uint64_t *points;          /* ids of the sites that were scheduling points from the start of a window */
+    struct rf_stretch *stretches;
+    uint32_t thread_count, turn_count, answer_count, point_count, stretch_count;
+    bool hurried;     /* the clock ran faster than --max-delay allows */
     uint64_t program; /* identifies the instrumented code */
     uint64_t digest;  /* of every step's thread and site: a replay that diverges has another */
     struct rf_verdict verdict;
     struct rf_abstract_schedule abstract; /* reads-from pairs of this execution, to search again from */
 };
+
+/* One window, the first being 0, as a schedule with no stretch. */
+static inline struct rf_schedule rf_window_of(const struct rf_schedule *schedule, uint32_t index) {
+    struct rf_schedule window = *schedule;
+    window.stretch_count = 0;
+    if (index < schedule->stretch_count) {
+        window.turn_count = schedule->stretches[index].turn_count;
+        window.answer_count = schedule->stretches[index].answer_count;
+        window.point_count = schedule->stretches[index].point_count;
+    }
+    if (!index) return window;
+    const struct rf_stretch *before = &schedule->stretches[index - 1];
+    if (before->turn_count) window.turns += before->turn_count;
+    if (before->answer_count) window.answers += before->answer_count;
+    window.turn_count -= before->turn_count;
+    window.answer_count -= before->answer_count;
+    return window;
+}
 
 /* The signature of a timeout in a loop that does change memory. A replay looks for one only if its schedule has it. */
 #define RF_ENDLESS_SIGNATURE 0x656e646c65737331ULL

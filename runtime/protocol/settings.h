@@ -58,10 +58,20 @@ struct rf_settings {
 /* What a search has seen so far. */
 struct rf_coverage {
     uint64_t pairs, classes, call_pairs, edges, corpus;
-    uint64_t last_new; /* the execution that last added to any of them */
-    bool exhausted;    /* the strategy has nothing left to try */
-    bool complete;     /* ... and it covered every choice, under no bound */
-    char bound[96];    /* what limited an exhausted search that is not complete, as "preemption bound 2" */
+    uint64_t last_new;             /* the execution that last added to any of them */
+    struct rf_length {             /* of a long program; else 0 */
+        uint64_t steps;            /* of the longest pass */
+        uint64_t searched, places; /* the most steps of one pass that lay in windows, and the most windows */
+        uint64_t wholes;           /* executions that were searched from start to end */
+        bool is_short;             /* executions are far shorter than the first cut */
+    } length;
+    bool exhausted; /* the strategy has nothing left to try */
+    bool complete;  /* ... and it covered every choice, under no bound */
+    char bound[96]; /* what limited an exhausted search that is not complete, as "preemption bound 2" */
 };
+
+static inline uint64_t rf_steps_searched(const struct rf_length *length) {
+    return length->wholes ? length->steps : RF_MIN(length->searched, length->steps);
+}
 
 #endif

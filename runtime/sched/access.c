@@ -4,6 +4,7 @@
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
+#include "sched/long/coast.h"
 #include "sched/loops.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
@@ -98,8 +99,15 @@ static bool is_exempt_budget_spent(void) {
     return since.count >= EXEMPT_BUDGET;
 }
 
+/* The access came this far only since its shadow was not in the cache, which may differ in a replay. */
+static bool is_repeated(const struct rf_thread *self, uintptr_t address, size_t size) {
+    return address % 8 + size <= 8 &&
+           rf_cells_cover(rf_cells(address), self->view.now.epoch, rf_bytes_in_word(address, size) | RF_CELL_WRITE);
+}
+
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     if (RF_UNLIKELY(address < RF_PAGE || !size)) return; /* the access itself will fault */
+    rf_world.toil += 16 + size;
     rf_approach(self, address, site);
     if (RF_UNLIKELY(rf_is_point(rf_site(site)->id))) {
         access_as_step(self, address, size, writes, site);
@@ -109,9 +117,10 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
     bool yields = is_side ? !by_library && is_exempt_budget_spent() : rf_fast.budget <= 0;
     if (RF_UNLIKELY(yields)) yield_after_budget(self, address, size, site);
     if (writes && !by_library &&
-        address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low)
+        address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low &&
+        !(rf_coasting.on && is_repeated(self, address, size)))
         rf_note_effect(self);
-    RF_OBSERVE(access, self, site);
+    if (!rf_coasting.untraced) RF_OBSERVE(access, self, site);
     check(self, address, size, writes, site);
     if (RF_UNLIKELY(rf_loop_watch)) rf_watch_access(self, site, address, writes ? 0 : size, yields);
 }

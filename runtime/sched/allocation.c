@@ -6,6 +6,7 @@
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
+#include "sched/long/coast.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 
@@ -82,7 +83,7 @@ static void end_release(struct rf_thread *self, uint32_t where, uintptr_t addres
     rf_check_last_write(&self->view, address, size, where);
     if (is_step)
         rf_done(self);
-    else
+    else if (!rf_coasting.untraced)
         RF_OBSERVE(free, self, where, address);
 }
 

@@ -4,6 +4,7 @@
 #include "model/history.h"
 #include "sched/access.h"
 #include "sched/choice.h"
+#include "sched/long/coast.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 #include "sched/storage.h"
@@ -141,8 +142,9 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     request.failure_order = failure_order;
     request.expected = expected;
     request.spurious = false;
-    bool weak = !rf_world.sequential && rf_spin.idle < RF_SETTLED && !rf_is_shared((void *)address);
-    uint32_t at = rf_world.sequential ? 0 : choose_store(self);
+    bool sequential = rf_world.sequential || rf_coasting.on;
+    bool weak = !sequential && rf_spin.idle < RF_SETTLED && !rf_is_shared((void *)address);
+    uint32_t at = sequential ? 0 : choose_store(self);
     bool spurious = weak && fails_spuriously(self, at);
     resolve_at(at);
     describe(self);

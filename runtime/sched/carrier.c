@@ -66,6 +66,8 @@ struct rf_thread *rf_owner_of_storage(uintptr_t address) {
     return low < slots.count && slots.all[low]->low <= address ? slots.all[low]->owner : NULL;
 }
 
+uintptr_t rf_stacks_top(void) { return slots.top; }
+
 void *rf_signal_stack(const struct rf_thread *thread) { return (void *)(thread->carrier.slot->tls_top + CALL_FRAMES); }
 
 static bool map_slot(uintptr_t low, size_t size) {
@@ -200,5 +202,3 @@ void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next) {
     if (exits) rf_syscall(SYS_exit, 0);
     await_turn(&self->carrier.turn);
 }
-
-void rf_carrier_return_to_main(void) { rf_set_thread_pointer((void *)rf_thread_at(0)->carrier.handle); }

@@ -23,8 +23,8 @@ void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next);
 /* The thread has ended and its handle is dead, so its memory may serve another. */
 void rf_carrier_release(struct rf_thread *thread);
 
-/* For the way out of an execution on fibers, which may end on any. */
-void rf_carrier_return_to_main(void);
+/* Where the stacks of this execution's threads end. */
+uintptr_t rf_stacks_top(void);
 
 /* The thread whose stack or thread-locals an address is in, or last was; null if none, or if it is main. */
 struct rf_thread *rf_owner_of_storage(uintptr_t address);

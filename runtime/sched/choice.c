@@ -3,6 +3,7 @@
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
+#include "sched/long/coast.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -10,20 +11,70 @@ static RF_WORLD struct {
     struct rf_thread **offered, *last_picked;
     uint32_t offered_capacity, burst;
     uint64_t random_state, look_at;
+    uint64_t began_at, work_before; /* this window */
+    uint32_t first_turn;
 
-    uint32_t parent_capacity, turn_capacity, answer_capacity;
+    uint32_t parent_capacity, turn_capacity, answer_capacity, point_capacity, stretch_capacity;
+    struct rf_table listed; /* the schedule's points, once it has a stretch */
     struct rf_schedule schedule;
 } choices = {.look_at = RF_FIRST_LOOK};
 
 void rf_choices_begin(void) {
-    choices.random_state = rf_world.plan->seed;
-    choices.schedule.point_count = rf_world.plan->point_count;
-    if (choices.schedule.point_count) {
-        choices.schedule.points = rf_alloc(choices.schedule.point_count * sizeof *choices.schedule.points);
-        for (uint32_t i = 0; i < choices.schedule.point_count; i++)
-            choices.schedule.points[i] = rf_world.plan->points[i];
+    const struct rf_plan *plan = rf_world.plan;
+    struct rf_schedule *schedule = &choices.schedule;
+    choices.random_state = plan->seed;
+    if (plan->point_count)
+        RF_RESERVE(schedule->points, schedule->point_count + plan->point_count - 1, choices.point_capacity);
+    for (uint32_t i = 0; i < plan->point_count; i++) {
+        if (schedule->stretch_count && rf_table_put(&choices.listed, plan->points[i], true)) continue;
+        rf_table_put(&rf_world.points, schedule->points[schedule->point_count++] = plan->points[i], RF_POINT_NOW);
     }
     choices.last_picked = rf_world.running;
+    choices.first_turn = schedule->turn_count;
+    choices.began_at = rf_world.steps;
+    if (!plan->horizon && !plan->horizon_work) return;
+    choices.work_before = rf_work();
+    choices.look_at = 0;
+}
+
+struct rf_stretch *rf_record_stretch(const struct rf_stretch *stretch) {
+    struct rf_schedule *schedule = &choices.schedule;
+    for (uint32_t i = 0; !schedule->stretch_count && i < schedule->point_count; i++)
+        rf_table_put(&choices.listed, schedule->points[i], true);
+    RF_RESERVE(schedule->stretches, schedule->stretch_count, choices.stretch_capacity);
+    struct rf_stretch *recorded = &schedule->stretches[schedule->stretch_count++];
+    *recorded = *stretch;
+    recorded->after = rf_world.steps - choices.began_at;
+    recorded->turn_count = schedule->turn_count;
+    recorded->answer_count = schedule->answer_count;
+    recorded->point_count = schedule->point_count;
+    return recorded;
+}
+
+static bool is_hurried(void) { return rf_time.hurried && rf_settings()->max_delay != RF_UNLIMITED; }
+
+void rf_pause_for_chooser(struct rf_pause *pause) {
+    pause->has_choice = rf_world.ready.count > 1;
+    pause->hurried = is_hurried();
+    pause->stretch_count = choices.schedule.stretch_count;
+    pause->steps = rf_world.steps;
+    pause->work = rf_work();
+    if (rf_coasting.on && pause->reason != RF_AT_END_OF_STRETCH)
+        choices.schedule.stretches[pause->stretch_count - 1].place = pause->place;
+    rf_world.chooser.pause(rf_world.chooser.state, pause);
+}
+
+/* For hangs, and for the horizon. */
+static RF_NOINLINE void look_ahead(void) {
+    enum { STEPS_TO_WEIGH = 4 };
+    const struct rf_plan *plan = rf_world.plan;
+    if ((plan->horizon && rf_world.steps - choices.began_at + 1 >= plan->horizon) ||
+        (plan->horizon_work && rf_work() - choices.work_before >= plan->horizon_work))
+        rf_pause_for_chooser(&(struct rf_pause){.reason = RF_AT_HORIZON});
+    if (rf_coasting.on) return;
+    choices.look_at = rf_look_for_hang();
+    if (plan->horizon) choices.look_at = RF_MIN(choices.look_at, choices.began_at + plan->horizon - 1);
+    if (plan->horizon_work) choices.look_at = RF_MIN(choices.look_at, rf_world.steps + STEPS_TO_WEIGH);
 }
 
 bool rf_may_come_early(const struct rf_timer *timer) {
@@ -100,7 +151,8 @@ static struct rf_thread *pick(void) {
                                                                                          rf_world.ready.threads;
     uint32_t count = rf_world.ready.count;
     if (count == 1 && !sleeper) return threads[0];
-    if (RF_UNLIKELY(plan->fair_after && rf_world.steps >= plan->fair_after)) return pick_fairly(sleeper);
+    if (RF_UNLIKELY(plan->fair_after && rf_world.steps - choices.began_at >= plan->fair_after))
+        return pick_fairly(sleeper);
     if (sleeper || (plan->patience && rf_spin.most_spins >= plan->patience) || (plan->window && count > plan->window)) {
         count = narrow(sleeper);
         threads = choices.offered;
@@ -119,7 +171,10 @@ void rf_count_idle_step(void) {
 }
 
 struct rf_thread *rf_choose_thread(void) {
-    if (RF_UNLIKELY(rf_world.steps >= choices.look_at)) choices.look_at = rf_look_for_hang();
+    if (RF_UNLIKELY(rf_world.steps >= choices.look_at)) {
+        look_ahead();
+        if (rf_coasting.on) return rf_coast_attend();
+    }
     if (RF_UNLIKELY(rf_world.steps >= rf_world.max_steps)) rf_out_of_steps();
     struct rf_thread *next = choices.last_picked = pick();
     if (RF_UNLIKELY(next->run.ready_at == RF_NONE)) {
@@ -127,10 +182,10 @@ struct rf_thread *rf_choose_thread(void) {
         next->step.event.flags |= RF_STEP_EARLY;
         rf_advance_to(next->run.timer.deadline);
     }
-    next->run.last_step = ++rf_world.steps;
-    next->actor.steps++;
-    struct rf_turn *turn =
-        choices.schedule.turn_count ? &choices.schedule.turns[choices.schedule.turn_count - 1] : NULL;
+    rf_charge_step(next);
+    struct rf_turn *turn = choices.schedule.turn_count > choices.first_turn
+                               ? &choices.schedule.turns[choices.schedule.turn_count - 1]
+                               : NULL;
     if (turn && turn->thread == next->actor.id && turn->steps < UINT32_MAX) {
         turn->steps++;
     } else {
@@ -142,6 +197,7 @@ struct rf_thread *rf_choose_thread(void) {
 
 uint32_t rf_ask(struct rf_thread *self, struct rf_question *question) {
     if (!rf_world.recording || question->count < 2) return 0;
+    if (rf_coasting.on) return rf_coast_answer(question);
     question->actor = &self->actor;
     uint32_t answer = rf_world.chooser.answer(rf_world.chooser.state, question);
     if (!answer || !rf_is_legal(question, answer)) return 0;
@@ -176,6 +232,13 @@ void rf_record_thread(const struct rf_thread *thread) {
 struct rf_outcome rf_choices_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     choices.schedule.program = rf_sites.program;
     choices.schedule.verdict = *verdict;
-    return (struct rf_outcome){
-        .ending = ending, .steps = rf_world.steps, .approximation = rf_approximation, .schedule = &choices.schedule};
+    choices.schedule.hurried = is_hurried();
+    /* No step of a stretch is in the digest, and a replay that strays in one is unlikely to take as many. */
+    if (choices.schedule.stretch_count) choices.schedule.digest = rf_combine(choices.schedule.digest, rf_world.steps);
+    return (struct rf_outcome){.ending = ending,
+                               .steps = rf_world.steps,
+                               .work = rf_work(),
+                               .counted_steps = rf_world.steps - rf_steps_excused(),
+                               .approximation = rf_approximation,
+                               .schedule = &choices.schedule};
 }

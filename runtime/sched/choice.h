@@ -4,7 +4,14 @@
 
 #include "sched/world.h"
 
+/* At the start of a window. It takes in the plan's points. */
 void rf_choices_begin(void);
+
+/* Fills in the rest of a pause, and gives it to the chooser. */
+void rf_pause_for_chooser(struct rf_pause *pause);
+
+/* Adds a stretch to the schedule, and returns where it lies until the next is added. */
+struct rf_stretch *rf_record_stretch(const struct rf_stretch *stretch);
 
 /* Some thread is ready. Picks one, or a sleeper whose deadline may come early, and charges it a step. */
 struct rf_thread *rf_choose_thread(void);

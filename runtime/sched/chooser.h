@@ -47,7 +47,7 @@ struct rf_actor {
     struct rf_op op;     /* its next step */
     uint64_t scratch[3]; /* the chooser's own; 0 in a new thread */
     uint32_t id;         /* by creation; main is 0 */
-    uint32_t steps;      /* taken so far */
+    uint32_t steps;      /* taken so far in this window */
     uint32_t spins;      /* how often it has just seen again what it saw before */
     bool by_timer;       /* it is blocked: picking it moves the clock to its deadline */
     uint64_t name;       /* see rf_child_name */
@@ -106,6 +106,10 @@ struct rf_plan {
     uint64_t fair_after;
     uint64_t seed;      /* for those two */
     uint64_t max_steps; /* gives the execution up earlier than the settings would, unless 0 */
+    /* Unless 0, the chooser gets a pause before the step of this number, or soon after so much work. Like fair_after
+     * and max_steps, they count from the start of the window. */
+    uint64_t horizon, horizon_work;
+    uint64_t traced_from; /* earlier steps of a stretch are not shown to the observer */
     /* Unless 0, an execution is overdue once it has mostly slept through so many steps and RF_OVERDUE_MINUTES. It is
      * then a finding, or else given up. */
     uint64_t overdue_after;
@@ -129,7 +133,10 @@ enum rf_ending { RF_ENDED_NORMALLY, RF_ENDED_IN_FINDING, RF_ENDED_ABANDONED };
 
 struct rf_outcome {
     enum rf_ending ending;
-    uint64_t steps;
+    uint64_t steps, work;
+    uint64_t counted_steps;    /* towards --max-steps */
+    bool cut;                  /* see rf_cut */
+    bool is_first_cut;         /* ... before the program was known to be long, so it may have run away */
     bool dropped;              /* the chooser gave it up */
     bool looped;               /* it was given up at the plan's loop_limit */
     const char *approximation; /* see base/approximation.h */
@@ -141,6 +148,29 @@ struct rf_outcome {
 static inline bool rf_ended_at_race(const struct rf_outcome *outcome) {
     return outcome->ending == RF_ENDED_IN_FINDING && outcome->schedule->verdict.kind == RF_DATA_RACE;
 }
+
+/* Work is a measure of cost that repeats with the seed. Its unit is about a nanosecond. */
+enum {
+    RF_CHOSEN_STEP_WORK = 128,
+    RF_COASTED_STEP_WORK = 32,
+    RF_ACCESS_WORK = 3,
+    RF_CLOCK_WORK = 32,
+    RF_THREAD_WORK = 2000
+};
+
+/* A moment between two steps. All reasons but the first come in a stretch. */
+struct rf_pause {
+    enum rf_pause_reason {
+        RF_AT_HORIZON,
+        RF_AT_END_OF_STRETCH,
+        RF_AT_MILESTONE,  /* every few milliseconds */
+        RF_AT_RARE_PLACE, /* a thread is where it has not been lately */
+        RF_AT_NEW_PLACE,  /* ... or where none has been, or several have been gathered at such places */
+    } reason;
+    bool has_choice, hurried;
+    uint32_t stretch_count;
+    uint64_t place, steps, work;
+};
 
 struct rf_chooser {
     void *state;
@@ -158,6 +188,9 @@ struct rf_chooser {
     /* Two sites raced without being witnessed, or, under `lockset`, share no lock. Once a pair and execution. */
     void (*suspect)(void *state, uint64_t first_site_id, uint64_t second_site_id);
     void (*end)(void *state, const struct rf_outcome *outcome);
+    /* Needed by a plan that has a horizon. At one, or at the end of a stretch, it must move the horizon, or call one of
+     * the functions below. */
+    void (*pause)(void *state, const struct rf_pause *pause);
 };
 
 static inline struct rf_chooser rf_chooser_with(struct rf_chooser hooks, void *state) {
@@ -167,6 +200,22 @@ static inline struct rf_chooser rf_chooser_with(struct rf_chooser hooks, void *s
 
 /* Ends the running execution as RF_ENDED_ABANDONED. A chooser may call it from pick_thread or answer. */
 _Noreturn void rf_abandon(void);
+
+/* For a pause. These two end the execution as RF_ENDED_ABANDONED: as one that may never end, and as one of which only a
+ * part was wanted. */
+_Noreturn void rf_give_up(void);
+_Noreturn void rf_cut(bool is_first);
+
+/* At a horizon: begins a stretch with these steps, seed, hurry and place. */
+void rf_coast(const struct rf_stretch *stretch);
+
+/* Ends the stretch, and begins a window. The plan's points are added to those that there are. */
+void rf_take_over(struct rf_chooser chooser, const struct rf_plan *plan);
+
+/* Runs executions that go on from here, in a copy of the process, for the chooser that `create` makes there, until it
+ * has no more. In each the call returns RF_IN_BRANCH, with that chooser having taken over. */
+enum rf_branching { RF_CANNOT_BRANCH, RF_IN_BRANCH, RF_BRANCHED };
+enum rf_branching rf_branch(struct rf_chooser (*create)(void *argument), void *argument);
 
 /* Every thread of the running execution by id, blocked and ended ones too. */
 uint32_t rf_actor_count(void);

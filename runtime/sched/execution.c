@@ -6,6 +6,7 @@
 #include "sched/hangs.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
+#include "sched/long/coast.h"
 #include "sched/loops.h"
 #include "sched/races.h"
 #include "sched/scheduler.h"
@@ -34,21 +35,50 @@ void rf_sched_init(const struct rf_host *host) {
     rf_adopt_main_thread();
 }
 
-void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
-    struct rf_thread *self = rf_world.running;
+/* To so many more, unless that is 0. */
+static void limit_steps(uint64_t steps) {
+    uint64_t most = rf_settings()->max_steps + RF_MIN(rf_steps_excused(), UINT64_MAX - rf_settings()->max_steps);
+    if (!rf_is_giving_up()) rf_world.max_steps = steps ? RF_MIN(most, rf_world.steps + steps) : most;
+}
+
+static void adopt(struct rf_chooser chooser, const struct rf_plan *plan) {
     rf_world.chooser = chooser;
     rf_world.plan = plan;
-    rf_world.started = true;
     rf_world.sequential = rf_settings()->model == RF_MODEL_SC || plan->sequential || plan->lockset;
+    limit_steps(plan->max_steps);
+    rf_choices_begin();
+    rf_world.watches_pages = rf_is_point(RF_PROTECTION_POINT);
+    rf_world.watches_unsafe_calls = rf_is_point(RF_UNSAFE_CALL_POINT);
+}
+
+void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
+    struct rf_thread *self = rf_world.running;
+    rf_world.started = true;
+    rf_world.accesses = 0;
+    adopt(chooser, plan);
     if (plan->lockset) rf_world.observer = &rf_lockset_observer;
-    if (plan->max_steps) rf_world.max_steps = RF_MIN(rf_world.max_steps, plan->max_steps);
     if (rf_epochs_begin(plan->lockset)) rf_shadow_clear();
     rf_view_init(&self->view, self->actor.id);
     rf_seq_cst_begin(!rf_world.sequential);
-    for (uint32_t i = 0; i < plan->point_count; i++) rf_table_put(&rf_world.points, plan->points[i], RF_POINT_NOW);
-    rf_world.watches_pages = rf_is_point(RF_PROTECTION_POINT);
-    rf_world.watches_unsafe_calls = rf_is_point(RF_UNSAFE_CALL_POINT);
-    rf_choices_begin();
+}
+
+void rf_coast(const struct rf_stretch *stretch) {
+    limit_steps(0);
+    rf_begin_stretch(rf_record_stretch(stretch));
+}
+
+void rf_take_over(struct rf_chooser chooser, const struct rf_plan *plan) {
+    rf_end_stretch();
+    RF_EACH_LIVE_THREAD (thread) {
+        thread->coast.earlier_steps += thread->actor.steps;
+        thread->actor.steps = 0;
+        memset(thread->actor.scratch, 0, sizeof thread->actor.scratch);
+    }
+    adopt(chooser, plan);
+}
+
+enum rf_branching rf_branch(struct rf_chooser (*create)(void *argument), void *argument) {
+    return rf_host.fibers ? rf_host.branch(create, argument) : RF_CANNOT_BRANCH;
 }
 
 static void learn(uint64_t point, enum rf_point_state state) {
@@ -85,9 +115,12 @@ void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     }
     rf_fast.epoch = 0;
     rf_capturing = false;
+    rf_end_stretch();
     RF_OBSERVE(end, verdict);
     struct rf_outcome outcome = rf_choices_end(ending, verdict);
     outcome.dropped = rf_world.dropped;
+    outcome.cut = rf_world.cut;
+    outcome.is_first_cut = rf_world.is_first_cut;
     outcome.looped = rf_gave_up_in_loop();
     rf_host.end(&outcome);
 }
@@ -99,6 +132,13 @@ void rf_abandon(void) {
     rf_give_up();
 }
 
+void rf_cut(bool is_first) {
+    rf_approximate("the horizon of a long execution");
+    rf_world.cut = true;
+    rf_world.is_first_cut = is_first;
+    rf_give_up();
+}
+
 void rf_exit(struct rf_thread *self, int status) {
     rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
     status &= 0xff;
@@ -107,7 +147,7 @@ void rf_exit(struct rf_thread *self, int status) {
 }
 
 void rf_out_of_steps(void) {
-    if (rf_world.max_steps == rf_settings()->max_steps && rf_spin.idle > RF_MAX(rf_world.steps / 2, 1 << 25))
+    if (rf_world.max_steps >= rf_settings()->max_steps && rf_spin.idle > RF_MAX(rf_world.steps / 2, 1 << 25))
         rf_report_hang(RF_NO_PROGRESS);
     rf_give_up();
 }

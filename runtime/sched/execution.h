@@ -35,7 +35,6 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan);
 _Noreturn void rf_end(enum rf_ending ending, const struct rf_verdict *verdict);
 _Noreturn void rf_exit(struct rf_thread *self, int status);
 _Noreturn void rf_out_of_steps(void);
-_Noreturn void rf_give_up(void); /* for its length */
 
 /* Has the execution given up at its next step. A signal handler may call the first. */
 static inline void rf_give_up_soon(void) { rf_world.max_steps = 0; }
@@ -58,6 +57,7 @@ enum rf_general_point {
     RF_INITIALIZATION_POINT,
     RF_DESCRIPTOR_POINT = 32,
     RF_INTERRUPTED_WAIT_POINT,
+    RF_SHORT_DELAY_POINT = 64,
 };
 static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
 

@@ -104,7 +104,7 @@ bool rf_some_thread_sleeps_long(void) {
 
 static void look_for_delay(void) {
     const struct rf_plan *plan = rf_world.plan;
-    uint64_t slept = rf_time.now - RF_MIN(rf_time.now, rf_world.steps * rf_step_duration());
+    uint64_t slept = rf_time.now - RF_MIN(rf_time.now, rf_world.steps * rf_step_duration() + rf_time.hurried);
     if (!plan->overdue_after || slept / rf_world.steps < SLEEPY_STEP) return;
     /* Steps that sleep are cheap for the time that they cover, so the verdict is worth waiting for. */
     if (rf_world.max_steps)

@@ -3,6 +3,7 @@
 #include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
+#include "sched/long/coast.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -40,7 +41,7 @@ static RF_WORLD struct {
 
 void rf_watch_loops(void) {
     const struct rf_plan *plan = rf_world.plan;
-    if (rf_loop_watch || plan->following || (!plan->loop_limit && !plan->loop_is_hang)) return;
+    if (rf_loop_watch || rf_coasting.on || plan->following || (!plan->loop_limit && !plan->loop_is_hang)) return;
     if (!loops.memory) loops.memory = rf_alloc(sizeof *loops.memory);
     rf_loop_watch = memset(loops.memory, 0, sizeof *loops.memory);
     rf_loop_watch->clock_reads = rf_time.reads;

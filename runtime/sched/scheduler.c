@@ -7,6 +7,7 @@
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
+#include "sched/long/coast.h"
 #include "sched/loops.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
@@ -111,6 +112,7 @@ static void await_a_ready_thread(void) {
 struct rf_thread *rf_next_step(struct rf_thread *self) {
     rf_advance_to(rf_time.now + rf_step_duration());
     if (RF_UNLIKELY(!rf_world.ready.count)) await_a_ready_thread();
+    if (rf_coasting.on) return rf_coast_next(self);
     return rf_world.recording ? rf_choose_thread() : self;
 }
 
@@ -149,7 +151,7 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
     self->step.detail.kind = RF_NO_DETAIL;
     self->step.where = rf_where(&self->calls, site);
     if (kind < RF_OP_LOAD || kind > RF_OP_FENCE || rf_fast.budget != RF_ACCESS_BUDGET) self->view.busy = true;
-    rf_fast.budget = RF_ACCESS_BUDGET;
+    rf_renew_budget();
 }
 
 /* The step that the thread was picked for goes to its signal handlers, and the operation is announced again. */
@@ -222,7 +224,9 @@ void rf_done(struct rf_thread *self) {
     }
     if (event->flags & RF_STEP_READS) self->actor.last_read = event->read;
     rf_world.operations++;
-    if (rf_world.recording) {
+    if (rf_coasting.on) {
+        rf_coast_past(self);
+    } else if (rf_world.recording) {
         if (event->is_step) rf_record_step(self);
         rf_note_recent_read(self);
         if (RF_UNLIKELY(rf_loop_watch)) rf_watch_operation(self);

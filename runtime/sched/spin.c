@@ -114,8 +114,7 @@ uint32_t rf_repeats_of(const struct rf_thread *self) {
 
 void rf_note_recent_read(struct rf_thread *self) {
     const struct rf_event *event = &self->step.event;
-    if (event->flags & RF_STEP_WRITES && (event->written != event->overwritten || event->op->size > 8))
-        rf_note_effect(self);
+    rf_note_any_change(self);
     if (!event->is_step) return;
     /* An operation that reads no value is new if the thread has had an effect since it last did it. */
     uint64_t value = event->flags & RF_STEP_READS ? event->read : self->spin.effects;

@@ -28,6 +28,12 @@ static inline void rf_note_effect(struct rf_thread *self) {
     rf_spin.idle = 0;
 }
 
+static inline void rf_note_any_change(struct rf_thread *self) {
+    const struct rf_event *event = &self->step.event;
+    if (event->flags & RF_STEP_WRITES && (event->written != event->overwritten || event->op->size > 8))
+        rf_note_effect(self);
+}
+
 /* Compares the thread's finished operation with its earlier ones. */
 void rf_note_recent_read(struct rf_thread *self);
 

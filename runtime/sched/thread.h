@@ -73,6 +73,14 @@ struct rf_spin_state {
     struct rf_probe *probe;
 };
 
+/* long/ */
+struct rf_coast_state {
+    uint64_t earlier_steps; /* before this window */
+    uint64_t steps_at_news; /* its own, when it last came to a new place */
+    uint8_t patience;
+    bool is_held;
+};
+
 /* sync/ */
 struct rf_sync_state {
     uint32_t held_capacity, robust_held;
@@ -127,6 +135,7 @@ struct rf_thread {
     struct rf_run_state run;
     struct rf_spin_state spin;
     struct rf_sync_state sync;
+    struct rf_coast_state coast;
     struct rf_life life;
     struct rf_cancellation cancel;
     struct rf_carrier_state carrier;
@@ -135,6 +144,10 @@ struct rf_thread {
     struct rf_thread_signals *signals; /* os/signals/ */
     struct rf_task *task;              /* os/process/ */
 };
+
+static inline uint64_t rf_steps_of(const struct rf_thread *thread) {
+    return thread->coast.earlier_steps + thread->actor.steps;
+}
 
 /* The site of the call that the thread is making. */
 static inline uint32_t rf_call_site(const struct rf_thread *self) { return self->calls.top->site; }

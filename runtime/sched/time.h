@@ -31,6 +31,7 @@ struct rf_timer {
 struct rf_time {
     uint64_t now;            /* nanoseconds since the program began */
     uint64_t skipped;        /* while some thread could have run */
+    uint64_t hurried;        /* in stretches; see long/coast.c */
     uint64_t idle;           /* while none could */
     uint64_t visible_before; /* no load may miss a store made before this time */
     uint64_t reads;          /* of a clock, by the program */

@@ -21,6 +21,7 @@ struct rf_host {
     void (*end)(const struct rf_outcome *outcome) __attribute__((noreturn));
     void (*refuse)(const char *message) __attribute__((noreturn));
     void (*cannot_rewind)(const char *cause);
+    enum rf_branching (*branch)(struct rf_chooser (*create)(void *argument), void *argument); /* see rf_branch */
     bool (*is_ignored)(uint64_t signature);
 
     /* Runs the thread's signal handlers; true if a call that they interrupted is to be restarted. */
@@ -47,13 +48,15 @@ struct rf_world {
     bool recording; /* ... and steps counted; see rf_checkpoint_early */
     bool threaded;  /* a second thread has existed, so memory is being checked */
 
-    bool dropped; /* see rf_abandon */
+    bool dropped;           /* see rf_abandon */
+    bool cut, is_first_cut; /* see rf_cut */
     bool sequential;
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
     bool store_pending;        /* see rf_settle */
     uint32_t operations;       /* done so far */
     uint64_t steps, max_steps;
+    uint64_t accesses, toil;                /* plain ones, and the work of checking those that were not seen before */
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
     const struct rf_plan *plan;
     struct rf_chooser chooser;
@@ -117,6 +120,11 @@ static inline void rf_cannot_rewind(const char *cause) { rf_host.cannot_rewind(c
 static inline bool rf_is_observed(void) { return RF_UNLIKELY(rf_world.observer); }
 #define RF_OBSERVE(hook, ...)                                                                                          \
     (rf_is_observed() && rf_world.observer->hook ? rf_world.observer->hook(__VA_ARGS__) : (void)0)
+
+static inline void rf_renew_budget(void) {
+    rf_world.accesses += (uint64_t)(RF_ACCESS_BUDGET - (int64_t)rf_fast.budget);
+    rf_fast.budget = RF_ACCESS_BUDGET;
+}
 
 /* After anything that may have begun a new epoch. */
 static inline void rf_refresh(const struct rf_thread *self) {

@@ -71,12 +71,8 @@ static bool choose_leader(struct rf_search *search) {
     return true;
 }
 
-static const struct rf_plan *begin(void *state) {
-    struct rf_search *search = state;
-    struct rf_coverage *coverage = search->link->coverage;
-    if (coverage->exhausted) return NULL;
+static void reset(struct rf_search *search) {
     receive_entries(search);
-    search->executions++;
     search->steps = 0;
     search->chose = false;
     search->learned = 0;
@@ -84,23 +80,47 @@ static const struct rf_plan *begin(void *state) {
     search->plan.points = search->points;
     search->plan.point_count = search->point_count;
     search->plan.lockset = false;
+    search->plan.horizon = search->plan.horizon_work = 0;
     rf_step_limit_fit(&search->step_limit, &search->plan);
+    rf_catalog_begin(&search->catalog);
+    if (search->archive) rf_archive_prepare(search->archive, search->point_count);
+}
+
+bool rf_search_begin(struct rf_search *search, uint64_t window) {
+    struct rf_coverage *coverage = search->link->coverage;
+    if (coverage->exhausted) return false;
+    search->executions++;
+    reset(search);
     /* Giving up pays only if another schedule follows, and need not be covered. */
     if (search->executions >= search->settings->runs || search->settings->strategy == RF_STRATEGY_SYSTEMATIC) {
         search->plan.loop_limit = search->plan.overdue_is_hang ? RF_LAST_LOOP_LIMIT : 0;
         if (!search->plan.overdue_is_hang) search->plan.overdue_after = 0;
     }
     search->usual_steps = search->step_limit.usual_steps ? search->step_limit.usual_steps : FIRST_GUESS_OF_STEPS;
+    search->is_window = window;
+    if (window) {
+        search->usual_steps = window;
+        search->plan.max_steps = search->plan.loop_limit = search->plan.overdue_after = 0;
+    }
     rf_sampler_begin(&search->sampler, &search->plan, search->usual_steps);
     rf_sampler_fit_window(&search->sampler, &search->plan, search->threads);
-    rf_catalog_begin(&search->catalog);
-    if (search->archive) rf_archive_prepare(search->archive, search->point_count);
     if (!choose_leader(search)) {
         coverage->exhausted = true;
-        return NULL;
+        return false;
     }
     if (search->archive && !is_directed(search)) rf_archive_record(search->archive, &search->plan);
-    return &search->plan;
+    return true;
+}
+
+static const struct rf_plan *begin(void *state) {
+    struct rf_search *search = state;
+    return rf_search_begin(search, 0) ? &search->plan : NULL;
+}
+
+void rf_search_begin_pass(struct rf_search *search) {
+    reset(search);
+    search->plan.max_steps = search->plan.loop_limit = 0;
+    search->leader = &rf_pos_strategy;
 }
 
 static bool is_recording(const struct rf_search *search) { return search->archive && search->archive->recording; }
@@ -180,7 +200,7 @@ static void measure(struct rf_search *search) {
     news->pairs = search->catalog.pair_count - search->catalog.first_new_pair;
     news->class = !rf_counter_map_count(&search->classes, rf_mix(search->catalog.class));
     coverage->pairs = search->catalog.reads_from_count;
-    coverage->classes = search->classes.count;
+    coverage->classes = search->classes.count + search->classes_elsewhere;
     coverage->call_pairs = search->call_pairs.count;
     coverage->edges += news->edges;
     if (news->pairs || news->edges || news->call_pairs || news->class) coverage->last_new = search->executions;
@@ -196,11 +216,15 @@ static void feed_corpus(struct rf_search *search) {
     }
 }
 
-static void end(void *state, const struct rf_outcome *outcome) {
-    struct rf_search *search = state;
+void rf_search_end_pass(struct rf_search *search, const struct rf_outcome *outcome) {
+    measure(search);
+    if (!outcome->cut && !outcome->schedule->hurried) rf_step_limit_update(&search->step_limit, &search->plan, outcome);
+}
+
+void rf_search_end(struct rf_search *search, const struct rf_outcome *outcome) {
     measure(search);
     search->threads = rf_actor_count();
-    rf_step_limit_update(&search->step_limit, &search->plan, outcome);
+    if (!search->is_window && !outcome->cut) rf_step_limit_update(&search->step_limit, &search->plan, outcome);
     if (search->corpus) feed_corpus(search);
     if (search->leader->end) search->leader->end(search->leader->self, search, outcome);
     if (search->corpus) search->link->coverage->corpus = rf_corpus_size(search->corpus);
@@ -217,6 +241,8 @@ static void end(void *state, const struct rf_outcome *outcome) {
         search->link->coverage->exhausted = search->link->coverage->complete = true;
 }
 
+static void end(void *state, const struct rf_outcome *outcome) { rf_search_end(state, outcome); }
+
 static const struct rf_chooser hooks = {.begin = begin,
                                         .pick_thread = pick_thread,
                                         .answer = answer,
@@ -224,6 +250,16 @@ static const struct rf_chooser hooks = {.begin = begin,
                                         .learn = learn,
                                         .suspect = suspect,
                                         .end = end};
+
+struct rf_chooser rf_search_chooser(struct rf_search *search, const struct rf_plan *(*begin)(void *search),
+                                    void (*pause)(void *search, const struct rf_pause *pause),
+                                    void (*end)(void *search, const struct rf_outcome *outcome)) {
+    struct rf_chooser chooser = rf_chooser_with(hooks, search);
+    chooser.begin = begin;
+    chooser.pause = pause;
+    chooser.end = end;
+    return chooser;
+}
 
 static const struct rf_strategy *const named_strategies[RF_STRATEGY_COUNT] = {
     [RF_STRATEGY_RF] = &rf_reads_from_strategy,

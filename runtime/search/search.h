@@ -14,10 +14,15 @@ struct rf_search_link {
     bool (*prompt)(const char *text, char *line, size_t size);
     /* For `interactive`: has this execution's schedule saved when it ends, finding or not. */
     void (*save)(void);
+    /* For long executions: whether the clock may run fast, and whether the campaign is over. */
+    bool (*may_hurry)(void), (*is_stopping)(void);
 };
 
 /* The strategy that the settings name, with feedback and a corpus. Both arguments outlive it. */
 struct rf_chooser rf_search_create(const struct rf_settings *settings, const struct rf_search_link *link);
+
+/* The same, but it searches a long execution in parts. */
+struct rf_chooser rf_campaign_create(const struct rf_settings *settings, const struct rf_search_link *link);
 
 /* Follows a schedule once. Where a pick is not on offer, or the schedule runs out, it goes on as closely as it can,
  * fairly and with few switches; the outcome's digest shows whether it had to. */
@@ -27,5 +32,14 @@ struct rf_chooser rf_replay_create(const struct rf_schedule *schedule);
  * witnessed. Calls `improved` with each better schedule, which is valid during the call. */
 struct rf_chooser rf_shrink_create(const struct rf_settings *settings, const struct rf_schedule *schedule,
                                    void (*improved)(const struct rf_schedule *schedule));
+
+/* The same for a schedule that has stretches. */
+struct rf_chooser rf_deep_shrink_create(const struct rf_settings *settings, const struct rf_schedule *schedule,
+                                        void (*improved)(const struct rf_schedule *schedule));
+
+/* For a schedule whose clock ran fast: looks for a finding where it has its own, under an honest clock, in one pass.
+ * Calls `found` with the first, or else with the pass if it comes to its end. */
+struct rf_chooser rf_unhurry_create(const struct rf_settings *settings, const struct rf_schedule *schedule,
+                                    void (*found)(const struct rf_schedule *schedule));
 
 #endif

@@ -38,13 +38,17 @@ struct rf_search {
     const struct rf_strategy *leader; /* of this execution */
     struct rf_sampler sampler;
     struct rf_plan plan;
-    uint64_t steps;       /* of this execution so far */
-    uint64_t usual_steps; /* its expected length; never 0 */
-    uint32_t threads;     /* of the latest execution */
-    uint64_t executions;  /* that have begun */
-    bool chose;           /* whether this execution had a choice */
-    uint32_t learned;     /* scheduling points that it found, the last of the list */
-    uint64_t learned_at;  /* the step at which it found the first */
+    uint64_t steps;             /* of this execution so far */
+    uint64_t usual_steps;       /* its expected length; never 0 */
+    uint32_t threads;           /* of the latest execution */
+    uint64_t executions;        /* that have begun */
+    bool chose;                 /* whether this execution had a choice */
+    uint32_t learned;           /* scheduling points that it found, the last of the list */
+    uint64_t learned_at;        /* the step at which it found the first */
+    bool is_window;             /* this execution has a horizon, so its length says nothing of the program's */
+    bool is_deep;               /* its executions begin in the middle of another */
+    uint64_t classes_elsewhere; /* that branches have seen */
+    void *owner;                /* what runs it in windows, if anything */
     struct rf_step_limit step_limit;
     struct rf_news news;
     struct rf_catalog catalog;
@@ -79,6 +83,20 @@ static inline const struct rf_strategy *rf_strategy_create(const struct rf_strat
     strategy->self = kind->create ? kind->create(search, bytes) : NULL;
     return strategy;
 }
+
+/* The chooser's own hooks, for one that wraps it. `window` is the expected length of one, or 0 for a whole execution.
+ */
+bool rf_search_begin(struct rf_search *search, uint64_t window);
+void rf_search_end(struct rf_search *search, const struct rf_outcome *outcome);
+
+/* The same for an execution that mostly coasts. Its windows are sampled. */
+void rf_search_begin_pass(struct rf_search *search);
+void rf_search_end_pass(struct rf_search *search, const struct rf_outcome *outcome);
+
+/* The search's chooser with these three hooks, whose state is the search. */
+struct rf_chooser rf_search_chooser(struct rf_search *search, const struct rf_plan *(*begin)(void *search),
+                                    void (*pause)(void *search, const struct rf_pause *pause),
+                                    void (*end)(void *search, const struct rf_outcome *outcome));
 
 /* Lets a strategy lead the coming execution, if it has something to try. */
 static inline bool rf_search_hand_to(struct rf_search *search, const struct rf_strategy *strategy) {

@@ -45,7 +45,7 @@ struct rf_campaign {
     struct rf_corpus_entry *backlog; /* what was known when this generation began */
     size_t backlog_count;
     struct {
-        uint64_t executions, finished, cut_short, steps;
+        uint64_t executions, finished, cut_short, abandoned, hurried, steps;
     } past;
 
     struct rf_unended *unended;
@@ -61,6 +61,7 @@ struct rf_campaign {
     uint32_t settled_count;
     uint64_t stopping_at, abandoned_at, save_at; /* 0 until then */
     bool over;
+    bool honest; /* a fast clock has misled once, and is no longer used */
     struct rf_progress progress;
 };
 
@@ -74,9 +75,19 @@ void rf_worker_pool_retire(struct rf_campaign *campaign);
 void rf_worker_pool_note_outcome(struct rf_campaign *campaign, unsigned index);
 
 /* confirm.c */
-enum rf_judgement { RF_JUDGED_REPORTED, RF_JUDGED_KNOWN /* or suppressed */, RF_JUDGED_UNCONFIRMED };
+enum rf_judgement {
+    RF_JUDGED_REPORTED,
+    RF_JUDGED_KNOWN, /* or suppressed */
+    RF_JUDGED_UNCONFIRMED,
+    RF_JUDGED_HURRIED, /* it needs a fast clock */
+};
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found);
 enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun); /* that ended in a finding */
+
+/* hurry.c: whether a finding under a fast clock holds up under an honest one. If not, the clock stays honest from now
+ * on, and `honest` has the finding that came instead, or none. */
+bool rf_holds_up(struct rf_campaign *campaign, const struct rf_schedule *found, struct rf_pool *pool,
+                 struct rf_schedule *honest);
 
 /* unended.c. Following returns whether it has reported a finding. */
 void rf_note_unended(struct rf_campaign *campaign, const struct rf_child *child);

@@ -39,6 +39,7 @@ static bool give_schedule(struct rf_channel *channel, const struct rf_schedule *
     to->parents = give(arena, from->parents, from->thread_count * sizeof *from->parents, &fits);
     to->turns = give(arena, from->turns, from->turn_count * sizeof *from->turns, &fits);
     to->answers = give(arena, from->answers, from->answer_count * sizeof *from->answers, &fits);
+    to->stretches = give(arena, from->stretches, from->stretch_count * sizeof *from->stretches, &fits);
     to->points = give(arena, from->points, from->point_count * sizeof *from->points, &fits);
     return fits;
 }

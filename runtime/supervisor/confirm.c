@@ -32,6 +32,7 @@ static bool shows_again(struct rf_task *task, struct rf_rerun *rerun, const stru
                         enum rf_finding_kind kind) {
     uint64_t typical = task->summary.time / RF_MAX(task->summary.executions, 1U);
     uint64_t patience = 60 * RF_ONE_SECOND + 4 * task->options.settings.timeout + 200 * typical;
+    if (schedule->stretch_count) patience += 20 * task->summary.time;
     rf_rerun_close(rerun);
     task->summary.confirm_executions++;
     return rf_rerun_replay(task, rerun, schedule, patience) && rerun->view.report->verdict.kind == kind;
@@ -83,11 +84,12 @@ static void explain_unconfirmed(struct rf_campaign *campaign, const struct rf_re
 static bool shows_another(struct rf_task *task, struct rf_rerun *rerun, struct rf_pool *scratch) {
     struct rf_schedule other;
     return !rerun->trouble && rf_received_schedule(&rerun->child, scratch, &other) &&
-           other.verdict.kind != RF_NO_FINDING && shows_again(task, rerun, &other, other.verdict.kind);
+           other.verdict.kind != RF_NO_FINDING && !other.hurried &&
+           shows_again(task, rerun, &other, other.verdict.kind);
 }
 
 static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *rerun, struct rf_pool *scratch,
-                               const struct rf_schedule *found) {
+                               const struct rf_schedule *found, struct rf_schedule *honest) {
     struct rf_task *task = &campaign->task;
     enum rf_finding_kind kind = found->verdict.kind;
 
@@ -95,6 +97,12 @@ static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *re
     bool may_be_unwanted = campaign->suppressions.count || task->summary.finding_count;
     bool shown = may_be_unwanted && shows_again(task, rerun, found, kind);
     if (shown && is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
+
+    if (found->hurried) {
+        rf_rerun_close(rerun);
+        shown = false;
+        if (!rf_holds_up(campaign, found, scratch, honest)) return RF_JUDGED_HURRIED;
+    }
 
     /* Each execution of a timeout would cost --timeout. */
     if (task->options.shrink && kind != RF_TIMEOUT && !rf_console_interrupts()) {
@@ -116,16 +124,19 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
     struct rf_pool scratch = {0};
     struct rf_rerun rerun = {0};
     uint64_t began = rf_console_clock();
-    enum rf_judgement judgement = judge(campaign, &rerun, &scratch, found);
+    struct rf_schedule honest;
+    enum rf_judgement judgement = judge(campaign, &rerun, &scratch, found, &honest);
     if (judgement == RF_JUDGED_UNCONFIRMED) {
         pass_from_now(&campaign->task, &found->verdict);
-    } else {
+    } else if (judgement != RF_JUDGED_HURRIED) {
         settle(campaign, &found->verdict);
         settle(campaign, &rerun.view.report->verdict);
     }
     rf_rerun_close(&rerun);
-    rf_pool_empty(&scratch);
     campaign->task.summary.confirm_time += rf_console_clock() - began;
+    if (judgement == RF_JUDGED_HURRIED && honest.verdict.kind != RF_NO_FINDING)
+        judgement = rf_judge_finding(campaign, &honest);
+    rf_pool_empty(&scratch);
     return judgement;
 }
 
@@ -133,7 +144,7 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
 enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun) {
     struct rf_schedule found = rerun->schedule;
     found.verdict = rerun->view.report->verdict;
-    if (found.verdict.kind == RF_TIMEOUT) return report_if_wanted(campaign, rerun, &found);
+    if (found.verdict.kind == RF_TIMEOUT && !found.hurried) return report_if_wanted(campaign, rerun, &found);
     rf_child_close(&rerun->child);
     return rf_judge_finding(campaign, &found);
 }

@@ -115,6 +115,25 @@ static void tell_exceptions(const struct rf_campaign *campaign) {
                        rf_plural(summary->cut_short), campaign->task.options.settings.max_steps);
 }
 
+static void tell_length(const struct rf_summary *summary) {
+    const struct rf_length *length = &summary->coverage.length;
+    if (!summary->abandoned) return;
+    char hurried[64] = "";
+    if (summary->hurried)
+        snprintf(hurried, sizeof hurried, ", %s of them under a fast clock", grouped(summary->hurried).text);
+    rf_console_say("%s execution%s abandoned at a horizon, and %s ran to the end%s", grouped(summary->abandoned).text,
+                   rf_plural(summary->abandoned), grouped(summary->finished).text, hurried);
+    if (length->wholes)
+        rf_console_say("a run has up to %s steps, and %s execution%s searched all of one", grouped(length->steps).text,
+                       grouped(length->wholes).text, rf_plural(length->wholes));
+    else if (length->steps && !length->is_short)
+        rf_console_say(
+            "of a run's %s steps%s, %s (%.3g%%) were searched, from %s place%s; the rest was checked in few orders",
+            grouped(length->steps).text, summary->finished ? "" : " and more", grouped(rf_steps_searched(length)).text,
+            100.0 * (double)rf_steps_searched(length) / (double)length->steps, grouped(length->places).text,
+            rf_plural(length->places));
+}
+
 static void tell_verdict(const struct rf_summary *summary) {
     const struct rf_coverage *coverage = &summary->coverage;
     if (summary->most_threads == 1 && summary->executions > 1) rf_console_say("the program never started a thread");
@@ -138,7 +157,7 @@ void rf_progress_end(struct rf_campaign *campaign) {
         rf_task_store(task, task->options.stats, rf_draft_close(&campaign->progress.stats, &task->pool));
     }
     if (summary->outcome_count) list_outcomes(task);
-    if (summary->error && !summary->finding_count) return;
+    if (summary->error && !summary->finding_count) return tell_length(summary);
 
     tell_exceptions(campaign);
     rf_console_say("%s%s finding%s in %s execution%s, %s (%s/s, %s, seed %" PRIu64 ")",
@@ -154,5 +173,6 @@ void rf_progress_end(struct rf_campaign *campaign) {
                        grouped(coverage->pairs).text, grouped(coverage->classes).text,
                        grouped(coverage->call_pairs).text, grouped(coverage->edges).text,
                        seconds(summary->time - summary->last_new_time).text, grouped(coverage->last_new).text);
+    tell_length(summary);
     if (!summary->finding_count) tell_verdict(summary);
 }

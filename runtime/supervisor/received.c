@@ -32,9 +32,10 @@ bool rf_received_schedule(const struct rf_child *child, struct rf_pool *pool, st
     struct bounds bounds = bounds_of(child);
     *schedule = child->channel->found;
     check_bool(&schedule->verdict.witnessed);
+    check_bool(&schedule->hurried);
     return COPY(schedule->parents, schedule->thread_count) && COPY(schedule->turns, schedule->turn_count) &&
            COPY(schedule->answers, schedule->answer_count) && COPY(schedule->points, schedule->point_count) &&
-           rf_schedule_is_sound(schedule);
+           COPY(schedule->stretches, schedule->stretch_count) && rf_schedule_is_sound(schedule);
 }
 
 struct rf_bytes rf_received_text(const struct rf_child *child, struct rf_pool *pool) {

@@ -83,18 +83,30 @@ void rf_rerun_close(struct rf_rerun *rerun) {
     rf_pool_empty(&rerun->pool);
 }
 
-bool rf_rerun_shrink(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,
-                     struct rf_pool *pool, struct rf_schedule *shrunk) {
+/* A job that makes one schedule of another. */
+static bool derive(struct rf_task *task, enum rf_job job, enum rf_isolation isolation,
+                   const struct rf_schedule *schedule, uint64_t patience, struct rf_pool *pool,
+                   struct rf_schedule *derived) {
     struct rf_child child;
-    bool done = open_for(task, &child, RF_JOB_SHRINK, schedule);
+    bool done = open_for(task, &child, job, schedule);
     if (done) {
         child.channel->settings.isolation = isolation;
-        done = rf_child_start(task, &child) && !attend(task, &child, pool, task->options.shrink, RF_ONE_SECOND) &&
-               rf_received_schedule(&child, pool, shrunk);
+        done = rf_child_start(task, &child) && !attend(task, &child, pool, patience, RF_ONE_SECOND) &&
+               rf_received_schedule(&child, pool, derived);
         task->summary.confirm_executions += child.channel->executions;
     }
     rf_child_close(&child);
     return done;
+}
+
+bool rf_rerun_shrink(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,
+                     struct rf_pool *pool, struct rf_schedule *shrunk) {
+    return derive(task, RF_JOB_SHRINK, isolation, schedule, task->options.shrink, pool, shrunk);
+}
+
+bool rf_rerun_unhurry(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,
+                      uint64_t patience, struct rf_pool *pool, struct rf_schedule *honest) {
+    return derive(task, RF_JOB_UNHURRY, isolation, schedule, patience, pool, honest);
 }
 
 struct rf_summary_finding *rf_rerun_present(struct rf_task *task, struct rf_rerun *rerun, const char *path,

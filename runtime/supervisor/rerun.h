@@ -29,6 +29,10 @@ void rf_rerun_close(struct rf_rerun *rerun);
 bool rf_rerun_shrink(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,
                      struct rf_pool *pool, struct rf_schedule *shrunk);
 
+/* Tries a hurried schedule under an honest clock. False if that gave neither a finding nor an end. */
+bool rf_rerun_unhurry(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,
+                      uint64_t patience, struct rf_pool *pool, struct rf_schedule *honest);
+
 /* Shows the replay as the options ask. Returns its entry in the summary, or null if it has no finding. */
 struct rf_summary_finding *rf_rerun_present(struct rf_task *task, struct rf_rerun *rerun, const char *path,
                                             const char *replay_command);

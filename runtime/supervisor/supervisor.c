@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define SLOW_START_GRACE (30 * RF_ONE_SECOND)
+#define SHORT_GRACE (5 * RF_ONE_SECOND)
 #define LONGEST_UNSAVED (10 * RF_ONE_SECOND)
 
 enum { LARGEST_SUPPRESSIONS = 16 << 20 };
@@ -23,7 +24,8 @@ static void descend(struct rf_campaign *campaign, const char *reason) {
     rf_console_say("%s; going on with --isolation=%s", reason, rf_isolation_name(++campaign->isolation));
     rf_worker_pool_retire(campaign);
     /* The execution that was broken off must not use up the last of --runs. */
-    if (campaign->past.executions > campaign->past.finished + campaign->past.cut_short) campaign->past.executions--;
+    if (campaign->past.executions > campaign->past.finished + campaign->past.cut_short + campaign->past.abandoned)
+        campaign->past.executions--;
     /* Races that did not confirm get another chance. */
     task->passed_count = 0;
     for (uint32_t i = 0; i < campaign->settled_count; i++)
@@ -145,7 +147,15 @@ static uint64_t deadline_of(const struct rf_task *task) {
     return RF_MIN(task->deadline, rf_later_by(task->began, RF_MAX(options->settings.timeout, SLOW_START_GRACE)));
 }
 
-/* Stop, then abandon, then kill. A slow program gets time for two executions, since one compares nothing. */
+/* A slow program gets time for two executions, since one compares nothing. A long one has had many, and one that ends
+ * is enough for it. */
+static uint64_t grace_of(const struct rf_task *task) {
+    const struct rf_summary *summary = &task->summary;
+    if (rf_option_given(&task->options, "time")) return summary->abandoned ? 0 : SHORT_GRACE;
+    return summary->abandoned && summary->finished ? 0 : SLOW_START_GRACE;
+}
+
+/* Stop, then abandon, then kill. */
 static void keep_time(struct rf_campaign *campaign) {
     const struct rf_task *task = &campaign->task;
     const struct rf_summary *summary = &task->summary;
@@ -153,13 +163,16 @@ static void keep_time(struct rf_campaign *campaign) {
     int interrupts = rf_console_interrupts();
     uint64_t deadline = deadline_of(task);
     if (now < deadline && !interrupts && !campaign->stopping_at) return;
-    bool patient = !interrupts && !summary->finding_count && now - deadline < SLOW_START_GRACE;
+    bool patient = !interrupts && !summary->finding_count && now - deadline < grace_of(task);
 
     if (!campaign->stopping_at && !(patient && summary->executions < 2)) campaign->stopping_at = now;
     if (!campaign->stopping_at) return;
     bool waited = now - campaign->stopping_at >= (interrupts ? 0 : RF_ONE_SECOND);
     if (!campaign->abandoned_at && waited && !(patient && summary->finished < 2)) campaign->abandoned_at = now;
     for (unsigned i = 0; i < campaign->count; i++) {
+        /* So that one whose first execution has yet to end is measured by the others'. */
+        uint64_t *beats = &campaign->children[i].channel->longest_beats;
+        if (!*beats) *beats = campaign->longest_time / (RF_BEAT_MS * RF_ONE_MS);
         campaign->children[i].channel->stop = true;
         campaign->children[i].channel->abandon = campaign->abandoned_at != 0;
     }

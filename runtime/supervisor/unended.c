@@ -12,7 +12,7 @@
 
 #define HEAD_START RF_ONE_SECOND /* of the search, which may find something plainer */
 
-enum { MOST_WAITING = 32, SEARCH_SHARE = 4, TIMES_LONGEST = 8, MANY_STEPS = 1 << 22 };
+enum { MOST_WAITING = 32, SEARCH_SHARE = 4, TIMES_LONGEST = 8, TIMES_SLOWER_WATCHED = 16, MANY_STEPS = 1 << 22 };
 
 static bool is_waiting(const struct rf_unended *unended) { return unended->schedule.thread_count; }
 
@@ -30,9 +30,10 @@ void rf_note_unended(struct rf_campaign *campaign, const struct rf_child *child)
     struct rf_unended new = {.facts = child->channel->unended, .execution = task->summary.executions}, *old = NULL;
     size_t waiting = 0;
     bool known_place = false;
-    task->summary.given_up++;
+    task->summary.given_up += !new.facts.is_first_cut;
     rf_gather_evidence(campaign, child->channel);
     for (struct rf_unended *one = campaign->unended; one < campaign->unended + campaign->unended_count; one++) {
+        if (one->facts.is_first_cut != new.facts.is_first_cut) continue;
         waiting += is_waiting(one);
         known_place |= one->facts.place == new.facts.place;
         if (one->facts.place == new.facts.place && one->facts.site == new.facts.site) old = one;
@@ -77,12 +78,13 @@ static bool ends_in_a_hurry(struct rf_campaign *campaign, const struct rf_schedu
 
 static bool replay_to_end(struct rf_campaign *campaign, struct rf_unended *unended) {
     struct rf_task *task = &campaign->task;
-    if (unended->facts.steps >= task->options.settings.max_steps) {
+    if (unended->facts.counted_steps >= task->options.settings.max_steps) {
         doubt(campaign, unended, "it would be cut short at --max-steps again");
         return false;
     }
     /* A loop that outlasts --timeout is a finding only beside executions that are far from doing so. */
-    if (TIMES_LONGEST * campaign->longest_time < task->options.settings.timeout)
+    uint64_t slowing = unended->schedule.stretch_count ? TIMES_SLOWER_WATCHED : 1;
+    if (TIMES_LONGEST * slowing * campaign->longest_time < task->options.settings.timeout)
         unended->schedule.verdict = (struct rf_verdict){.kind = RF_TIMEOUT, .signature = RF_ENDLESS_SIGNATURE};
     if (unended->facts.has_sleeper && ends_in_a_hurry(campaign, &unended->schedule)) return false;
     struct rf_rerun rerun;
@@ -120,11 +122,17 @@ static bool is_cleared(const struct rf_campaign *campaign, uint64_t place) {
     return false;
 }
 
+/* The first execution to be cut may have run away, which only shorter ones can show. */
+static bool is_suspect(const struct rf_campaign *campaign, const struct rf_unended *unended) {
+    return !unended->facts.is_first_cut || campaign->task.summary.coverage.length.is_short;
+}
+
 /* The latest is the rarest, but a long one costs too much while a short one may stand for it. */
 static struct rf_unended *next_waiting(const struct rf_campaign *campaign) {
     struct rf_unended *next = NULL;
     for (struct rf_unended *one = campaign->unended; one < campaign->unended + campaign->unended_count; one++)
-        if (is_waiting(one) && (!next || one->facts.steps < RF_MAX(next->facts.steps, (uint64_t)MANY_STEPS)))
+        if (is_waiting(one) && is_suspect(campaign, one) &&
+            (!next || one->facts.steps < RF_MAX(next->facts.steps, (uint64_t)MANY_STEPS)))
             next = one;
     return next;
 }

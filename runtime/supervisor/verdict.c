@@ -46,7 +46,7 @@ static const char *objection(struct rf_campaign *campaign) {
     if (summary->threads_in_child && summary->most_threads == 1)
         return "the program starts its threads only in a child process, where rf has no control; make it run in the "
                "foreground, without forking (under Check, set CK_FORK=no), or give rf the child's own command";
-    if (!summary->finished) return why_none_ended(task);
+    if (!summary->finished && !(campaign->honest && campaign->doubt)) return why_none_ended(task);
     if (campaign->doubt) return campaign->doubt;
     if (summary->most_threads > 1 && !summary->instrumented_threads)
         return "the program's threads ran only code that is not instrumented, so rf could not check them; build the "
@@ -64,5 +64,6 @@ void rf_conclude(struct rf_campaign *campaign) {
     summary->interrupted = rf_console_interrupts();
     if (!summary->finding_count) rf_task_fail(&campaign->task, objection(campaign));
     rf_task_settle_files(&campaign->task, !summary->finding_count && !summary->error);
-    if (summary->cut_short || campaign->doubt || summary->error) summary->coverage.complete = false;
+    if (summary->cut_short || summary->abandoned || campaign->doubt || summary->error)
+        summary->coverage.complete = false;
 }

@@ -49,6 +49,7 @@ bool rf_worker_pool_start(struct rf_campaign *campaign) {
         settings->isolation = campaign->isolation;
         if (all->runs != RF_UNLIMITED) settings->runs = left / count + (i < left % count);
         if (i || campaign->generation) settings->seed = rf_combine(rf_combine(all->seed, campaign->generation), i);
+        child->channel->honest = campaign->honest;
         ignore_settled(campaign, child->channel);
         feed(campaign, i);
         if (!rf_child_start(task, child)) return false;
@@ -82,6 +83,11 @@ static void merge_coverage(struct rf_campaign *campaign, const struct rf_coverag
     grew |= raise_to(&all->call_pairs, one->call_pairs);
     grew |= raise_to(&all->edges, one->edges);
     grew |= raise_to(&all->corpus, one->corpus);
+    raise_to(&all->length.steps, one->length.steps);
+    raise_to(&all->length.searched, one->length.searched);
+    raise_to(&all->length.places, one->length.places);
+    raise_to(&all->length.wholes, one->length.wholes);
+    all->length.is_short |= *(const unsigned char *)&one->length.is_short;
     if (!grew) return;
     raise_to(&all->last_new, RF_MIN(campaign->past.executions + one->last_new * campaign->count, summary->executions));
     summary->last_new_time = summary->time;
@@ -93,11 +99,15 @@ void rf_worker_pool_update(struct rf_campaign *campaign) {
     summary->executions = campaign->past.executions;
     summary->finished = campaign->past.finished;
     summary->cut_short = campaign->past.cut_short;
+    summary->abandoned = campaign->past.abandoned;
+    summary->hurried = campaign->past.hurried;
     summary->steps = campaign->past.steps;
     for (unsigned i = 0; i < campaign->count; i++) {
         const struct rf_channel *channel = campaign->children[i].channel;
         summary->finished += channel->finished;
         summary->cut_short += channel->cut_short;
+        summary->abandoned += channel->abandoned;
+        summary->hurried += channel->hurried;
         summary->executions += channel->executions;
         summary->steps += channel->steps;
         rf_gather_evidence(campaign, channel);
@@ -128,6 +138,8 @@ void rf_worker_pool_retire(struct rf_campaign *campaign) {
     campaign->past.executions = summary->executions;
     campaign->past.finished = summary->finished;
     campaign->past.cut_short = summary->cut_short;
+    campaign->past.abandoned = summary->abandoned;
+    campaign->past.hurried = summary->hurried;
     campaign->past.steps = summary->steps;
 }
 

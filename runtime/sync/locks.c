@@ -6,6 +6,7 @@
 #include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
+#include "sched/long/quick.h"
 #include "sched/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
@@ -17,10 +18,10 @@
 /* A robust mutex's state, kept in its spare field. */
 enum { CONSISTENT, OWNER_DIED, INCONSISTENT, NOT_RECOVERABLE };
 
-static void hold(struct rf_thread *self) {
+static void hold(struct rf_thread *self, struct rf_held lock) {
     struct rf_actor *actor = &self->actor;
     RF_RESERVE(actor->held, actor->held_count, self->sync.held_capacity);
-    actor->held[actor->held_count++] = (struct rf_held){actor->op.address, actor->op.object, actor->op.place};
+    actor->held[actor->held_count++] = lock;
 }
 
 static struct rf_held *find_held(const struct rf_thread *thread, const volatile void *lock) {
@@ -62,7 +63,7 @@ static void taken(struct rf_thread *self, bool exclusive) {
     rf_touch_object(self); /* first, since a lock cannot order its own initialization */
     rf_acquire_by_chance(&self->view, &location->released);
     if (exclusive) rf_acquire_by_chance(&self->view, &location->released_by_readers);
-    hold(self);
+    hold(self, (struct rf_held){self->actor.op.address, self->actor.op.object, self->actor.op.place});
     rf_recheck(&location->waiters);
     rf_done(self);
 }
@@ -105,7 +106,41 @@ static int destroyed(struct rf_thread *self, pthread_mutex_t *mutex) {
     return EINVAL;
 }
 
+/* See long/quick.h. */
+static struct rf_location *quick_mutex(const struct rf_thread *self, const pthread_mutex_t *mutex) {
+    bool is_plain = rf_own_call_site(self) && !rf_mutex_is_robust(mutex) && !rf_mutex_is_destroyed(mutex);
+    return is_plain ? rf_quick_location(self, (uintptr_t)mutex) : NULL;
+}
+
+static RF_NOINLINE bool lock_quickly(struct rf_thread *self, pthread_mutex_t *mutex) {
+    struct rf_location *location = rf_mutex_owner(mutex) ? NULL : quick_mutex(self, mutex);
+    uint64_t place = rf_place_of(self, rf_call_site(self));
+    if (!location || !rf_quick_step(self, place)) return false;
+    rf_mutex_set_owner(mutex, tid_of(self));
+    rf_quick_access(self, location->word, location->address, 1, RF_ATOMIC_READ, rf_call_site(self));
+    rf_acquire(&self->view, &location->released);
+    hold(self, (struct rf_held){location->address, location->object, place});
+    rf_recheck(&location->waiters);
+    return true;
+}
+
+static RF_NOINLINE bool unlock_quickly(struct rf_thread *self, pthread_mutex_t *mutex) {
+    struct rf_location *location = quick_mutex(self, mutex);
+    if (!location || id_of_owner(mutex) != self->actor.id || *rf_mutex_depth(mutex) > 1 ||
+        self->sync.in_condition_wait ||
+        (rf_is_point(RF_UNLOCK_POINT) && !rf_quick_step(self, rf_place_of(self, rf_call_site(self)))))
+        return false;
+    rf_quick_access(self, location->word, location->address, 1, RF_ATOMIC_READ, rf_call_site(self));
+    rf_mutex_set_owner(mutex, 0);
+    let_go(self, mutex);
+    rf_release(&self->view, &location->released);
+    rf_recheck(&location->waiters);
+    rf_refresh(self);
+    return true;
+}
+
 int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline) {
+    if (rf_coasting.quick && deadline == RF_NEVER && lock_quickly(self, mutex)) return 0;
     if (id_of_owner(mutex) == self->actor.id) {
         if (rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE)
             return *rf_mutex_depth(mutex) == UINT_MAX ? EAGAIN : (++*rf_mutex_depth(mutex), 0);
@@ -156,6 +191,7 @@ static void release_mutex(struct rf_thread *self, pthread_mutex_t *mutex, short 
 }
 
 int rf_mutex_unlock(struct rf_thread *self, pthread_mutex_t *mutex) {
+    if (rf_coasting.quick && unlock_quickly(self, mutex)) return 0;
     int error = rf_mutex_check_owner(self, mutex);
     if (error) return error;
     if (*rf_mutex_depth(mutex) > 1)

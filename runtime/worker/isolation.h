@@ -18,6 +18,10 @@ enum rf_spawned { RF_SPAWN_FAILED, RF_IN_CHILD, RF_CHILD_ENDED };
 enum rf_spawned rf_spawn(int *status);
 bool rf_is_spawned(void);
 
+/* Forks in the middle of an execution on fibers. The child can then take a checkpoint of its own. */
+enum rf_spawned rf_spawn_branch(int *status);
+bool rf_is_branch(void);
+
 /* In a child, before the program starts a process of its own. */
 void rf_lead_process_group(void);
 

@@ -75,6 +75,7 @@ void rf_show_schedule(const struct rf_schedule *schedule, struct rf_arena room) 
     found->parents = rf_hand_over(schedule->parents, schedule->thread_count * sizeof *schedule->parents);
     found->turns = rf_hand_over(schedule->turns, schedule->turn_count * sizeof *schedule->turns);
     found->answers = rf_hand_over(schedule->answers, schedule->answer_count * sizeof *schedule->answers);
+    found->stretches = rf_hand_over(schedule->stretches, schedule->stretch_count * sizeof *schedule->stretches);
     found->points = rf_hand_over(schedule->points, schedule->point_count * sizeof *schedule->points);
 }
 

@@ -11,13 +11,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_STEPS_IN_VAIN = 200000000 };
+enum { MOST_STEPS_IN_VAIN = 200000000, NO_CHECKPOINT = 3 };
 
 /* Shared with the children. */
 static RF_WORKER struct loop {
     struct rf_chooser chooser;
     const struct rf_plan *plan;
     bool fibers, concluded;
+    bool cannot_branch;
 } *loop;
 
 static enum rf_isolation isolation(void) { return rf_channel->settings.isolation; }
@@ -27,15 +28,28 @@ static bool is_in_vain(void) {
            (!rf_channel->finished && rf_channel->cut_short > 1 && rf_channel->steps >= MOST_STEPS_IN_VAIN);
 }
 
-/* Exits if the job is done. */
-static void plan_next(void) {
+static bool is_done(void) {
     bool searching = rf_channel->job == RF_JOB_SEARCH;
-    if (rf_channel->stop || (searching && (rf_channel->executions >= rf_channel->settings.runs || is_in_vain())))
+    return rf_channel->stop || (searching && (rf_channel->executions >= rf_channel->settings.runs || is_in_vain()));
+}
+
+/* Exits if the job is done, or the branch's part of it. */
+static void plan_next(void) {
+    if (is_done() || !(loop->plan = loop->chooser.begin(loop->chooser.state))) {
+        if (rf_is_branch()) rf_syscall(SYS_exit_group, 0);
         rf_worker_finish();
-    if (!(loop->plan = loop->chooser.begin(loop->chooser.state))) rf_worker_finish();
+    }
     loop->concluded = false;
     rf_results_begin();
     rf_count(&rf_channel->executions, 1);
+}
+
+static void undo_outside(const struct rf_outcome *outcome) {
+    if (rf_has_started() && rf_channel->job != RF_JOB_REPLAY) rf_os_undo();
+    if (outcome->ending == RF_ENDED_IN_FINDING) rf_overlay_check_room();
+    bool searches = rf_channel->job == RF_JOB_SEARCH || rf_channel->job == RF_JOB_TRIALS;
+    const char *notice = rf_overlay_end(searches && outcome->ending == RF_ENDED_NORMALLY);
+    if (notice) rf_worker_notify(notice);
 }
 
 static void conclude(const struct rf_outcome *outcome) {
@@ -43,11 +57,10 @@ static void conclude(const struct rf_outcome *outcome) {
     if (loop->chooser.end) loop->chooser.end(loop->chooser.state, outcome);
     /* After the search has read the edges of loaded libraries, which this unmaps; but before a finding is confirmed,
      * since that may need the execution's ports and file locks while this process waits. */
-    if (rf_has_started() && rf_channel->job != RF_JOB_REPLAY) rf_os_undo();
-    if (outcome->ending == RF_ENDED_IN_FINDING) rf_overlay_check_room();
-    bool searches = rf_channel->job == RF_JOB_SEARCH || rf_channel->job == RF_JOB_TRIALS;
-    const char *notice = rf_overlay_end(searches && outcome->ending == RF_ENDED_NORMALLY);
-    if (notice) rf_worker_notify(notice);
+    if (rf_is_branch())
+        rf_os_undo_branch();
+    else
+        undo_outside(outcome);
     rf_send_results(outcome);
     loop->concluded = true;
 }
@@ -70,6 +83,7 @@ static void spawn_executions(void) {
 }
 
 static void cannot_rewind(const char *cause) {
+    if (rf_is_branch()) rf_cut(false);
     if (isolation() == RF_ISOLATION_REWIND) rf_worker_leave(RF_MESSAGE_DESCEND, "%s", cause);
 }
 
@@ -88,6 +102,35 @@ static void start(void) {
     rf_begin(loop->chooser, loop->plan);
 }
 
+static void run_branch(struct rf_chooser (*create)(void *argument), void *argument) {
+    struct rf_chooser chooser = create(argument);
+    loop = rf_keep(sizeof *loop);
+    *loop = (struct loop){chooser, .fibers = true};
+    rf_results_branch();
+    if (rf_checkpoint()) rf_syscall(SYS_exit_group, NO_CHECKPOINT);
+    plan_next();
+    rf_take_over(chooser, loop->plan);
+}
+
+/* A program that is listed by its outputs has written some already. */
+static enum rf_branching branch(struct rf_chooser (*create)(void *argument), void *argument) {
+    if (loop->cannot_branch || rf_channel->settings.outcomes || !rf_os_can_branch()) return RF_CANNOT_BRANCH;
+    if (is_done()) return RF_BRANCHED;
+    int status;
+    uint64_t beats = rf_channel->heartbeat;
+    bool bypassed = rf_bypass(true);
+    enum rf_spawned spawned = rf_spawn_branch(&status);
+    if (spawned == RF_IN_CHILD) run_branch(create, argument);
+    rf_bypass(bypassed);
+    if (spawned == RF_IN_CHILD) return RF_IN_BRANCH;
+    if (rf_channel->leaving) rf_syscall(SYS_exit_group, 0);
+    rf_results_resume(beats);
+    if (spawned == RF_CHILD_ENDED && WIFSIGNALED(status))
+        rf_worker_leave(RF_MESSAGE_DESCEND, "an execution was killed by signal %d", WTERMSIG(status));
+    loop->cannot_branch = spawned == RF_SPAWN_FAILED || status;
+    return loop->cannot_branch ? RF_CANNOT_BRANCH : RF_BRANCHED;
+}
+
 /* With no choice to make, one execution is all there are. */
 static _Noreturn void end_without_start(const struct rf_outcome *outcome) {
     if (isolation() != RF_ISOLATION_FRESH) plan_next();
@@ -102,7 +145,7 @@ static _Noreturn void end_without_start(const struct rf_outcome *outcome) {
 __attribute__((noreturn)) static void end(const struct rf_outcome *outcome) {
     if (!rf_has_started()) end_without_start(outcome);
     conclude(outcome);
-    if (rf_is_spawned()) rf_syscall(SYS_exit_group, 0);
+    if (rf_is_spawned() && !rf_is_branch()) rf_syscall(SYS_exit_group, 0);
     rf_restore();
 }
 
@@ -110,6 +153,7 @@ void rf_loop_provide(struct rf_host *host) {
     host->start = start;
     host->end = end;
     host->cannot_rewind = cannot_rewind;
+    host->branch = branch;
 }
 
 void rf_loop_begin(struct rf_chooser chooser, bool fibers) {

@@ -14,7 +14,8 @@
 enum { LONGEST_OUTCOME = 1 << 20, SLACK_BEATS = 50 };
 
 static RF_WORKER struct results {
-    uint64_t first_beat; /* of this execution */
+    uint64_t first_beat;                 /* of this execution */
+    uint64_t beats_before, steps_before; /* the branch that it is in */
     bool save_requested, outcomes_overflowed;
     uint64_t outcome_hashes[RF_MAX_OUTCOMES];
 } *results;
@@ -22,9 +23,19 @@ static RF_WORKER struct results {
 void rf_results_init(void) { results = rf_keep(sizeof *results); }
 void rf_request_save(void) { results->save_requested = true; }
 
-void rf_results_begin(void) { results->first_beat = rf_channel->heartbeat; }
+void rf_results_begin(void) { results->first_beat = rf_channel->heartbeat - results->beats_before; }
 static uint64_t beats(void) { return rf_channel->heartbeat - results->first_beat; }
 bool rf_is_far_longer(void) { return beats() > 2 * rf_channel->longest_beats + SLACK_BEATS; }
+
+void rf_results_branch(void) {
+    uint64_t before = beats();
+    rf_results_init();
+    results->beats_before = before;
+    results->steps_before = rf_steps_taken();
+    rf_results_begin();
+}
+
+void rf_results_resume(uint64_t heartbeat) { results->first_beat += rf_channel->heartbeat - heartbeat; }
 
 bool rf_is_ignored(uint64_t signature) {
     for (uint32_t i = 0; i < rf_channel->ignored_count; i++)
@@ -93,28 +104,37 @@ static void note_last_place(const struct rf_thread *thread) {
 
 /* A chooser drops executions that others cover, and the campaign's end cuts off one that is as long as the rest. */
 static bool may_never_end(const struct rf_outcome *outcome) {
+    if (outcome->cut) return outcome->is_first_cut;
     return outcome->ending == RF_ENDED_ABANDONED && !outcome->dropped && (!rf_is_giving_up() || rf_is_far_longer());
 }
 
 static void send_unended(const struct rf_outcome *outcome) {
-    rf_channel->unended = (struct rf_unended_facts){
-        outcome->steps, rf_place_of_threads(), rf_site(rf_running()->actor.op.site)->id, rf_some_thread_sleeps_long()};
+    rf_channel->unended = (struct rf_unended_facts){.steps = outcome->steps,
+                                                    .place = rf_place_of_threads(),
+                                                    .site = rf_site(rf_running()->actor.op.site)->id,
+                                                    .counted_steps = outcome->counted_steps,
+                                                    .is_first_cut = outcome->is_first_cut,
+                                                    .has_sleeper = rf_some_thread_sleeps_long()};
     rf_show_schedule(outcome->schedule, rf_found_room);
     rf_worker_send(RF_MESSAGE_UNENDED);
 }
 
 void rf_send_results(const struct rf_outcome *outcome) {
-    bool ended = outcome->ending != RF_ENDED_ABANDONED;
+    /* A failure under a fast clock may be the clock's doing. */
+    bool hurried = outcome->schedule->hurried, abandoned = outcome->ending == RF_ENDED_ABANDONED;
+    bool ended = hurried ? outcome->ending == RF_ENDED_NORMALLY : !abandoned;
     rf_channel->stuck = false;
-    rf_count(&rf_channel->steps, outcome->steps);
+    rf_count(&rf_channel->steps, outcome->steps - results->steps_before);
     rf_count(&rf_channel->finished, ended);
-    rf_count(&rf_channel->cut_short, !ended && outcome->steps >= rf_channel->settings.max_steps);
+    rf_count(&rf_channel->hurried, ended && hurried);
+    rf_count(&rf_channel->abandoned, outcome->cut);
+    rf_count(&rf_channel->cut_short, abandoned && outcome->counted_steps >= rf_channel->settings.max_steps);
     if (ended) rf_channel->longest_beats = RF_MAX(rf_channel->longest_beats, beats());
-    if (!ended && !outcome->dropped) note_last_place(rf_running());
+    if (abandoned && !outcome->dropped && !outcome->cut) note_last_place(rf_running());
     rf_channel->most_threads = RF_MAX(rf_channel->most_threads, rf_thread_count());
     if (!rf_channel->instrumented_threads) rf_channel->instrumented_threads = rf_threads_are_instrumented();
     if (rf_channel->job == RF_JOB_REPLAY) conclude_replay(outcome);
-    if (rf_channel->job == RF_JOB_SHRINK) return;
+    if (rf_channel->job == RF_JOB_SHRINK || rf_channel->job == RF_JOB_UNHURRY) return;
 
     if (rf_channel->settings.outcomes) note_outcome(outcome);
     if (results->save_requested) {

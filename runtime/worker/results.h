@@ -10,6 +10,11 @@
 void rf_results_init(void);
 void rf_results_begin(void); /* of each execution */
 
+/* In a new branch, whose executions are as old as the one that it left; and in that one afterwards, given the
+ * heartbeat from before. */
+void rf_results_branch(void);
+void rf_results_resume(uint64_t heartbeat);
+
 /* Whether this execution has taken much more time than any that ended. */
 bool rf_is_far_longer(void);
 

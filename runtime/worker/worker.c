@@ -43,12 +43,19 @@ static bool prompt(const char *text, char *line, size_t size) {
     return !rf_channel->stop;
 }
 
+static bool may_hurry(void) { return !rf_channel->honest; }
+static bool is_stopping(void) { return rf_channel->stop; }
+
 static struct rf_chooser make_chooser(struct rf_chooser (*trials)(void)) {
-    static RF_WORKER struct rf_search_link link = {NULL, receive, publish, prompt, rf_request_save};
+    static RF_WORKER struct rf_search_link link = {NULL,      receive,    publish, prompt, rf_request_save,
+                                                   may_hurry, is_stopping};
     link.coverage = &rf_channel->coverage;
     switch (rf_channel->job) {
-    case RF_JOB_SEARCH: return rf_search_create(&rf_channel->settings, &link);
-    case RF_JOB_SHRINK: return rf_shrink_create(&rf_channel->settings, &rf_channel->given, show_improvement);
+    case RF_JOB_SEARCH: return rf_campaign_create(&rf_channel->settings, &link);
+    case RF_JOB_SHRINK:
+        return (rf_channel->given.stretch_count ? rf_deep_shrink_create : rf_shrink_create)(
+            &rf_channel->settings, &rf_channel->given, show_improvement);
+    case RF_JOB_UNHURRY: return rf_unhurry_create(&rf_channel->settings, &rf_channel->given, show_improvement);
     case RF_JOB_TRIALS: return trials();
     default: return rf_replay_create(&rf_channel->given);
     }

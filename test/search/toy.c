@@ -75,6 +75,15 @@ static _Noreturn void finish(enum rf_ending how, enum rf_finding_kind kind) {
 
 void rf_abandon(void) { finish(RF_ENDED_ABANDONED, RF_NO_FINDING); }
 
+/* The toy has no long executions, and never pauses. */
+void rf_give_up(void) { abort(); }
+void rf_cut(bool is_first) { (void)is_first, abort(); }
+void rf_coast(const struct rf_stretch *stretch) { (void)stretch, abort(); }
+void rf_take_over(struct rf_chooser chooser, const struct rf_plan *plan) { (void)chooser, (void)plan, abort(); }
+enum rf_branching rf_branch(struct rf_chooser (*create)(void *), void *argument) {
+    (void)create, (void)argument, abort();
+}
+
 static void announce(struct thread *thread, enum rf_op_kind kind, uintptr_t address) {
     static const uint64_t never = 0;
     uint32_t site = 1 + thread->pc;

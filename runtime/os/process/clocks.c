@@ -49,7 +49,7 @@ uint64_t rf_clock_value(struct rf_named_clock clock) {
     uint64_t worked = rf_time.now - rf_time.idle - rf_time.skipped;
     if (!clock.thread || !rf_is_threaded()) return worked;
     struct rf_task *task = rf_task_of(clock.thread);
-    return RF_MIN(worked, task->time_apart_from_steps + (uint64_t)STEP * clock.thread->actor.steps);
+    return RF_MIN(worked, task->time_apart_from_steps + (uint64_t)STEP * rf_steps_of(clock.thread));
 }
 
 int rf_show_clock(struct rf_thread *self, clockid_t id, struct timespec *time) {
@@ -60,10 +60,10 @@ int rf_show_clock(struct rf_thread *self, clockid_t id, struct timespec *time) {
     }
     int error = rf_find_clock(self, id, RF_CLOCK_IS_READ, &clock);
     if (error) return error;
-    uint64_t before = rf_time.now, others_steps = rf_steps_taken() - self->actor.steps;
+    uint64_t before = rf_time.now, others_steps = rf_steps_taken() - rf_steps_of(self);
     rf_read_clock(self, clock.counts_work ? CLOCK_MONOTONIC : id, time);
     if (!clock.counts_work) return 0;
-    if (rf_is_threaded() && rf_steps_taken() - self->actor.steps == others_steps)
+    if (rf_is_threaded() && rf_steps_taken() - rf_steps_of(self) == others_steps)
         rf_task_of(self)->time_apart_from_steps += rf_time.now - before;
     *time = rf_timespec(rf_clock_value(clock));
     return 0;

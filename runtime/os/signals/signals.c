@@ -297,10 +297,10 @@ bool rf_handle_signals(struct rf_thread *self) {
         if (is_ignored(info.si_signo)) continue;
         if (process.actions[info.si_signo].handler == SIG_DFL) rf_report_signal(self, info.si_signo, 0, 0);
         restart &= (process.actions[info.si_signo].flags & SA_RESTART) != 0;
-        uint32_t steps = self->actor.steps;
+        uint64_t steps = rf_steps_of(self);
         run_handler(self, &info, &(ucontext_t){0}, &signals_of(self)->last_sent);
         /* It may have taken a lock, so it must get to run inside critical sections that have no step. */
-        if (self->actor.steps != steps) rf_learn_point(RF_UNLOCK_POINT);
+        if (rf_steps_of(self) != steps) rf_learn_point(RF_UNLOCK_POINT);
     }
     return restart;
 }

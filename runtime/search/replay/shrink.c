@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* About a second. An execution also costs what undoing it does, in steps. */
-enum { BUDGET = 6000000, REWIND_COST = 100, FORK_COST = 4000, FRESH_COST = 10000 };
+enum { BUDGET = 6000000, LEAST_TRIES = 8, REWIND_COST = 100, FORK_COST = 4000, FRESH_COST = 10000 };
 enum { WITNESS_RUNS = 200, SEQUENTIAL_RUNS = 3000, SPARE = 1 << 14, SEARCH_BYTES = 16 << 20 };
 
 enum phase { MEASURING, WITNESSING, EDITING, SEQUENCING, DONE };
@@ -25,7 +25,7 @@ struct shrinker {
     struct rf_edits edits;
     enum phase phase;
     bool sequenced;
-    uint64_t spent, phase_budget, phase_runs, overhead;
+    uint64_t budget, spent, phase_budget, phase_runs, overhead;
     uint64_t early; /* timeouts in this execution */
 
     struct rf_schedule best, capacity;
@@ -83,7 +83,7 @@ static void start_search(struct shrinker *shrinker, enum phase phase, uint64_t r
     const struct rf_schedule *best = &shrinker->best;
     shrinker->phase = phase;
     shrinker->phase_runs = runs;
-    shrinker->phase_budget = shrinker->spent + BUDGET / 4;
+    shrinker->phase_budget = shrinker->spent + shrinker->budget / 4;
     shrinker->coverage.exhausted = false;
     search->plan.only_race = best->verdict.signature;
     search->plan.only_witnessed = phase == WITNESSING || best->verdict.witnessed;
@@ -100,7 +100,7 @@ static void start_search(struct shrinker *shrinker, enum phase phase, uint64_t r
 
 static void start_editing(struct shrinker *shrinker) {
     shrinker->phase = EDITING;
-    shrinker->phase_budget = shrinker->sequenced || !shrinker->cost[WEAK] ? BUDGET : BUDGET * 3 / 4;
+    shrinker->phase_budget = shrinker->sequenced || !shrinker->cost[WEAK] ? shrinker->budget : shrinker->budget * 3 / 4;
     shrinker->edits = (struct rf_edits){0};
 }
 
@@ -215,8 +215,9 @@ struct rf_chooser rf_shrink_create(const struct rf_settings *settings, const str
                          : settings->isolation == RF_ISOLATION_FORK ? FORK_COST
                                                                     : REWIND_COST;
     measure(schedule, 0, shrinker->cost);
+    shrinker->budget = RF_MAX((uint64_t)BUDGET, LEAST_TRIES * shrinker->cost[STEPS]);
     /* Each try at a timeout would take the whole of its limit. */
-    if (schedule->verdict.kind == RF_TIMEOUT || shrinker->cost[STEPS] > BUDGET / 2) {
+    if (schedule->verdict.kind == RF_TIMEOUT) {
         shrinker->phase = DONE;
         return rf_chooser_with(hooks, shrinker);
     }

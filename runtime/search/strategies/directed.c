@@ -27,7 +27,7 @@ static void *create(struct rf_search *search, size_t bytes) {
 static bool begin(void *self, struct rf_search *search) {
     struct directed *directed = self;
     struct rf_suspect *suspect = &directed->suspect;
-    if (search->settings->races != RF_RACES_OFF && !search->plan.only_race &&
+    if (search->settings->races != RF_RACES_OFF && !search->plan.only_race && !search->is_deep &&
         search->executions >= directed->next_lockset) {
         directed->next_lockset = search->executions * LOCKSET_SPACING;
         suspect->key_count = 0;

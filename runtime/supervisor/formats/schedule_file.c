@@ -12,10 +12,24 @@ enum { IDS_A_LINE = 6, THREADS_A_LINE = 20, INPUT_A_LINE = 72 };
 const char *rf_name_of_finding(enum rf_finding_kind kind) { return finding_names[kind]; }
 
 uint32_t rf_schedule_switches(const struct rf_schedule *schedule) {
-    uint32_t switches = 0;
-    for (uint32_t i = 1; i < schedule->turn_count; i++)
-        switches += schedule->turns[i].thread != schedule->turns[i - 1].thread;
+    uint32_t switches = 0, index = schedule->stretch_count;
+    struct rf_schedule window = rf_window_of(schedule, index);
+    if (index && !window.turn_count) window = rf_window_of(schedule, index - 1);
+    for (uint32_t i = 1; i < window.turn_count; i++) switches += window.turns[i].thread != window.turns[i - 1].thread;
     return switches;
+}
+
+static bool has_sound_stretches(const struct rf_schedule *schedule) {
+    struct rf_stretch next = {.turn_count = schedule->turn_count,
+                              .answer_count = schedule->answer_count,
+                              .point_count = schedule->point_count};
+    for (uint32_t i = schedule->stretch_count; i--; next = schedule->stretches[i]) {
+        const struct rf_stretch *stretch = &schedule->stretches[i];
+        if (stretch->turn_count > next.turn_count || stretch->answer_count > next.answer_count ||
+            stretch->point_count > next.point_count)
+            return false;
+    }
+    return schedule->stretch_count || !schedule->hurried;
 }
 
 bool rf_schedule_is_sound(const struct rf_schedule *schedule) {
@@ -27,8 +41,8 @@ bool rf_schedule_is_sound(const struct rf_schedule *schedule) {
         const struct rf_answer *answer = &schedule->answers[i];
         if (answer->thread >= schedule->thread_count || answer->kind >= RF_QUESTION_KIND_COUNT) return false;
     }
-    return schedule->thread_count && (unsigned)schedule->verdict.kind < RF_FINDING_KIND_COUNT &&
-           schedule->abstract.count <= RF_MAX_CONSTRAINTS;
+    return has_sound_stretches(schedule) && schedule->thread_count &&
+           (unsigned)schedule->verdict.kind < RF_FINDING_KIND_COUNT && schedule->abstract.count <= RF_MAX_CONSTRAINTS;
 }
 
 void rf_put_constraint(FILE *out, const struct rf_constraint *constraint) {
@@ -73,17 +87,28 @@ static void put_input(FILE *out, struct rf_bytes input) {
     } while (input.size);
 }
 
+static void put_window(FILE *out, const struct rf_schedule *window) {
+    for (uint32_t i = 0; i < window->turn_count; i++)
+        fprintf(out, "run T%u %u\n", window->turns[i].thread, window->turns[i].steps);
+    for (uint32_t i = 0; i < window->answer_count; i++) {
+        const struct rf_answer *answer = &window->answers[i];
+        fprintf(out, "answer T%u %u %s %u\n", answer->thread, answer->step, question_names[answer->kind],
+                answer->value);
+    }
+}
+
 static void put_choices(FILE *out, const struct rf_schedule *schedule) {
     for (uint32_t i = 1; i < schedule->thread_count; i++) {
         bool last = i + 1 == schedule->thread_count || i % THREADS_A_LINE == 0;
         fprintf(out, "%s T%u%s", (i - 1) % THREADS_A_LINE ? "" : "parents", schedule->parents[i], last ? "\n" : "");
     }
-    for (uint32_t i = 0; i < schedule->turn_count; i++)
-        fprintf(out, "run T%u %u\n", schedule->turns[i].thread, schedule->turns[i].steps);
-    for (uint32_t i = 0; i < schedule->answer_count; i++) {
-        const struct rf_answer *answer = &schedule->answers[i];
-        fprintf(out, "answer T%u %u %s %u\n", answer->thread, answer->step, question_names[answer->kind],
-                answer->value);
+    for (uint32_t i = 0;; i++) {
+        struct rf_schedule window = rf_window_of(schedule, i);
+        put_window(out, &window);
+        if (i == schedule->stretch_count) break;
+        const struct rf_stretch *stretch = &schedule->stretches[i];
+        fprintf(out, "coast %" PRIu64 " %" PRIu64 " %" PRIx64 " %u %" PRIx64 " %u\n", stretch->after, stretch->steps,
+                stretch->seed, stretch->hurry, stretch->place, stretch->point_count);
     }
     for (uint32_t i = 0; i < schedule->abstract.count; i++) {
         fputs("reads-from", out);
@@ -148,6 +173,18 @@ static void next_verdict(struct rf_scanner *scanner, struct rf_verdict *verdict)
     if (verdict->witnessed) next_name(scanner, (const char *[]){"witnessed"}, 1);
 }
 
+static struct rf_stretch next_stretch(struct rf_scanner *scanner, const struct rf_schedule *before) {
+    struct rf_stretch stretch = {.turn_count = before->turn_count, .answer_count = before->answer_count};
+    stretch.after = rf_next_count(scanner);
+    stretch.steps = rf_next_count(scanner);
+    stretch.seed = rf_next_id(scanner);
+    stretch.hurry = rf_next_number(scanner, "");
+    stretch.place = rf_next_id(scanner);
+    stretch.point_count = rf_next_number(scanner, "");
+    if (stretch.point_count > before->point_count) scanner->failed = true;
+    return stretch;
+}
+
 static void parse_choice(struct rf_scanner *scanner, struct rf_pool *pool, struct rf_bytes key,
                          struct rf_schedule *to) {
     if (rf_bytes_are(key, "run")) {
@@ -160,6 +197,8 @@ static void parse_choice(struct rf_scanner *scanner, struct rf_pool *pool, struc
         answer.kind = next_name(scanner, question_names, RF_COUNT(question_names));
         answer.value = rf_next_number(scanner, "");
         RF_POOL_APPEND(pool, to->answers, to->answer_count, answer);
+    } else if (rf_bytes_are(key, "coast")) {
+        RF_POOL_APPEND(pool, to->stretches, to->stretch_count, next_stretch(scanner, to));
     } else if (rf_bytes_are(key, "parents")) {
         while (rf_has_word(scanner)) RF_POOL_APPEND(pool, to->parents, to->thread_count, rf_next_number(scanner, "T"));
     } else if (rf_bytes_are(key, "points")) {

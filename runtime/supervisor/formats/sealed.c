@@ -72,6 +72,8 @@ struct rf_bytes rf_next_bytes(struct rf_scanner *scanner, struct rf_pool *pool) 
 
 uint64_t rf_next_id(struct rf_scanner *scanner) { return parse_digits(scanner, rf_next_word(scanner), 16); }
 
+uint64_t rf_next_count(struct rf_scanner *scanner) { return parse_digits(scanner, rf_next_word(scanner), 10); }
+
 uint32_t rf_next_number(struct rf_scanner *scanner, const char *prefix) {
     struct rf_bytes word = rf_next_word(scanner);
     size_t skip = strlen(prefix);

@@ -35,6 +35,7 @@ struct rf_bytes rf_next_word(struct rf_scanner *scanner);                       
 struct rf_bytes rf_next_bytes(struct rf_scanner *scanner, struct rf_pool *pool); /* undoes rf_put_word */
 uint64_t rf_next_id(struct rf_scanner *scanner);                                 /* hexadecimal */
 uint32_t rf_next_number(struct rf_scanner *scanner, const char *prefix);         /* decimal */
+uint64_t rf_next_count(struct rf_scanner *scanner);                              /* decimal */
 
 /* Null, or the scanner's failure in the words of rf_unseal. */
 const char *rf_scanner_error(const struct rf_scanner *scanner, struct rf_pool *pool);

@@ -110,7 +110,11 @@ void rf_render_json(FILE *out, const struct rf_summary *summary) {
     put_count(out, "suppressed", summary->suppressed);
     put_count(out, "finished", summary->finished);
     put_count(out, "cut_short", summary->cut_short);
+    put_count(out, "abandoned", summary->abandoned);
+    put_count(out, "hurried", summary->hurried);
     put_count(out, "steps", summary->steps);
+    put_count(out, "pass_steps", summary->coverage.length.steps);
+    put_count(out, "pass_steps_searched", rf_steps_searched(&summary->coverage.length));
     put_count(out, "threads", summary->most_threads);
     put_count(out, "confirm_executions", summary->confirm_executions);
     put_time(out, "confirm_seconds", summary->confirm_time);

@@ -39,6 +39,7 @@ struct rf_summary {
     const char *error;      /* why rf could not do its job */
     uint64_t seed, time;
     uint64_t executions, finished, cut_short, steps;
+    uint64_t abandoned, hurried;               /* cut at a horizon; finished under a fast clock */
     uint64_t confirm_executions, confirm_time; /* of shrinking and confirming, which the above leave out */
     uint64_t unconfirmed, suppressed, given_up;
     uint32_t most_threads;

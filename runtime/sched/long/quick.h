@@ -1,0 +1,85 @@
+/* quick.h: short cuts for the commonest operations of a stretch. They announce nothing and keep no history.
+ *
+ * Invariant: a short cut leaves all that bears on the rest of the execution as the usual way would, since a replay
+ * takes the usual way while it traces. Where that is not plain, it declines before it has changed anything.
+ */
+#ifndef RF_SCHED_LONG_QUICK_H
+#define RF_SCHED_LONG_QUICK_H
+
+#include "memory/race.h"
+#include "model/history.h"
+#include "sched/access.h"
+#include "sched/long/coast.h"
+#include "sched/storage.h"
+
+/* The location, if it is known and nothing about it or the thread needs care. */
+RF_INLINE struct rf_location *rf_quick_location(const struct rf_thread *self, uintptr_t address) {
+    const uint64_t *cells = rf_cached_cells(address);
+    const struct rf_word *word = cells ? rf_word_of(cells) : NULL;
+    if (!word || word->racy_bytes || word->overwritten_bytes || rf_world.store_pending || rf_world.watches_pages ||
+        rf_is_foreign(self, address))
+        return NULL;
+    struct rf_location *location = word->locations;
+    while (location && location->address != address) location = location->next;
+    return location;
+}
+
+RF_INLINE uint64_t rf_place_of(const struct rf_thread *self, uint32_t site) {
+    return rf_combine(self->calls.top->context, rf_site(site)->id);
+}
+
+/* Takes the thread's next step, unless there is more to it than counting. */
+RF_INLINE bool rf_quick_step(struct rf_thread *self, uint64_t place) {
+    uint64_t then = rf_time.now + rf_step_duration();
+    if (!rf_burst_goes_on(self, place) || self->run.starter || self->run.signalled || self->cancel.pending ||
+        (rf_time.first && rf_time.first->deadline <= then))
+        return false;
+    rf_time.now = then;
+    rf_charge_step(self);
+    return true;
+}
+
+/* Checks and records the access, of at most a word, that an operation makes. */
+RF_INLINE void rf_quick_access(struct rf_thread *self, struct rf_word *word, uintptr_t address, size_t size,
+                               enum rf_access_class class, uint32_t site) {
+    rf_renew_budget();
+    rf_world.operations++;
+    rf_check_storage(self, address, size, class == RF_ATOMIC_WRITE, site);
+    uint64_t cell =
+        rf_cell(self->view.now.epoch, rf_where(&self->calls, site), class) | rf_bytes_in_word(address, size);
+    const struct rf_cell_list *list = &word->lists[class];
+    if (!list->count || list->cells[list->count - 1] != cell) rf_record_in_word(&self->view, word, address, cell);
+}
+
+/* In place of rf_atomic_begin. If it has not declined, it sets `*written` to what rf_quick_end needs, or null. */
+RF_INLINE bool rf_quick_atomic(struct rf_thread *self, uintptr_t address, size_t size, const void *expected,
+                               uint32_t how, uint32_t site, struct rf_history **written) {
+    struct rf_location *location = rf_quick_location(self, address);
+    struct rf_history *history = location ? location->histories : NULL;
+    if (!history || history->size != size || address % 8 + size > 8 || history->overlapped || history->overwritten)
+        return false;
+    struct rf_store *store = history->stores[0];
+    uint64_t value = rf_peek((const void *)address, size);
+    if (value != rf_peek(store->value, size) || !rf_quick_step(self, rf_place_of(self, site))) return false;
+
+    enum rf_atomic_kind kind = how & 0xff;
+    bool fails = kind >= RF_ATOMIC_CAS && value != rf_peek(expected, size);
+    struct rf_atomic atomic = {&self->view, history, RF_MIN(how >> (fails ? 16 : 8) & 0xff, RF_SEQ_CST),
+                               .reads = kind != RF_ATOMIC_STORE, .writes = kind != RF_ATOMIC_LOAD && !fails};
+    rf_acquire_from(&atomic, store);
+    rf_quick_access(self, location->word, address, size, atomic.writes ? RF_ATOMIC_WRITE : RF_ATOMIC_READ, site);
+    *written = atomic.writes ? history : NULL;
+    if (!atomic.writes) return true;
+    rf_release_in_place(&atomic);
+    rf_refresh(self);
+    return true;
+}
+
+static inline void rf_quick_end(struct rf_thread *self, struct rf_history *written) {
+    uint64_t value = rf_peek((const void *)written->address, written->size);
+    if (value == rf_peek(written->stores[0]->value, written->size)) return;
+    memcpy(written->stores[0]->value, &value, sizeof value); /* there is room for a word */
+    rf_note_effect(self);
+}
+
+#endif

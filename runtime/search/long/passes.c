@@ -1,0 +1,287 @@
+/* passes.c: the chooser of a campaign. It leaves a short program to the search, and takes a long one in rounds.
+ *
+ * A round searches windows at the start, and then makes a pass: an execution that coasts to the end. Where something
+ * new begins on the way, the pass waits while a branch searches windows from there. It pays for those out of what it
+ * has saved by coasting, so a place that was dear to reach gets much, and the pass still ends in a bounded time.
+ *
+ * Invariant: a program counts as long only on evidence, and as short again on evidence. Nothing depends on the clock.
+ */
+#include "search/long/windows.h"
+
+enum {
+    FIRST_CUT = 48 * RF_MILLI_WORK,   /* for an execution before which none has ended */
+    LONG = 2 * RF_MILLI_WORK,         /* for the median of those that have */
+    WHOLE_FIRST = 96 * RF_MILLI_WORK, /* the search of whole executions may yet be quick */
+    MOST_WHOLE_STEPS = 1 << 22,       /* their schedules take memory */
+    MOST_WHOLE_WORK = 1024 * RF_MILLI_WORK,
+    ROUND = 64 * RF_MILLI_WORK,
+    MOST_OPENING = 384 * RF_MILLI_WORK,
+    LEAST_OPENING = 256, /* executions */
+    BRANCH_WORK = 3 * RF_MILLI_WORK,
+    MOST_PASS_WINDOWS = 2048,
+    FIRST_HURRY = 4,
+};
+
+enum kind { WHOLE, WINDOW, PASS };
+
+/* What a branch is given, and leaves. */
+struct branch {
+    struct rf_pause origin;
+    uint64_t seed, budget, spent, reach, classes;
+};
+
+struct passes {
+    struct rf_search *search;
+    struct rf_extent extent;
+    struct rf_windows start;
+    enum kind kind; /* of this execution */
+    bool is_long;
+    uint64_t median_work, whole_spent, whole_allowed;
+    uint64_t whole_work; /* what a whole execution would cost, or 0 if none can be afforded */
+    uint64_t start_allowed;
+    uint32_t count; /* of passes begun */
+
+    struct pass {
+        struct rf_stretch stretch;
+        uint64_t limit, earned_at; /* in work */
+        uint64_t for_news, for_routine;
+        uint64_t searched, searched_to, places; /* the first two in steps */
+        uint64_t branch_work;
+        uint32_t windows;
+        bool has_windows;
+    } pass;
+    struct branch branch;
+};
+
+static struct passes *passes_of(void *search) { return ((struct rf_search *)search)->owner; }
+
+/* A branch. */
+
+static RF_WORKER struct passes *parent; /* of the branch that this process is */
+
+static void pass_on(const struct rf_corpus_entry *entry) {
+    const struct rf_search_link *link = parent->search->link;
+    if (entry->point && rf_search_add_point(parent->search, entry->point)) link->publish(entry);
+}
+
+static const struct rf_plan *begin_in_branch(void *search) {
+    struct rf_windows *windows = ((struct rf_search *)search)->owner;
+    return windows->spent >= parent->branch.budget || rf_windows_are_spent(windows) ? NULL : rf_windows_begin(windows);
+}
+
+static void pause_in_branch(void *search, const struct rf_pause *pause) {
+    rf_windows_pause(((struct rf_search *)search)->owner, pause);
+}
+
+static void end_in_branch(void *search, const struct rf_outcome *outcome) {
+    struct rf_windows *windows = ((struct rf_search *)search)->owner;
+    rf_windows_end(windows, outcome);
+    parent->branch.spent = windows->spent;
+    parent->branch.reach = windows->reach;
+    parent->branch.classes = windows->search->classes.count;
+}
+
+static struct rf_chooser create_branch(void *argument) {
+    struct passes *passes = parent = argument;
+    const struct rf_search *main = passes->search;
+    struct rf_settings settings = *main->settings;
+    settings.seed = passes->branch.seed;
+    struct rf_search *search =
+        rf_branch_search(&settings, (struct rf_search_link){.publish = pass_on}, main->points, main->point_count);
+    struct rf_windows *windows = search->owner = rf_keep(sizeof *windows);
+    *windows = (struct rf_windows){search, &passes->extent, .origin = passes->branch.origin};
+    return rf_search_chooser(search, begin_in_branch, pause_in_branch, end_in_branch);
+}
+
+/* A pass. */
+
+static void pause_campaign(void *search, const struct rf_pause *pause);
+
+static void note_searched(struct passes *passes, uint64_t from, uint64_t steps) {
+    struct pass *pass = &passes->pass;
+    pass->searched += RF_MAX(from + steps, pass->searched_to) - RF_MAX(from, pass->searched_to);
+    pass->searched_to = RF_MAX(pass->searched_to, from + steps);
+    pass->places++;
+}
+
+static void note_length(const struct passes *passes, uint64_t steps) {
+    const struct pass *pass = &passes->pass;
+    struct rf_length *length = &passes->search->link->coverage->length;
+    uint64_t searched = pass->searched - RF_MIN(pass->searched, pass->searched_to - RF_MIN(steps, pass->searched_to));
+    length->steps = RF_MAX(length->steps, steps);
+    length->searched = RF_MAX(length->searched, searched);
+    length->places = RF_MAX(length->places, pass->places);
+}
+
+/* The first is the quickest way to an end. Later ones vary, hurry later, and every other one has windows of its own. */
+static const struct rf_plan *begin_pass(struct passes *passes) {
+    static const uint8_t hurries[] = {FIRST_HURRY, 1, 6, 2, 8, 3, 5, 10};
+    struct rf_search *search = passes->search;
+    uint32_t count = passes->count++;
+    uint32_t hurry = search->link->may_hurry() ? hurries[count % RF_COUNT(hurries)] : 0;
+    uint64_t seed = rf_random(&search->sampler.rng);
+    passes->pass = (struct pass){.stretch = {.steps = UINT64_MAX, .seed = count ? seed : seed << 6, .hurry = hurry},
+                                 .limit = rf_extent_limit(&passes->extent, hurry),
+                                 .for_news = count ? ROUND : ROUND / 2,
+                                 .has_windows = count % 2};
+    note_searched(passes, 0, passes->start.reach);
+    passes->extent.executions++;
+    rf_search_begin_pass(search);
+    search->plan.horizon = 1;
+    return &search->plan;
+}
+
+/* What it does shows in the checks at the end. */
+static void open_window(struct passes *passes, const struct rf_pause *pause) {
+    struct rf_search *search = passes->search;
+    struct pass *pass = &passes->pass;
+    uint64_t steps = (uint64_t)32 << rf_below(&search->sampler, 7);
+    pass->windows++;
+    note_searched(passes, pause->steps, steps);
+    rf_sampler_begin(&search->sampler, &search->plan, steps);
+    search->plan.horizon = steps + 1;
+    pass->stretch.seed += 1 << 6;
+    rf_take_over(rf_search_chooser(search, NULL, pause_campaign, NULL), &search->plan);
+}
+
+static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
+    struct pass *pass = &passes->pass;
+    if (pause->reason == RF_AT_HORIZON) return rf_coast(&pass->stretch);
+    note_length(passes, pause->steps);
+    rf_extent_watch(&passes->extent, pause, pass->limit);
+    /* Until one has ended, the verdict waits for the pass. */
+    uint64_t coasted = pause->work - pass->earned_at, earned = passes->extent.shortest_pass ? 3 * coasted : coasted / 2;
+    pass->earned_at = pause->work;
+    pass->for_news += earned - earned / 4;
+    pass->for_routine += earned / 4;
+    if (!pause->has_choice) return;
+
+    uint64_t *purse = pause->reason == RF_AT_NEW_PLACE ? &pass->for_news : &pass->for_routine;
+    uint64_t budget = *purse / 3, fee = BRANCH_WORK + pause->work / 256;
+    bool is_covered = pause->steps < passes->branch.origin.steps + 8 && pass->branch_work;
+    enum rf_branching branching = RF_BRANCHED;
+    if (budget >= 2 * fee && !is_covered) {
+        passes->branch = (struct branch){*pause, rf_random(&passes->search->sampler.rng), .budget = budget - fee};
+        branching = rf_branch(create_branch, passes);
+        if (branching == RF_IN_BRANCH) return;
+        *purse -= RF_MIN(*purse, passes->branch.spent + fee);
+        pass->branch_work += passes->branch.spent;
+        passes->search->classes_elsewhere += passes->branch.classes;
+        if (passes->branch.reach) note_searched(passes, pause->steps, passes->branch.reach);
+    }
+    bool wants_window =
+        branching == RF_CANNOT_BRANCH ||
+        (pass->has_windows && (pause->reason == RF_AT_NEW_PLACE || rf_one_in(&passes->search->sampler, 2)));
+    if (wants_window && pass->windows < MOST_PASS_WINDOWS) open_window(passes, pause);
+}
+
+static void note_median(struct passes *passes, uint64_t work) {
+    uint64_t *median = &passes->median_work;
+    *median = !*median ? work : work > *median ? *median + *median / 4 + 1 : *median - *median / 4;
+}
+
+static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
+    struct rf_extent *extent = &passes->extent;
+    rf_search_end_pass(passes->search, outcome);
+    rf_extent_note(extent, outcome);
+    note_length(passes, outcome->steps);
+    uint64_t earned = outcome->work + passes->pass.branch_work / 4 + ROUND;
+    passes->start_allowed = passes->start.spent + earned;
+    if (outcome->ending != RF_ENDED_NORMALLY) return;
+    extent->shortest_pass = RF_MIN(extent->shortest_pass - 1, outcome->work - 1) + 1;
+    if (outcome->schedule->hurried) {
+        passes->median_work = RF_MAX(passes->median_work, (uint64_t)FIRST_CUT);
+        return;
+    }
+    uint64_t whole = outcome->work + outcome->steps * (RF_CHOSEN_STEP_WORK - RF_COASTED_STEP_WORK);
+    note_median(passes, whole);
+    passes->whole_work = outcome->steps <= MOST_WHOLE_STEPS && whole <= MOST_WHOLE_WORK ? whole : 0;
+    /* The nearer to short it is, the more is left to whole executions. */
+    passes->whole_allowed += whole <= FIRST_CUT ? 2 * earned + passes->pass.branch_work : earned / 2;
+}
+
+/* The campaign. */
+
+static bool is_start_due(const struct passes *passes) {
+    const struct rf_windows *start = &passes->start;
+    if (passes->count) return start->spent < passes->start_allowed;
+    bool is_fruitful = start->executions < 2 * start->last_news + LEAST_OPENING || start->spent < ROUND;
+    return is_fruitful && start->spent < MOST_OPENING && !rf_windows_are_spent(start);
+}
+
+static enum kind next_kind(struct passes *passes) {
+    if (passes->median_work) {
+        passes->is_long = passes->median_work > LONG && (passes->is_long || passes->whole_spent > WHOLE_FIRST);
+        passes->search->link->coverage->length.is_short |= passes->median_work < FIRST_CUT / 4;
+    }
+    if (!passes->is_long) return WHOLE;
+    bool is_last = passes->extent.executions + 1 >= passes->search->settings->runs;
+    if (is_last && !passes->extent.longest_work) return PASS;
+    if (is_start_due(passes)) return WINDOW;
+    return passes->whole_work && passes->whole_spent + passes->whole_work <= passes->whole_allowed ? WHOLE : PASS;
+}
+
+static const struct rf_plan *begin(void *search) {
+    struct passes *passes = passes_of(search);
+    passes->kind = next_kind(passes);
+    if (passes->kind == WINDOW) return rf_windows_begin(&passes->start);
+    if (passes->kind == PASS) return begin_pass(passes);
+    if (!rf_search_begin(search, 0)) return NULL;
+    passes->extent.executions++;
+    if (!passes->median_work) passes->search->plan.horizon_work = FIRST_CUT;
+    return &passes->search->plan;
+}
+
+/* An execution that has had no choice may be the only one there is. */
+static void pause_in_first(struct passes *passes, const struct rf_pause *pause) {
+    struct rf_search *search = passes->search;
+    if (!search->chose || search->plan.lockset) {
+        search->plan.horizon_work += FIRST_CUT / 8;
+        return;
+    }
+    passes->is_long = true;
+    if (passes->extent.executions < search->settings->runs) rf_cut(true);
+    passes->kind = PASS;
+    passes->pass =
+        (struct pass){.stretch = {.steps = UINT64_MAX, .hurry = search->link->may_hurry() ? FIRST_HURRY : 0}};
+    note_searched(passes, 0, pause->steps);
+    rf_coast(&passes->pass.stretch);
+}
+
+static void pause_campaign(void *search, const struct rf_pause *pause) {
+    struct passes *passes = passes_of(search);
+    if (passes->kind == WINDOW)
+        rf_windows_pause(&passes->start, pause);
+    else if (passes->kind == PASS)
+        pause_in_pass(passes, pause);
+    else
+        pause_in_first(passes, pause);
+}
+
+static void end(void *search, const struct rf_outcome *outcome) {
+    struct passes *passes = passes_of(search);
+    if (passes->kind == WINDOW) return rf_windows_end(&passes->start, outcome);
+    if (passes->kind == PASS) return end_pass(passes, outcome);
+    rf_search_end(search, outcome);
+    rf_extent_note(&passes->extent, outcome);
+    if (!outcome->cut) passes->whole_spent += outcome->work;
+    if (!passes->is_long) passes->whole_allowed = passes->whole_spent;
+    if (outcome->ending != RF_ENDED_NORMALLY) return;
+    note_median(passes, outcome->work);
+    if (passes->is_long) passes->search->link->coverage->length.wholes++;
+}
+
+/* These three take each choice of each execution themselves. */
+static bool wants_every_choice(const struct rf_settings *settings) {
+    return settings->strategy == RF_STRATEGY_SYSTEMATIC || settings->strategy == RF_STRATEGY_INTERACTIVE ||
+           *settings->stop_at;
+}
+
+struct rf_chooser rf_campaign_create(const struct rf_settings *settings, const struct rf_search_link *link) {
+    struct rf_chooser plain = rf_search_create(settings, link);
+    if (wants_every_choice(settings)) return plain;
+    struct rf_search *search = plain.state;
+    struct passes *passes = search->owner = rf_keep(sizeof *passes);
+    *passes = (struct passes){search, {.link = link}, .start = {search, .extent = &passes->extent}};
+    return rf_search_chooser(search, begin, pause_campaign, end);
+}

@@ -1,0 +1,131 @@
+/* windows.c: see windows.h. */
+#include "search/long/windows.h"
+
+enum {
+    NEAREST = 32, /* steps; each horizon is four times the one before */
+    REWIND_WORK = 8000,
+    WORK_A_STEP = 32 * RF_CHOSEN_STEP_WORK, /* allowed on average */
+    DULL_TO_SLOW = 16,
+    MOST_SLOWING = 4,
+    LEAST_TRIES = 48,
+    BRANCH_MEMORY = 16 << 20,
+    TIMES_LONGEST = 4,
+    SLACK = 512 * RF_MILLI_WORK,
+    MOST_DOUBLINGS = 16,
+};
+
+static uint64_t steps_of(uint32_t level) { return (uint64_t)NEAREST << 2 * level; }
+
+/* The one whose execution would be paid for first. One beyond the program's end adds nothing to the one before it. */
+static uint32_t next_level(const struct rf_windows *windows) {
+    uint32_t best = 0;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t level = 0; level < RF_HORIZONS; level++) {
+        uint64_t due = windows->horizons[level].due + steps_of(level) * RF_CHOSEN_STEP_WORK;
+        if (due < least) least = due, best = level;
+        if (steps_of(level) > windows->reach) break;
+    }
+    return best;
+}
+
+const struct rf_plan *rf_windows_begin(struct rf_windows *windows) {
+    struct rf_search *search = windows->search;
+    uint64_t steps = steps_of(windows->level = next_level(windows));
+    bool ends_before = windows->ended_steps && steps > windows->reach;
+    if (!rf_search_begin(search, ends_before ? windows->ended_steps : steps)) return NULL;
+    search->plan.horizon = steps + 1;
+    search->plan.horizon_work = steps * WORK_A_STEP + RF_MILLI_WORK;
+    windows->horizon.work = 0;
+    windows->executions++;
+    windows->extent->executions++;
+    return &search->plan;
+}
+
+/* One that has shown a new reads-from pair goes first. */
+static bool can_pay_for_end(struct rf_windows *windows, const struct rf_pause *pause) {
+    const struct rf_catalog *catalog = &windows->search->catalog;
+    uint64_t whole = windows->extent->shortest_pass, rest = whole - RF_MIN(whole, pause->work) + RF_MILLI_WORK / 16;
+    return whole && !windows->search->plan.lockset &&
+           windows->savings >= (catalog->pair_count > catalog->first_new_pair ? rest : 2 * rest);
+}
+
+void rf_windows_pause(struct rf_windows *windows, const struct rf_pause *pause) {
+    if (pause->reason != RF_AT_HORIZON) return rf_extent_watch(windows->extent, pause, windows->limit);
+    if (!can_pay_for_end(windows, pause)) rf_cut(false);
+    uint32_t hurry = windows->extent->link->may_hurry();
+    windows->horizon = *pause;
+    windows->limit = rf_extent_limit(windows->extent, hurry);
+    rf_coast(&(struct rf_stretch){
+        .steps = UINT64_MAX, .seed = rf_random(&windows->search->sampler.rng) << 4, .hurry = hurry});
+}
+
+void rf_windows_end(struct rf_windows *windows, const struct rf_outcome *outcome) {
+    struct rf_search *search = windows->search;
+    bool coasted = windows->horizon.work;
+    struct rf_schedule window = rf_window_of(outcome->schedule, windows->origin.stretch_count);
+    struct rf_outcome part = *outcome;
+    part.steps = (coasted ? windows->horizon.steps : outcome->steps) - windows->origin.steps;
+    part.schedule = &window;
+    rf_search_end(search, &part);
+    outcome->schedule->abstract = window.abstract;
+    rf_extent_note(windows->extent, outcome);
+
+    uint64_t work = (coasted ? windows->horizon.work : outcome->work) - windows->origin.work + REWIND_WORK;
+    uint64_t rest = coasted ? outcome->work - windows->horizon.work : 0;
+    windows->spent += work + rest;
+    windows->savings += work / 2;
+    windows->savings -= RF_MIN(windows->savings, rest);
+    windows->reach = RF_MAX(windows->reach, part.steps);
+    if (!coasted && outcome->ending == RF_ENDED_NORMALLY)
+        windows->ended_steps = RF_MAX(windows->ended_steps, part.steps);
+
+    struct rf_horizon *horizon = &windows->horizons[windows->level];
+    bool has_news = search->news.pairs || search->news.edges;
+    if (has_news) windows->last_news = windows->executions;
+    if (has_news || search->news.class) windows->last_class = windows->executions;
+    horizon->dull = windows->last_class == windows->executions ? 0 : horizon->dull + 1;
+    horizon->due += work << RF_MIN(horizon->dull / DULL_TO_SLOW, (uint32_t)MOST_SLOWING);
+}
+
+bool rf_windows_are_spent(const struct rf_windows *windows) {
+    return windows->executions >= 2 * windows->last_class + LEAST_TRIES;
+}
+
+uint64_t rf_extent_limit(const struct rf_extent *extent, uint32_t hurry) {
+    uint64_t before_hurry = hurry ? (uint64_t)RF_MILLI_WORK << hurry : 0;
+    if (!extent->longest_work) return 0;
+    return (TIMES_LONGEST * (extent->longest_work + before_hurry) + SLACK)
+           << RF_MIN(extent->given_up, (uint32_t)MOST_DOUBLINGS);
+}
+
+void rf_extent_watch(struct rf_extent *extent, const struct rf_pause *pause, uint64_t limit) {
+    if (pause->hurried && !extent->link->may_hurry()) rf_cut(false);
+    if (!limit) return;
+    bool is_stopping = extent->link->is_stopping();
+    if (is_stopping && pause->work <= limit / 2) rf_cut(false);
+    if (!is_stopping && pause->work <= limit) return;
+    extent->given_up++;
+    rf_give_up();
+}
+
+void rf_extent_note(struct rf_extent *extent, const struct rf_outcome *outcome) {
+    if (outcome->ending == RF_ENDED_NORMALLY) extent->longest_work = RF_MAX(extent->longest_work, outcome->work);
+}
+
+struct rf_search *rf_branch_search(const struct rf_settings *settings, struct rf_search_link link,
+                                   const uint64_t *points, uint32_t point_count) {
+    rf_keep_privately(BRANCH_MEMORY + (4 << 20));
+    struct {
+        struct rf_settings settings;
+        struct rf_search_link link;
+        struct rf_coverage coverage;
+    } *own = rf_keep(sizeof *own);
+    own->settings = *settings;
+    own->settings.search_memory = BRANCH_MEMORY;
+    own->link = link;
+    own->link.coverage = &own->coverage;
+    struct rf_search *search = rf_search_create(&own->settings, &own->link).state;
+    search->is_deep = true;
+    for (uint32_t i = 0; i < point_count; i++) rf_search_add_point(search, points[i]);
+    return search;
+}

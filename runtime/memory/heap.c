@@ -130,6 +130,10 @@ void *rf_heap_reuse(size_t size, size_t alignment, struct rf_origin origin) {
     return hand_out(take(&heap.set_aside[class], size, capacity, alignment), size, origin);
 }
 
+bool rf_heap_would_pass_on(unsigned class, uint32_t thread) {
+    return heap.set_aside[class] && heap.set_aside[class]->freed.thread != thread;
+}
+
 /* The last large block that starts at or before an address, or the first. */
 static struct rf_block *large_block_at(uintptr_t address) {
     uint32_t low = 0, high = heap.large_count;

@@ -41,6 +41,7 @@ unsigned rf_size_class(size_t size);
 /* The first frees a block of some class without quarantine, and the second takes the last of those, or is null. */
 void rf_heap_set_aside(const struct rf_block *block, struct rf_origin origin);
 void *rf_heap_reuse(size_t size, size_t alignment, struct rf_origin origin);
+bool rf_heap_would_pass_on(unsigned class, uint32_t thread); /* another thread freed the block that it would take */
 
 /* The block that holds an address of the heap, or else the nearest; false if none is near. */
 bool rf_heap_find(uintptr_t address, struct rf_block *block);

@@ -16,7 +16,7 @@
     X(RF_ASK_WAKE_UP, "spurious-wake")  /* 1: this wait ends without a signal */                                       \
     X(RF_ASK_WEAK_CAS, "spurious-fail") /* 1: this weak compare-and-swap fails */                                      \
     X(RF_ASK_DATA, "choose")            /* rf_choose */                                                                \
-    X(RF_ASK_REUSE, "heap-reuse")       /* 1: from now on, a freed block is the next of its size to be given out */    \
+    X(RF_ASK_REUSE, "heap-reuse")       /* 1: from now on, freed blocks come back at once; 2: only to their thread */  \
     X(RF_ASK_PHASE, "clock-phase")      /* 1, 2: the clocks stand just before a new second */                          \
     X(RF_ASK_TIMER, "timer")            /* 1: the thread is held until the next timer expires */
 

@@ -14,6 +14,7 @@
 
 static RF_PROCESS struct {
     enum { UNDECIDED, QUARANTINE, AT_ONCE } policy;
+    bool keeps_to_thread;   /* as in glibc's caches, a block comes back only to the thread that freed it */
     uint64_t freed_classes; /* a bit for each */
     struct rf_stamp *frees; /* by class: a free happens before the allocation that reuses its block */
 } reuse;
@@ -35,6 +36,10 @@ static void *take_freed(struct rf_thread *self, size_t size, size_t alignment, s
     }
     if (reuse.policy != AT_ONCE || !is_program_allocating(self)) return NULL;
     rf_use(self, rf_resource(RF_FREE_BLOCKS, class), RF_CHANGES);
+    if (rf_heap_would_pass_on(class, self->actor.id)) {
+        if (reuse.keeps_to_thread) return NULL;
+        rf_learn_for_later(RF_THREAD_CACHE_POINT);
+    }
     void *block = rf_heap_reuse(size, alignment, origin);
     if (!block) return NULL;
     rf_acquire_by_chance(&self->view, &reuse.frees[class]);
@@ -61,7 +66,9 @@ static bool comes_back_at_once(struct rf_thread *self, const struct rf_block *bl
     if (class == RF_NO_CLASS || !rf_in_zone(block->address, RF_ZONE_HEAP)) return false;
     reuse.freed_classes |= (uint64_t)1 << class;
     if (reuse.policy == UNDECIDED && rf_is_point(RF_HEAP_REUSE_POINT)) {
-        reuse.policy = rf_ask_among(self, RF_ASK_REUSE, 2) ? AT_ONCE : QUARANTINE;
+        uint32_t answer = rf_ask_among(self, RF_ASK_REUSE, rf_is_point(RF_THREAD_CACHE_POINT) ? 3 : 2);
+        reuse.policy = answer ? AT_ONCE : QUARANTINE;
+        reuse.keeps_to_thread = answer == 2;
         if (reuse.policy == AT_ONCE) reuse.frees = rf_alloc(RF_SIZE_CLASSES * sizeof *reuse.frees);
     }
     return reuse.policy == AT_ONCE;

@@ -125,7 +125,7 @@ enum trait {
     X(PIPE,             open_pair,        0, "pipe2(&fd[@], # ? O_NONBLOCK : 0);") \
     X(SOCKETS,          open_pair,        0, "socketpair(AF_UNIX, SOCK_STREAM | (# ? SOCK_NONBLOCK : 0), 0, &fd[@]);") \
     X(EVENTFD,          open_eventfd,     0, "fd[@] = eventfd(0, # ? EFD_NONBLOCK : 0);") \
-    X(DUP,              duplicate,        0, "fd[@] = dup(fd[#]);") \
+    X(DUP,              duplicate,        DESCRIPTOR, "fd[@] = dup(fd[#]);") \
     X(SEND,             send,             DESCRIPTOR | CANCELS, "r = checked(write(fd[@], &(long){#}, sizeof(long)));") \
     X(RECEIVE,          receive,          DESCRIPTOR | CANCELS | RESTARTS, "r = receive(fd[@]);") \
     X(POLL,             poll,             DESCRIPTOR | CANCELS | INTERRUPTS, "r = await_input(fd[@], -1);") \

@@ -137,7 +137,7 @@ static uint32_t answer(void *self, struct rf_search *search, const struct rf_que
         [RF_ASK_WAKE_UP] = "1 to wake without a signal",
         [RF_ASK_WEAK_CAS] = "1 to fail spuriously",
         [RF_ASK_DATA] = "Value",
-        [RF_ASK_REUSE] = "1 to give freed blocks out again at once",
+        [RF_ASK_REUSE] = "1 to give freed blocks out again at once, 2 only to the thread that freed them",
         [RF_ASK_PHASE] = "1 or 2 to stand just before a new second",
         [RF_ASK_TIMER] = "1 to let the next timer expire first",
     };

@@ -57,7 +57,8 @@ static unsigned next_use(const struct state *state, int t, int *which) {
     if (!thread->depth || thread->frames[thread->depth - 1].phase != AWAKE) return 0;
     const struct statement *s = statement_at(program, &thread->frames[thread->depth - 1]);
     unsigned traits = verbs[s->verb].traits;
-    *which = traits & DESCRIPTOR ? state->objects[s->object].descriptor : traits & PAGE ? 0 : s->object;
+    int variable = s->verb == DUP ? s->number : s->object;
+    *which = traits & DESCRIPTOR ? state->objects[variable].descriptor : traits & PAGE ? 0 : s->object;
     return traits & CANCELS && is_cancelled(thread) ? 0 : traits;
 }
 

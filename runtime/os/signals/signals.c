@@ -359,10 +359,20 @@ bool rf_end_call_mask(struct rf_thread *self) {
     return false;
 }
 
+/* A signal that is discarded leaves no use for the discarding to race with. */
+static void let_others_take(struct rf_thread *self, int number) {
+    RF_EACH_LIVE_THREAD (thread) {
+        if (thread == self || !thread->run.signalled || !rf_signal_is_pending(thread, BIT(number))) continue;
+        if (rf_want_point(RF_PENDING_SIGNAL_POINT)) rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
+        return;
+    }
+}
+
 long rf_sys_sigaction(struct rf_system_call *call) {
     int number = (int)call->a[0];
     const struct rf_signal_action *action = (const struct rf_signal_action *)call->a[1];
     if (number < 1 || number > SIGNALS || (action && BIT(number) & UNBLOCKABLE)) return -EINVAL;
+    if (action) let_others_take(call->self, number);
     rf_use(call->self, rf_resource(RF_SIGNALS, 0), action ? RF_CHANGES : RF_LOOKS);
     struct rf_signal_action old = process.actions[number];
     if (action) {

@@ -4,6 +4,7 @@
  *   now/      the overlay of the execution at hand (os/files/overlay.h)
  *   result/   that of one finished execution
  *   plan      struct rf_file_change records, which bring the real files to that state; it appears whole
+ *   objects   the IPC objects that the execution at hand may have made (base/ipc_objects.h)
  *   logs      struct rf_log_part records, from every execution; the last may be cut off
  *
  * Invariant: a worker changes nothing outside its folder. Only the supervisor does, when the campaign is over.
@@ -69,6 +70,7 @@ struct rf_file_change {
     bool is_log;    /* in this execution; the marks have the last word */
     bool is_inside; /* a folder that an earlier change creates */
     struct timespec times[2];
+    uint64_t inode;  /* of the real file that is linked */
     uint64_t device; /* that a special file stands for */
     /* Of what had the name, or 0 for nothing; anything else there is left alone. The second may be 0 for any time. */
     uint64_t found_inode, found_modified;

@@ -98,6 +98,7 @@ void rf_drop_unended(struct rf_campaign *campaign);
 /* verdict.c */
 RF_PRINTF(2) void rf_doubt(struct rf_campaign *campaign, const char *format, ...);
 void rf_gather_evidence(struct rf_campaign *campaign, const struct rf_channel *channel);
+bool rf_would_pass(struct rf_campaign *campaign);
 void rf_conclude(struct rf_campaign *campaign);
 
 /* progress.c */

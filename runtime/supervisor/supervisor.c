@@ -85,11 +85,10 @@ static void on_request(struct rf_task *task, struct rf_child *child, int type) {
 }
 
 /* Whether the campaign is sure to pass once this worker has gone. */
-static bool passes_with(const struct rf_campaign *campaign, const struct rf_child *child) {
-    const struct rf_summary *summary = &campaign->task.summary;
+static bool passes_with(struct rf_campaign *campaign, const struct rf_child *child) {
     for (unsigned i = 0; i < campaign->count; i++)
         if (campaign->children[i].pid && &campaign->children[i] != child) return false;
-    return !summary->finding_count && !summary->error && !campaign->doubt && !campaign->unended_count;
+    return !campaign->unended_count && rf_would_pass(campaign);
 }
 
 static void on_done(struct rf_campaign *campaign, struct rf_child *child) {

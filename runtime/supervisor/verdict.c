@@ -59,6 +59,10 @@ static const char *objection(struct rf_campaign *campaign) {
     return NULL;
 }
 
+bool rf_would_pass(struct rf_campaign *campaign) {
+    return !campaign->task.summary.finding_count && !campaign->task.summary.error && !objection(campaign);
+}
+
 void rf_conclude(struct rf_campaign *campaign) {
     struct rf_summary *summary = &campaign->task.summary;
     summary->interrupted = rf_console_interrupts();

@@ -24,6 +24,7 @@ refuses 'set TMPDIR' inside $search -- ../chores write old fill big
 is_as_found
 refuses 'set TMPDIR' inside $search -- ../chores run 'head -c 3000000 /dev/zero >old'
 is_as_found
+refuses 'set TMPDIR' inside $search -- ../chores reserve big
 umount store
 
 echo 'a full disk'

@@ -23,12 +23,14 @@ exits 1 inside rf replay "$(schedule)"
 says data-race
 is_as_found
 if command -v gdb >/dev/null; then
+    exits 1 inside $search -- ../chores write old run 'grep -q new old && rm old' race now
     inside rf replay --gdb-arg=-batch --gdb-arg=-ex --gdb-arg=bt "$(schedule)" >out 2>err || true
     grep -q count_twice out || fail "gdb did not get to the race: $(cat out)"
     is_as_found
 fi
 
 echo 'under keep, changes are real'
+exits 1 inside $search -- ../chores mkdir made remove old race now
 exits 1 inside rf replay --files=keep "$(schedule)"
 [ "$(ls work)" = made ] || fail "the replay left $(ls work)"
 start
@@ -61,6 +63,32 @@ exits 1 inside $search --jobs=2 -- ../chores share $name race now
 exits 0 inside $search --jobs=2 --runs=400 -- ../chores lock old lock . share $name
 rm /dev/shm$name "/dev/shm/sem.${name#/}"
 
+echo 'nor over a key, and a kill leaves no object for good'
+objects() { cat /proc/sysvipc/shm /proc/sysvipc/sem | awk '$1 != 0 && $1 != "key" { print $1 }' | sort; }
+start
+objects >before
+exits 0 inside $search --jobs=2 -- ../chores objects $name
+(cd work && exec $search -- ../chores objects $name hang now 2>../err) &
+has_made_objects() { [ -n "$(find store -name objects -size +0)" ] && objects | comm -13 before - >made && [ -s made ]; }
+eventually has_made_objects
+kill -KILL $! && wait $! 2>/dev/null || true
+exits 0 inside $search -- ../chores
+[ -z "$(objects | comm -12 made -)" ] || fail "objects are left: $(cat made)"
+
+echo 'what cannot be undone is said'
+exits 0 inside $search -- ../chores send 3 3>inherited
+says 'cannot undo writing to a file that the program inherits open'
+holds '.complete == false'
+
+if [ -n "$ordinary" ] && $ordinary true 2>/dev/null; then
+    echo 'a program may give up being root'
+    start
+    exits 0 inside $search -- ../chores mkdir roots become 65534 denied old mkdir made write made/a append log \
+        run 'test "$(cat made/a)" = new && ! touch roots/a && mv made moved'
+    [ "$(stat -c %u work/roots work/moved/a | xargs)" = '0 65534' ] || fail "the owners are wrong: $(ls -lR work)"
+    lines log 20
+fi
+
 echo 'mappings and watches follow a file into its copy'
 start
 exits 0 inside $search -- ../chores map old
@@ -89,6 +117,10 @@ rmdir work/made
 program chores -DTESTS
 exits 0 inside ../chores --out=../results --strategy=random --runs=20
 rmdir work/made
+if program chores -fsanitize=address 2>/dev/null; then
+    exits 0 inside $search -- ../chores mkdir made write made/a run 'test -s made/a'
+    rm -r work/made
+fi
 if program chores -DFUZZ -fsanitize=fuzzer 2>/dev/null; then
     exits 0 inside ../chores -runs=50
     rmdir work/made

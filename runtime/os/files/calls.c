@@ -87,6 +87,16 @@ static const struct {
     [SYS_recvfrom] = {.prepare = rf_prepare_peer},
     [SYS_recvmsg] = {.prepare = rf_prepare_peer},
 
+    [SYS_shmget] = {.prepare = rf_prepare_key},
+    [SYS_semget] = {.prepare = rf_prepare_key},
+    [SYS_msgget] = {.prepare = rf_prepare_key},
+    [SYS_mq_open] = {.prepare = rf_prepare_queue},
+    [SYS_mq_unlink] = {.prepare = rf_prepare_queue},
+    [SYS_setuid] = {.prepare = rf_prepare_new_user},
+    [SYS_setreuid] = {.prepare = rf_prepare_new_user},
+    [SYS_setresuid] = {.prepare = rf_prepare_new_user},
+    [SYS_setfsuid] = {.prepare = rf_prepare_new_user},
+
     [SYS_chroot] = {.prepare = refuse}, [SYS_pivot_root] = {.prepare = refuse}, [SYS_mount] = {.prepare = refuse},
     [SYS_io_uring_setup] = {.prepare = absent}, [SYS_open_by_handle_at] = {.prepare = absent}, [RF_SYS_getdents] = {.prepare = absent},
     [SYS_SETXATTRAT ... SYS_REMOVEXATTRAT] = {.prepare = absent}, [SYS_FILE_SETATTR] = {.prepare = absent},

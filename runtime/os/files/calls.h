@@ -92,6 +92,9 @@ long rf_claim_entries(struct rf_place *folder, struct rf_place *entry, size_t mo
 /* addresses.c */
 rf_preparer rf_prepare_bind, rf_prepare_dial, rf_prepare_peer;
 
+/* keys.c and privilege.c */
+rf_preparer rf_prepare_key, rf_prepare_queue, rf_prepare_new_user;
+
 /* direct.c. Puts `copy`, unless it is an error, in the descriptor's place. */
 void rf_move_descriptor(int fd, long copy);
 

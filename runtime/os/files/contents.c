@@ -164,10 +164,17 @@ long rf_prepare_adjust(struct rf_request *request, struct rf_path_arguments wher
     return !claimed || is_new ? RF_ASK_KERNEL : adjust_by_path(request, place);
 }
 
+/* A failed fallocate gives its room back, so the store would not look full. No disk may have room for a huge one. */
+static long finish_resizing(struct rf_request *request, long result) {
+    bool is_refused = (result == -ENOSPC || result == -EDQUOT) && request->a[3] < 1L << 40;
+    return is_refused ? rf_overlay_fail("keep an execution's files in", rf_overlay->folder, result) : result;
+}
+
 long rf_prepare_resize(struct rf_request *request, struct rf_path_arguments where) {
     (void)where;
     struct stat status;
     struct rf_node *node = rf_overlay->is_touched && !rf_status_of(request, &status) ? rf_upper_node(&status) : NULL;
+    if (node && request->number == SYS_fallocate) request->finish = finish_resizing;
     if (node && node->path) rf_mark_path(RF_MARK_USED, node->path);
     long error = rf_fill(node);
     return error ? error : RF_ASK_KERNEL;

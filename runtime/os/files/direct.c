@@ -17,7 +17,9 @@
 static RF_PROCESS uint32_t caught_up; /* with rf_overlay->outdated */
 
 void rf_overlay_enter(void) {
-    if (rf_overlay && !rf_is_traced()) rf_workspace = rf_worker_alloc(sizeof *rf_workspace);
+    if (!rf_overlay || rf_is_traced()) return;
+    rf_workspace = rf_worker_alloc(sizeof *rf_workspace);
+    rf_keep_privilege();
 }
 
 static void replace(int fd, long copy) {
@@ -51,6 +53,23 @@ static int next_descriptor(struct rf_folder_reader *reader) {
         if (fd != reader->fd && (fd >= rf_descriptor_limit() || rf_known_descriptor(fd).kind != RF_FD_OURS)) return fd;
     }
     return -1;
+}
+
+void rf_find_inherited_files(void) {
+    struct rf_folder_reader reader = list_descriptors();
+    size_t count = 0;
+    for (int fd; (fd = next_descriptor(&reader)) >= 0;) {
+        struct stat status = {0};
+        long flags = rf_syscall(SYS_fcntl, fd, F_GETFL);
+        if (flags & O_ACCMODE && !(flags & O_APPEND) && !rf_syscall(SYS_fstat, fd, &status) &&
+            S_ISREG(status.st_mode) && count < RF_COUNT(rf_overlay->inherited))
+            rf_overlay->inherited[count++] = rf_file_identity(status.st_dev, status.st_ino);
+    }
+}
+
+void rf_overlay_note_write(uint64_t file) {
+    for (size_t i = 0; rf_overlay && i < RF_COUNT(rf_overlay->inherited) && rf_overlay->inherited[i]; i++)
+        if (rf_overlay->inherited[i] == file) rf_cannot_undo("writing to a file that the program inherits open", "");
 }
 
 void rf_move_descriptor(int fd, long copy) {

@@ -2,6 +2,7 @@
  *
  * Invariant: the next execution finds nothing in the upper tree but the skeleton, as it was made.
  */
+#include "base/ipc_objects.h"
 #include "base/trees.h"
 #include "os/files/calls.h"
 
@@ -77,6 +78,7 @@ static void clear(void) {
     char path[RF_ANCHOR_PATH];
     bool keeps_skeleton = !rf_overlay->is_disturbed && clear_all_but_skeleton();
     rf_forget_layer(&rf_overlay->passing);
+    if (rf_overlay->has_objects) rf_remove_ipc_objects(AT_FDCWD, rf_own_path(path, "objects"));
     if (!keeps_skeleton) {
         long error = rf_remove_tree(AT_FDCWD, rf_own_path(path, "now"));
         if (error) rf_overlay_fail("remove an execution's files from", path, error);
@@ -84,17 +86,19 @@ static void clear(void) {
         rf_overlay->top = NULL;
     }
     rf_overlay->created = rf_overlay->anchors = rf_overlay->outdated = 0;
-    rf_overlay->is_touched = rf_overlay->is_disturbed = rf_overlay->has_addresses = false;
+    rf_overlay->is_touched = rf_overlay->is_disturbed = rf_overlay->has_addresses = rf_overlay->has_objects = false;
 }
 
 const char *rf_overlay_end(bool may_stand) {
     if (!rf_overlay) return NULL;
+    struct rf_privilege privilege = rf_take_privilege();
     rf_stop_tracees();
     if (rf_overlay->is_touched) {
         collect_logs();
         if (may_stand && !rf_overlay->has_result) rf_write_plan();
         clear();
     }
+    rf_drop_privilege(privilege);
     rf_refuse_if_troubled();
     if (!*rf_overlay->notice || rf_overlay->is_told) return NULL;
     rf_overlay->is_told = true;

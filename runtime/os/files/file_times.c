@@ -5,6 +5,7 @@
  * one that the program chose, is shown as it is.
  */
 #include "base/table.h"
+#include "os/files/overlay.h"
 #include "os/io/descriptors.h"
 
 #include <fcntl.h>
@@ -50,6 +51,7 @@ static uint64_t key_of(uint64_t file, enum field field) { return rf_combine(file
 
 void rf_note_file_written(uint64_t file, bool may_be_new) {
     if (!file) return;
+    if (!may_be_new) rf_overlay_note_write(file);
     note_moment(real_time(CLOCK_REALTIME_COARSE), rf_wall_time());
     for (enum field field = may_be_new ? BORN : MODIFIED; field < FIELDS; field++) {
         uint64_t key = key_of(file, field);

@@ -29,11 +29,13 @@ void rf_overlay_init(const char *folder, struct rf_file_marks *marks, size_t siz
     strncat(rf_overlay->folder, folder, sizeof rf_overlay->folder - 1);
     rf_overlay->root_length = (size_t)snprintf(rf_overlay->root, sizeof rf_overlay->root, "%s/now/top", folder);
     rf_overlay->marks = marks;
+    rf_overlay->began_as_root = !rf_syscall(SYS_geteuid);
     rf_overlay->tracer.group = (pid_t)rf_syscall(SYS_getpgid, 0);
     struct stat status = {0};
     rf_lstat("/proc/self", &status);
     rf_overlay->proc_device = status.st_dev;
     rf_overlay_enter();
+    rf_find_inherited_files();
 }
 
 /* It may stay a zombie, but a zombie has no executable. */

@@ -14,6 +14,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <stdatomic.h>
 
 enum { RF_REAL_PATH = PATH_MAX + RF_STORE_PATH + 16, RF_ANCHOR_PATH = RF_STORE_PATH + 20 };
@@ -48,7 +49,7 @@ struct rf_claim {
     char name[];
 };
 
-enum rf_key { RF_BY_UPPER, RF_BY_LOWER, RF_BY_NAME, RF_BY_LISTING, RF_BY_ADDRESS };
+enum rf_key { RF_BY_UPPER, RF_BY_LOWER, RF_BY_NAME, RF_BY_LISTING, RF_BY_ADDRESS, RF_BY_KEY };
 
 struct rf_overlay {
     _Atomic pid_t holder; /* of the lock, which only the tracer makes necessary */
@@ -66,9 +67,11 @@ struct rf_overlay {
     } skeleton, passing;
     uint32_t created, anchors;
     uint32_t outdated; /* lower files that have been copied while they may be open */
-    bool is_touched, is_disturbed, has_addresses;
+    bool is_touched, is_disturbed, has_addresses, has_objects;
+    bool began_as_root, changes_user;
     bool has_result, is_told, logs_are_full;
     uint64_t logged;
+    uint64_t inherited[8]; /* the identities of real files that are open for writing, and not to append */
     struct rf_tracer {
         _Atomic pid_t pid, asker;
         _Atomic long answer;
@@ -81,9 +84,21 @@ struct rf_overlay {
 
 extern struct rf_overlay *rf_overlay;
 
+void rf_find_inherited_files(void); /* direct.c */
+
 bool rf_has_died(pid_t pid);
 void rf_overlay_lock(void);
 void rf_overlay_unlock(void);
+
+/* privilege.c. The first is called once in a process, and the others around what the overlay does for itself. */
+struct rf_privilege {
+    bool is_taken;
+    long user;
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+};
+void rf_keep_privilege(void);
+struct rf_privilege rf_take_privilege(void);
+void rf_drop_privilege(struct rf_privilege old);
 
 /* Zeroed; or null, after noting the trouble. */
 void *rf_layer_take(struct rf_layer *layer, size_t size);

@@ -34,6 +34,9 @@ void rf_overlay_catch_up(void);
 /* Turns the kernel's answer into the program's, in which a file keeps its identity when it is copied. */
 void rf_overlay_show(struct stat *status);
 
+/* Of any regular file, by its rf_file_identity. */
+void rf_overlay_note_write(uint64_t file);
+
 /* Before a file is mapped shared. */
 void rf_overlay_will_map(long fd);
 

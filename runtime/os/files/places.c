@@ -226,6 +226,7 @@ long rf_find_place(struct rf_place *place, const struct rf_lookup *lookup) {
 long rf_claim_place(struct rf_place *place) {
     rf_overlay->is_touched = place->is_diverted = true;
     if (place->is_upper) return 0;
+    struct rf_privilege privilege = rf_take_privilege();
     long error = rf_overlay->top ? 0 : rf_make_top(place);
     if (!error && !place->folder) {
         struct walk walk = {place, &(struct rf_lookup){.last = RF_ENTRY}, "", .claims = true};
@@ -234,5 +235,7 @@ long rf_claim_place(struct rf_place *place) {
         if (!error) error = walk_on(&walk);
         place->tail = tail;
     }
-    return error || place->is_upper ? error : place->folder ? rf_stand_in(place) : -ENOENT;
+    if (!error && !place->is_upper) error = place->folder ? rf_stand_in(place) : -ENOENT;
+    rf_drop_privilege(privilege);
+    return error;
 }

@@ -46,6 +46,7 @@ static struct rf_file_change change_to(enum rf_change_kind kind, const struct rf
                                    .group = shown.group,
                                    .is_log = node && node->path && !S_ISDIR(shown.mode),
                                    .times = {status->st_atim, status->st_mtim},
+                                   .inode = node ? node->inode : status->st_ino,
                                    .device = status->st_rdev};
 }
 

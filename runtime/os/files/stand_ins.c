@@ -194,6 +194,7 @@ long rf_open_anchor(const struct rf_node *node, long flags) {
 long rf_fill(struct rf_node *node) {
     if (!node || !node->is_hollow) return 0;
     struct stat status = {0};
+    struct rf_privilege privilege = rf_take_privilege();
     long from = rf_syscall(SYS_openat, AT_FDCWD, node->lower->path, O_RDONLY | O_CLOEXEC);
     long to = from < 0 ? from : rf_open_anchor(node, O_WRONLY), error = RF_MIN(to, 0);
     if (!error) error = rf_syscall(SYS_fstat, to, &status);
@@ -202,6 +203,7 @@ long rf_fill(struct rf_node *node) {
     if (!error && status.st_mode & (S_ISUID | S_ISGID)) rf_syscall(SYS_fchmod, to, status.st_mode & ALLPERMS);
     rf_syscall(SYS_close, from);
     rf_syscall(SYS_close, to);
+    rf_drop_privilege(privilege);
     node->is_hollow = error;
     return error ? rf_overlay_fail("make a private copy of", node->lower->path, error) : 0;
 }

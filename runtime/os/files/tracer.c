@@ -232,11 +232,13 @@ bool rf_is_traced(void) { return rf_overlay->tracer.pid && !rf_syscall(PROBE); }
 void rf_overlay_follow(void) {
     if (!rf_overlay || rf_is_traced()) return;
     struct rf_tracer *tracer = &rf_overlay->tracer;
-    if (!tracer->pid) start_tracer();
+    struct rf_privilege privilege = rf_take_privilege();
+    if (!tracer->pid || rf_has_died(tracer->pid)) start_tracer();
     rf_syscall(SYS_prctl, PR_SET_PTRACER, tracer->pid);
     long error = tracer->pid ? ask_tracer((pid_t)rf_syscall(SYS_getpid)) : -EAGAIN;
     tracer->is_busy |= !error;
     if (!error) error = install_filter();
+    rf_drop_privilege(privilege);
     if (error && rf_overlay->is_touched)
         rf_overlay_fail("show a child process the execution's files by", "ptrace", error);
     else if (error)
@@ -249,6 +251,7 @@ void rf_stop_tracees(void) {
     if (!tracer->is_busy) return;
     if (rf_overlay->holder != tracer->pid) rf_overlay_unlock(); /* the execution may have ended inside a call */
     long error = ask_tracer(STOP_ALL);
-    if (error) rf_overlay_fail("stop the child processes that are traced by", "rf-files", error);
+    if (error && error != -ESRCH) /* its tracees die with it */
+        rf_overlay_fail("stop the child processes that are traced by", "rf-files", error);
     tracer->is_busy = false;
 }

@@ -123,11 +123,14 @@ static int write_contents(const struct change *change, const char *path, int fla
     return error;
 }
 
+/* That counts as a change, but must not look like one. */
 static int reserve_room(const struct change *change) {
-    struct stat status;
-    int file = stat(change->source, &status) ? -1 : open(change->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    struct stat wanted, found;
+    if (stat(change->source, &wanted) || stat(change->path, &found)) return 0;
+    int file = open(change->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
     if (file < 0) return 0;
-    int error = fallocate(file, FALLOC_FL_KEEP_SIZE, 0, status.st_size) ? errno : 0;
+    int error = fallocate(file, FALLOC_FL_KEEP_SIZE, 0, wanted.st_size) ? errno : 0;
+    futimens(file, (struct timespec[]){found.st_atim, found.st_mtim});
     close(file);
     return error == ENOSPC || error == EDQUOT ? error : 0;
 }
@@ -160,12 +163,14 @@ static bool stage(struct commit *commit, struct rf_file_marks *marks) {
             if (!change->staged) unlink(change->source); /* which tells the later stages */
             continue;
         }
-        if (facts->kind == RF_CHANGE_OVERWRITE && fail(commit, change->path, reserve_room(change))) return false;
         if (!change->staged || (skips &= facts->is_inside)) continue;
         int error = make(commit, change, change->staged);
         if (error == EACCES && open_up(commit, change->staged)) error = make(commit, change, change->staged);
         skips = error == ENOENT && !facts->is_inside && access(rf_path_folder(commit->pool, change->path), F_OK);
         if (!skips && fail(commit, change->path, error)) return false;
+    }
+    EACH(change, commit) {
+        if (change->facts.kind == RF_CHANGE_OVERWRITE && fail(commit, change->path, reserve_room(change))) return false;
     }
     return true;
 }
@@ -194,16 +199,18 @@ static void change_in_place(struct commit *commit) {
     }
 }
 
-/* Linux may refuse a link to another user's file, which has then been copied. If its old name goes, it can move. */
+/* Linux may refuse a link to another user's file, which has then been copied. If an old name goes, it can move. */
 static void move_originals(const struct commit *commit) {
     EACH(change, commit) {
-        struct stat staged, original;
+        struct stat staged;
         if (change->facts.kind != RF_CHANGE_LINK || !change->staged || lstat(change->staged, &staged) ||
-            lstat(change->source, &original) || staged.st_ino == original.st_ino)
+            staged.st_ino == change->facts.inode)
             continue;
         EACH(old, commit) {
-            bool goes = old->facts.kind == RF_CHANGE_REMOVE || (makes_a_file(old) && !old->facts.is_inside);
-            if (goes && !strcmp(old->path, change->source) && is_as_found(old)) rename(change->source, change->staged);
+            bool goes = old->facts.kind == RF_CHANGE_REMOVE || makes_a_file(old);
+            if (goes && old->facts.found_inode == change->facts.inode && is_as_found(old) &&
+                !rename(old->path, change->staged))
+                break;
         }
     }
 }

@@ -1,5 +1,6 @@
 /* store.c: see store.h. */
 #include "supervisor/files/store.h"
+#include "base/ipc_objects.h"
 #include "base/trees.h"
 #include "supervisor/support/console.h"
 #include "supervisor/support/files.h"
@@ -39,6 +40,9 @@ static void clear_leftovers(struct rf_pool *pool, const char *base) {
         if (lock < 0) continue;
         const char *trouble = rf_recover_commit(pool, path);
         if (trouble) rf_console_say("%s", trouble);
+        struct rf_folder_reader workers = {.fd = rf_open_folder(lock, ".")};
+        for (const struct dirent64 *worker; (worker = rf_next_entry(&workers));)
+            rf_remove_ipc_objects(lock, rf_path_join(pool, worker->d_name, "objects"));
         rf_remove_tree(AT_FDCWD, path);
         close(lock);
     }
@@ -57,7 +61,6 @@ static void make_store(struct rf_pool *pool, struct rf_file_store *store, const 
         if (!mkdtemp(path)) return;
         if ((store->lock = lock_store(path)) >= 0) store->path = path;
     }
-    if (store->path && !geteuid()) fchmod(store->lock, S_IRWXU | S_IXGRP | S_IXOTH); /* the program may change user */
 }
 
 void rf_store_open(struct rf_pool *pool, struct rf_file_store *store, const char *spare) {
@@ -83,8 +86,11 @@ void rf_store_note_marks(struct rf_file_store *store, const struct rf_file_marks
 
 void rf_store_dismiss(const struct rf_file_store *store, unsigned worker) {
     char path[24];
+    if (!store->path) return;
+    snprintf(path, sizeof path, "%u/objects", worker);
+    rf_remove_ipc_objects(store->lock, path);
     snprintf(path, sizeof path, "%u/now", worker);
-    if (store->path) rf_remove_tree(store->lock, path);
+    rf_remove_tree(store->lock, path);
 }
 
 struct log {
@@ -146,6 +152,7 @@ static const char *append_logs(struct rf_pool *pool, const struct rf_file_store 
 const char *rf_store_close(struct rf_pool *pool, struct rf_file_store *store, bool is_clean) {
     const char *trouble = NULL;
     if (!store->path) return NULL;
+    fchmod(store->lock, S_IRWXU); /* a program that changes user has opened it */
     for (unsigned i = 0; is_clean && i < store->workers; i++) {
         const char *folder = rf_pool_text(pool, "%s/%u", store->path, i);
         if (access(rf_path_join(pool, folder, "plan"), F_OK)) continue;

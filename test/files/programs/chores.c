@@ -1,7 +1,9 @@
 /* Does what its arguments say, in order, and then races with a thread if one of them was `race`. With -DFUZZ or
  * -DTESTS it makes a folder, which must be new. */
 #include <assert.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <mqueue.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -12,6 +14,8 @@
 #include <sys/file.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
+#include <sys/sem.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,6 +63,13 @@ static void share(const char *name) {
     assert(++*first == 1 && *(volatile int *)second == 1);
 }
 
+static void make_objects(const char *name) {
+    key_t key = atoi(strrchr(name, '-') + 1);
+    int segment = shmget(key, 64, IPC_CREAT | IPC_EXCL | 0600), set = semget(key, 1, IPC_CREAT | IPC_EXCL | 0600);
+    assert(segment >= 0 && shmget(key, 0, 0) == segment && set >= 0 && semget(key, 0, 0) == set);
+    assert(mq_open(name, O_CREAT | O_EXCL | O_RDWR, 0600, NULL) >= 0 || errno == ENOSYS);
+}
+
 static void watch(const char *path) {
     union {
         struct inotify_event event;
@@ -75,6 +86,7 @@ static void chore(const char *verb, const char *path) {
     if (!strcmp(verb, "mkdir")) assert(!mkdir(path, 0755));
     if (!strcmp(verb, "write")) put(path, O_TRUNC, 4);
     if (!strcmp(verb, "fill")) put(path, O_TRUNC, 3 << 20);
+    if (!strcmp(verb, "reserve")) assert(!posix_fallocate(creat(path, 0644), 0, 3 << 20));
     if (!strcmp(verb, "append")) put(path, O_APPEND, 4);
     if (!strcmp(verb, "read")) close(open(path, O_RDONLY));
     if (!strcmp(verb, "small")) assert(stat(path, &status) || status.st_size <= 4);
@@ -84,6 +96,12 @@ static void chore(const char *verb, const char *path) {
     if (!strcmp(verb, "share")) share(path);
     if (!strcmp(verb, "watch")) watch(path);
     if (!strcmp(verb, "run")) assert(!system(path));
+    if (!strcmp(verb, "objects")) make_objects(path);
+    if (!strcmp(verb, "become")) assert(!setuid(atoi(path)));
+    if (!strcmp(verb, "denied")) assert(open(path, O_WRONLY) < 0 && errno == EACCES);
+    if (!strcmp(verb, "send")) assert(write(atoi(path), "new\n", 4) == 4);
+    if (!strcmp(verb, "hang"))
+        for (;;) count_twice();
     races |= !strcmp(verb, "race");
 }
 

@@ -57,7 +57,7 @@ enum rf_change_kind {
     RF_CHANGE_CREATE,    /* a copy of `source`, or an empty folder, takes the name; a folder's entries follow it */
     RF_CHANGE_LINK,      /* the same, but if it can be, another name of `source`, a real file */
     RF_CHANGE_LINK_NEW,  /* the same, of the file that change number `earlier` makes */
-    RF_CHANGE_OVERWRITE, /* the real file cannot be replaced, so the contents of `source` are written into it */
+    RF_CHANGE_OVERWRITE, /* the contents of `source` are written into the real file */
     RF_CHANGE_ADJUST,    /* its mode, owner and times change, and its extended attributes */
     RF_CHANGE_REMOVE,
 };
@@ -70,6 +70,7 @@ struct rf_file_change {
     bool is_log;    /* in this execution; the marks have the last word */
     bool is_inside; /* a folder that an earlier change creates */
     struct timespec times[2];
+    uint64_t kept;   /* the bytes that overwriting leaves, of a file that has only been appended to */
     uint64_t inode;  /* of the real file that is linked */
     uint64_t device; /* that a special file stands for */
     /* Of what had the name, or 0 for nothing; anything else there is left alone. The second may be 0 for any time. */

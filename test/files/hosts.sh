@@ -25,6 +25,10 @@ is_as_found
 refuses 'set TMPDIR' inside $search -- ../chores run 'head -c 3000000 /dev/zero >old'
 is_as_found
 refuses 'set TMPDIR' inside $search -- ../chores reserve big
+head -c 3000000 /dev/zero >work/log
+exits 0 inside $search -- ../chores append log
+[ "$(wc -c <work/log)" = 3000020 ] || fail "a log that is larger than the store did not collect"
+rm work/log
 umount store
 
 echo 'a full disk'
@@ -45,3 +49,14 @@ mount -o remount,rw work
 exits 0 inside $search -- ../chores run '! ln old ../twin && mv old ../moved && mv ../moved old'
 is_as_found
 umount work
+
+echo "a container, where both the files and the store lie on the kernel's overlay"
+mkdir layers merged
+mount -t tmpfs layers layers
+mkdir layers/lower layers/upper layers/work
+if mount -t overlay -o lowerdir=layers/lower,upperdir=layers/upper,workdir=layers/work,userxattr merged merged; then
+    trap 'umount -l "$scratch/merged" "$scratch/layers"; rm -rf "$scratch"' EXIT
+    TMPDIR=$scratch/merged sh "$here/calls.sh" "$build" 0 12
+else
+    umount layers
+fi

@@ -9,11 +9,8 @@ trap 'cd / && chmod -R u+rwX "$scratch" && rm -rf "$scratch"' EXIT
 mkdir bin
 cp "$build/bin/rf" "$build/test/supervisor/deny" bin
 PATH=$scratch/bin:$PATH
-if [ "$(id -u)" = 0 ]; then
-    ordinary='setpriv --reuid=65534 --regid=65534 --clear-groups'
-else
-    ordinary=
-fi
+ordinary='setpriv --reuid=65534 --regid=65534 --clear-groups'
+$ordinary true 2>/dev/null || ordinary= # it is one already, or there is no other
 
 # inside COMMAND...: runs it in `work`.
 inside() { (cd work && "$@"); }

@@ -52,6 +52,9 @@ start
 exits 0 inside $search -- ../chores read old append old read log append log
 lines old 2 && lines log 1
 start
+exits 0 inside $search -- ../chores append old append log run 'mv log new && mv old moved'
+lines new 1 && has moved "$(printf 'old\nnew')"
+start
 exits 1 inside $search -- ../chores small old append old race now
 is_as_found
 
@@ -80,7 +83,7 @@ exits 0 inside $search -- ../chores send 3 3>inherited
 says 'cannot undo writing to a file that the program inherits open'
 holds '.complete == false'
 
-if [ -n "$ordinary" ] && $ordinary true 2>/dev/null; then
+if [ -n "$ordinary" ]; then
     echo 'a program may give up being root'
     start
     exits 0 inside $search -- ../chores mkdir roots become 65534 denied old mkdir made write made/a append log \

@@ -209,5 +209,5 @@ void rf_note_change_of(struct rf_node *node) {
 void rf_note_created(const struct rf_place *place) {
     struct stat status;
     rf_note_change_of(place->folder);
-    if (place->folder && !rf_lstat(place->real, &status)) rf_add_created(status.st_ino, place->folder->device);
+    if (place->folder && !rf_lstat(place->real, &status)) rf_add_created(&status, place->folder->device);
 }

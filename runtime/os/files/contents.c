@@ -22,7 +22,7 @@ static long finish_open(struct rf_request *request, long fd) {
     if (fd < 0) return fd;
     if ((has_no_name || !node) && folder && !rf_status_of(&(struct rf_request){request->pid, .a = {fd}}, &status)) {
         if (!has_no_name) rf_note_change_of(folder);
-        node = rf_add_created(status.st_ino, folder->device);
+        node = rf_add_created(&status, folder->device);
     }
     if (!node) return fd;
     if (request->flags & O_TRUNC) node->is_hollow = false;

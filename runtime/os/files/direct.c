@@ -11,7 +11,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 static RF_PROCESS uint32_t caught_up; /* with rf_overlay->outdated */
@@ -94,15 +93,22 @@ static void move_if_outdated(int fd) {
     rf_move_descriptor(fd, copy);
 }
 
-/* `line` is "start-end r--s offset major:minor inode". */
+/* The copy of a file that has been mapped shared, with this inode number, or with any for 0. */
+static const struct rf_node *find_mapped(uint64_t inode) {
+    for (const struct rf_node *node = rf_overlay->passing.nodes; node; node = node->next)
+        if (node->lower && !node->is_hollow && (!inode || node->inode == inode) &&
+            rf_file_mark(rf_overlay->marks, RF_MARK_MAPPED, rf_combine(node->device, node->inode), false))
+            return node;
+    return NULL;
+}
+
+/* `line` is "start-end r--s offset device inode path". On Btrfs and the kernel's overlay, stat names another device. */
 static void remap_if_outdated(char *line) {
     uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
     const char *rights = line + 1;
-    unsigned long offset = strtoul(line + 5, &line, 16), major = strtoul(line, &line, 16);
-    unsigned long minor = strtoul(line + 1, &line, 16);
-    struct stat status = {.st_dev = makedev(major, minor), .st_ino = strtoul(line, NULL, 10)};
-    const struct rf_node *node = rights[3] == 's' && rights[1] != 'w' ? rf_lower_node(&status) : NULL;
-    if (!node || node->is_hollow) return;
+    unsigned long offset = strtoul(line + 5, &line, 16), inode = strtoul(line + 1 + strcspn(line + 1, " "), &line, 10);
+    const struct rf_node *node = rights[3] == 's' && rights[1] != 'w' && inode ? find_mapped(inode) : NULL;
+    if (!node || rf_path_after(line + strspn(line, " "), rf_overlay->folder)) return;
     if (rf_snapshot_overlaps(start, end - start)) rf_cannot_rewind("the program changes a file that it mapped earlier");
     long fd = rf_open_anchor(node, O_RDONLY);
     int protection = (rights[0] == 'r' ? PROT_READ : 0) | (rights[2] == 'x' ? PROT_EXEC : 0);
@@ -112,7 +118,7 @@ static void remap_if_outdated(char *line) {
 }
 
 static void move_mappings(void) {
-    char block[512] = "", line[96] = "";
+    char block[512] = "", line[96 + RF_STORE_PATH] = "";
     size_t length = 0;
     long fd = rf_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     for (long size; (size = rf_syscall(SYS_read, fd, block, sizeof block)) > 0;) {
@@ -132,10 +138,7 @@ static void catch_up(void) {
     caught_up = rf_overlay->outdated;
     struct rf_folder_reader reader = list_descriptors();
     for (int fd; (fd = next_descriptor(&reader)) >= 0;) move_if_outdated(fd);
-    const struct rf_node *node = rf_overlay->passing.nodes;
-    while (node && !rf_file_mark(rf_overlay->marks, RF_MARK_MAPPED, rf_combine(node->device, node->inode), false))
-        node = node->next;
-    if (node) move_mappings();
+    if (find_mapped(0)) move_mappings();
 }
 
 void rf_overlay_catch_up(void) {

@@ -18,7 +18,7 @@ static bool show_entry(struct batch batch, struct dirent64 *entry) {
     bool is_dots = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..");
     if (!batch.is_own && (is_dots || (batch.is_upper ? claim && claim->node : claim != NULL))) return false;
     if (!batch.is_upper && !claim) return true;
-    struct stat status = {.st_dev = rf_overlay->device, .st_ino = entry->d_ino};
+    struct stat status = {.st_dev = rf_overlay->devices[entry->d_type == DT_DIR], .st_ino = entry->d_ino};
     if (!batch.is_upper) {
         char *path = rf_join(rf_workspace->text, rf_overlay->root, batch.folder->path, "/");
         if (rf_lstat(rf_join(path, path, entry->d_name, ""), &status) == -ENOENT) return false;

@@ -158,7 +158,8 @@ long rf_prepare_link(struct rf_request *request, struct rf_path_arguments where)
     rf_note_use_of(to);
     long claimed = claim_both(from, to);
     if (claimed < 0) return claimed;
-    if (claimed && from->node && to->folder && from->node->device != to->folder->device) return -EXDEV;
+    if (claimed && !from->is_opaque && from->folder && to->folder && from->folder->device != to->folder->device)
+        return -EXDEV;
     /* Its anchor is no name, and only a file that never had one may be given one. */
     if (claimed && from->node && from->node->anchor && (long)from->status.st_nlink + from->node->more_links == 0)
         return -ENOENT;

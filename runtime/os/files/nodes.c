@@ -107,13 +107,9 @@ static void *bound(enum rf_key kind, uint64_t key) {
     return value ? *value : NULL;
 }
 
-struct rf_node *rf_upper_node(const struct stat *status) {
-    return status->st_dev == rf_overlay->device ? bound(RF_BY_UPPER, status->st_ino) : NULL;
-}
+struct rf_node *rf_upper_node(const struct stat *status) { return bound(RF_BY_UPPER, rf_identity_key(status)); }
 
-struct rf_node *rf_lower_node(const struct stat *status) {
-    return bound(RF_BY_LOWER, rf_combine(rf_mix(status->st_dev), status->st_ino));
-}
+struct rf_node *rf_lower_node(const struct stat *status) { return bound(RF_BY_LOWER, rf_identity_key(status)); }
 
 static uint64_t name_key(const struct rf_node *folder, const char *name) {
     return rf_combine(rf_path_key(name), (uintptr_t)folder);
@@ -132,15 +128,16 @@ struct rf_claim *rf_add_claim(struct rf_node *folder, const char *name, struct r
     return layer->claims = claim;
 }
 
-struct rf_node *rf_add_node(struct rf_layer *layer, uint64_t upper_inode) {
+struct rf_node *rf_add_node(struct rf_layer *layer, const struct stat *upper) {
     struct rf_node *node = rf_layer_take(layer, sizeof *node);
-    if (!node || !rf_bind(layer, RF_BY_UPPER, upper_inode, node)) return NULL;
+    if (!node || !rf_bind(layer, RF_BY_UPPER, rf_identity_key(upper), node)) return NULL;
+    rf_overlay->devices[S_ISDIR(upper->st_mode)] = upper->st_dev;
     node->next = layer->nodes;
     return layer->nodes = node;
 }
 
-struct rf_node *rf_add_created(uint64_t upper_inode, uint64_t device) {
-    struct rf_node *node = rf_add_node(&rf_overlay->passing, upper_inode);
+struct rf_node *rf_add_created(const struct stat *upper, uint64_t device) {
+    struct rf_node *node = rf_add_node(&rf_overlay->passing, upper);
     if (node) node->device = device, node->inode = FIRST_INODE + rf_overlay->created++;
     return node;
 }

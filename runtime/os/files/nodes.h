@@ -55,7 +55,8 @@ struct rf_overlay {
     _Atomic pid_t holder; /* of the lock, which only the tracer makes necessary */
     char folder[RF_STORE_PATH], root[RF_STORE_PATH + 8];
     size_t root_length;
-    uint64_t device, proc_device;
+    uint64_t devices[2]; /* of upper files and of upper folders, which may differ on the kernel's overlay */
+    uint64_t proc_device;
     struct rf_file_marks *marks;
     struct rf_node *top; /* of the upper tree, or null if there is none */
     struct rf_layer {
@@ -109,12 +110,16 @@ void **rf_bind(struct rf_layer *layer, enum rf_key kind, uint64_t key, void *val
 void **rf_binding(enum rf_key kind, uint64_t key);
 void rf_forget_layer(struct rf_layer *layer);
 
+static inline uint64_t rf_identity_key(const struct stat *status) {
+    return rf_combine(rf_mix(status->st_dev), status->st_ino);
+}
+
 struct rf_node *rf_upper_node(const struct stat *status);
 struct rf_node *rf_lower_node(const struct stat *status);
 struct rf_claim *rf_find_claim(const struct rf_node *folder, const char *name);
 struct rf_claim *rf_add_claim(struct rf_node *folder, const char *name, struct rf_node *node);
-struct rf_node *rf_add_node(struct rf_layer *layer, uint64_t upper_inode);
-struct rf_node *rf_add_created(uint64_t upper_inode, uint64_t device);
+struct rf_node *rf_add_node(struct rf_layer *layer, const struct stat *upper);
+struct rf_node *rf_add_created(const struct stat *upper, uint64_t device);
 
 static inline bool rf_is_merged(const struct rf_node *node) {
     return node && node->lower && S_ISDIR(node->lower->found.mode);

@@ -104,7 +104,7 @@ static long go_down(struct rf_place *place, const char *name, size_t length) {
     long error = rf_lstat(place->real, &place->status);
     if (error || !folder || !place->is_upper) return error == -ENOENT ? 0 : error;
     place->node = rf_upper_node(&place->status);
-    if (!place->node) place->node = rf_add_created(place->status.st_ino, folder->device);
+    if (!place->node) place->node = rf_add_created(&place->status, folder->device);
     return place->node ? 0 : -ENOMEM;
 }
 

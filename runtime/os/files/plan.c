@@ -80,13 +80,13 @@ static void plan_contents(struct planner *planner) {
     for (struct rf_node *node = rf_overlay->passing.nodes; node; node = node->next) {
         struct stat status;
         if (!node->lower || rf_lstat(rf_anchor_path(planner->upper, node), &status)) continue;
-        bool differs = has_other_contents(node, &status), stays = !differs || must_stay(node, planner->lower);
-        if (differs && rf_fill(node)) return;
+        bool differs = has_other_contents(node, &status);
+        bool stays = !differs || node->is_hollow || must_stay(node, planner->lower);
         bool is_touched = memcmp(&status.st_mtim, &node->lower->modified, sizeof status.st_mtim) != 0;
+        struct rf_file_change change = change_to(differs ? RF_CHANGE_OVERWRITE : RF_CHANGE_ADJUST, node, &status);
+        change.kept = node->is_hollow ? node->lower->size : 0;
         node->is_adjusted = stays && (differs || node->is_adjusted || is_touched);
-        if (node->is_adjusted)
-            emit(planner, change_to(differs ? RF_CHANGE_OVERWRITE : RF_CHANGE_ADJUST, node, &status), node->lower->path,
-                 planner->upper);
+        if (node->is_adjusted) emit(planner, change, node->lower->path, planner->upper);
         node->is_written = !stays;
     }
 }

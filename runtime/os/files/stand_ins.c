@@ -106,7 +106,7 @@ static struct rf_node *adopt(const char *upper, const char *lower, const struct 
     if (error) return rf_overlay_fail("make a private copy of", lower, error), NULL;
     struct rf_origin *origin = rf_layer_take(layer, sizeof *origin);
     const char *lower_copy = rf_layer_copy(layer, lower), *path_copy = is_folder ? rf_layer_copy(layer, path) : NULL;
-    struct rf_node *node = origin && lower_copy ? rf_add_node(layer, made.st_ino) : NULL;
+    struct rf_node *node = origin && lower_copy ? rf_add_node(layer, &made) : NULL;
     if (!node) return NULL;
     *origin = (struct rf_origin){lower_copy,
                                  {found->st_mode, found->st_uid, found->st_gid},
@@ -123,8 +123,7 @@ static struct rf_node *adopt(const char *upper, const char *lower, const struct 
                              origin,
                              .more_links = (int32_t)(found->st_nlink - made.st_nlink),
                              .is_hollow = S_ISREG(found->st_mode) && found->st_size};
-    rf_overlay->device = made.st_dev;
-    return rf_bind(layer, RF_BY_LOWER, rf_combine(rf_mix(found->st_dev), found->st_ino), node) ? node : NULL;
+    return rf_bind(layer, RF_BY_LOWER, rf_identity_key(found), node) ? node : NULL;
 }
 
 long rf_make_top(struct rf_place *place) {

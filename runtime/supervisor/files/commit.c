@@ -114,8 +114,9 @@ static int write_contents(const struct change *change, const char *path, int fla
     int from = is_real ? open(change->source, O_RDONLY | O_CLOEXEC) : open_own(change->source, O_RDONLY);
     int to = from < 0 || fstat(from, &status) ? -1 : open_own(path, O_WRONLY | flags), error = to < 0 ? errno : 0;
     if (to >= 0) {
-        uint64_t size = (uint64_t)status.st_size;
-        error = (int)-(flags & O_CREAT ? rf_copy_contents(from, size, to) : rf_copy_bytes(from, 0, size, to));
+        uint64_t size = (uint64_t)status.st_size, kept = RF_MIN(change->facts.kept, size);
+        lseek(to, (off_t)kept, SEEK_SET);
+        error = (int)-(flags & O_CREAT ? rf_copy_contents(from, size, to) : rf_copy_bytes(from, kept, size - kept, to));
         if (!error && (ftruncate(to, status.st_size) || (change->facts.found_inode && fsync(to)))) error = errno;
         if (close(to) && !error) error = errno;
     }
@@ -129,7 +130,8 @@ static int reserve_room(const struct change *change) {
     if (stat(change->source, &wanted) || stat(change->path, &found)) return 0;
     int file = open(change->path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
     if (file < 0) return 0;
-    int error = fallocate(file, FALLOC_FL_KEEP_SIZE, 0, wanted.st_size) ? errno : 0;
+    off_t kept = (off_t)change->facts.kept;
+    int error = fallocate(file, FALLOC_FL_KEEP_SIZE, kept, wanted.st_size - kept) ? errno : 0;
     futimens(file, (struct timespec[]){found.st_atim, found.st_mtim});
     close(file);
     return error == ENOSPC || error == EDQUOT ? error : 0;

@@ -42,7 +42,7 @@ static void hook_operation(struct function *function, struct operation operation
 static void hook_delay(struct module *module, struct delay delay) {
     LLVMBuilderRef builder = module->builder;
     place_before(module, delay.entry);
-    LLVMValueRef skips = CALL_HOOK(module, HOOK_DELAY, word_constant(module, delay.pauses));
+    LLVMValueRef skips = CALL_HOOK(module, HOOK_DELAY, word_constant(module, delay.has_steps));
     skips = LLVMBuildIsNotNull(builder, skips, "");
     place_before(module, delay.exit);
     LLVMValueRef leaves = LLVMConstInt(LLVMTypeOf(skips), delay.leaves_if, false);

@@ -153,8 +153,8 @@ void __rf_fence(uint32_t order, uint32_t site);
 /* At a pause instruction, and in a loop that has no exit and no other hook. */
 void __rf_spin(uint32_t site);
 
-/* Before a loop that only passes time, with or without pause instructions. Unless it returns 0, one trip will do. */
-uint32_t __rf_delay(uint32_t pauses);
+/* Before a loop that only passes time, with or without steps of its own. Unless it returns 0, one trip will do. */
+uint32_t __rf_delay(uint32_t has_steps);
 
 /* From assembly, directly before an instruction whose result is no function of the program's state, such as rdtsc or
  * rdrand. It keeps every register, unless it does that instruction's work and returns past it. */

@@ -61,7 +61,7 @@ struct local_end {
 struct delay {
     LLVMValueRef entry, exit; /* the branches into it and out of it */
     bool leaves_if;           /* the value of the latter's condition */
-    bool pauses;
+    bool has_steps;           /* by its pauses, or the hooks of its counter */
 };
 
 enum extent {

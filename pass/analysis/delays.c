@@ -9,6 +9,7 @@ struct candidate {
     struct survey *survey;
     struct loop *loop;
     struct delay delay;
+    bool pauses;
     LLVMValueRef counter; /* an alloca, if it counts in memory */
 };
 
@@ -16,18 +17,38 @@ static bool is_inside(const struct candidate *candidate, LLVMBasicBlockRef block
     return shim_loop_of(candidate->survey->flow, block) == candidate->loop;
 }
 
+static bool marks_lifetime(LLVMValueRef user) {
+    return LLVMIsAIntrinsicInst(user) && starts_with(name_of(callee_of(user)), "llvm.lifetime.");
+}
+
+/* The test before the first trip reads what has just been stored. */
+static bool reads_new_value(LLVMValueRef load) {
+    LLVMValueRef before = load;
+    while ((before = LLVMGetPreviousInstruction(before)))
+        if (LLVMIsAStoreInst(before) && LLVMGetOperand(before, 1) == LLVMGetOperand(load, 0)) return true;
+    return false;
+}
+
 static bool is_used_inside(const struct candidate *candidate, LLVMValueRef value, bool is_variable) {
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool only_sets =
-            is_variable && (LLVMIsAStoreInst(user) || (LLVMIsAIntrinsicInst(user) && !LLVMIsAMemIntrinsic(user)));
-        if (!only_sets && !is_inside(candidate, LLVMGetInstructionParent(user))) return false;
+        bool needs_no_count = is_variable && (LLVMIsAStoreInst(user) || marks_lifetime(user) || reads_new_value(user));
+        if (!needs_no_count && !is_inside(candidate, LLVMGetInstructionParent(user))) return false;
     }
     return true;
 }
 
-static bool is_own_variable(struct survey *survey, LLVMValueRef access, LLVMValueRef pointer) {
-    return !is_atomic_instruction(access) && LLVMIsAAllocaInst(pointer) && !escapes(survey, pointer);
+/* A volatile one counts as shared, and has hooks, even if its address goes nowhere. */
+static bool is_own_variable(struct candidate *candidate, LLVMValueRef access, LLVMValueRef pointer) {
+    if (is_atomic_instruction(access) || !LLVMIsAAllocaInst(pointer)) return false;
+    if (!escapes(candidate->survey, pointer)) return true;
+    for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) == pointer
+                                   : !LLVMIsALoadInst(user) && !marks_lifetime(user))
+            return false;
+    }
+    return candidate->delay.has_steps = true;
 }
 
 static bool loads(LLVMValueRef value, LLVMValueRef variable) {
@@ -58,11 +79,11 @@ static bool only_passes_time(struct candidate *candidate, LLVMValueRef instructi
     if (!is_used_inside(candidate, instruction, false)) return false;
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMBr: return note_branch(candidate, instruction);
-    case LLVMLoad: return is_own_variable(survey, instruction, LLVMGetOperand(instruction, 0));
+    case LLVMLoad: return is_own_variable(candidate, instruction, LLVMGetOperand(instruction, 0));
     case LLVMStore:
         if (candidate->counter) return false;
         candidate->counter = LLVMGetOperand(instruction, 1);
-        return is_own_variable(survey, instruction, candidate->counter) && counts(instruction) &&
+        return is_own_variable(candidate, instruction, candidate->counter) && counts(instruction) &&
                is_used_inside(candidate, candidate->counter, true);
     case LLVMFence: return shim_fence_ordering(instruction) == LLVMAtomicOrderingNotAtomic;
     case LLVMCall: {
@@ -70,7 +91,8 @@ static bool only_passes_time(struct candidate *candidate, LLVMValueRef instructi
         size_t length = 0;
         const char *text =
             LLVMIsAInlineAsm(callee_of(instruction)) ? shim_asm_text(callee_of(instruction), &length) : NULL;
-        candidate->delay.pauses |= role == ROLE_SPIN;
+        candidate->pauses |= role == ROLE_SPIN;
+        candidate->delay.has_steps |= candidate->pauses;
         return role == ROLE_SPIN || LLVMIsADbgInfoIntrinsic(instruction) ||
                (text && (!length || (length == 3 && !memcmp(text, "nop", 3))));
     }
@@ -111,7 +133,7 @@ static bool is_delay(struct candidate *candidate) {
     }
     /* One pause must be left, since the loop around it may have no other hook. */
     return candidate->delay.entry && candidate->delay.exit && comes_to_an_end(candidate) &&
-           (!candidate->delay.pauses || LLVMGetInstructionParent(candidate->delay.exit) == latch);
+           (!candidate->pauses || LLVMGetInstructionParent(candidate->delay.exit) == latch);
 }
 
 void find_delays(struct survey *survey) {

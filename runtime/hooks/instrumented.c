@@ -161,8 +161,8 @@ __attribute__((used)) static void spin(uint32_t site) {
 }
 RF_CAPTURING_ENTRY(__rf_spin, spin);
 
-/* Time is virtual, and such a loop takes none. Each of its pauses is a step in older schedules. */
-uint32_t __rf_delay(uint32_t pauses) { return rf_fast.epoch && (!pauses || rf_want_point(RF_SHORT_DELAY_POINT)); }
+/* Time is virtual, so nothing is gained by waiting. Older schedules have all of such a loop's steps. */
+uint32_t __rf_delay(uint32_t has_steps) { return rf_fast.epoch && (!has_steps || rf_want_point(RF_SHORT_DELAY_POINT)); }
 
 /* Where instrumented code stores its call sites when nobody keeps a stack for it. */
 static __thread uint32_t unkept __attribute__((tls_model("initial-exec")));

@@ -10,6 +10,8 @@ static const uint8_t conflicting[RF_ACCESS_CLASSES] = {
     [RF_ATOMIC_WRITE] = 1 << RF_PLAIN_WRITE | 1 << RF_PLAIN_READ,
 };
 
+enum { LONG_LIST = 32 };
+
 static inline bool is_current(uint64_t cell) { return rf_cell_epoch(cell) > rf_epochs.base; }
 
 static inline bool happened_before(const struct rf_view *view, uint64_t cell) {
@@ -45,6 +47,22 @@ static void check_list(const struct rf_view *view, struct rf_word *word, struct 
     list->count = kept;
 }
 
+/* A new cell supersedes only those of its own bytes, so the fields of one word could fill a list without end. */
+static RF_NOINLINE void supersede_within_threads(struct rf_cell_list *list) {
+    enum { THREADS = 64 };
+    struct {
+        uint32_t thread;
+        uint8_t bytes;
+    } later[THREADS] = {0};
+    for (uint64_t *cell = list->cells + list->count; cell-- > list->cells;) {
+        uint32_t thread = rf_epoch_owner(rf_cell_epoch(*cell));
+        uint8_t bytes = later[thread % THREADS].thread == thread ? later[thread % THREADS].bytes : 0;
+        later[thread % THREADS].thread = thread;
+        later[thread % THREADS].bytes = bytes | (uint8_t)*cell;
+        *cell &= ~(uint64_t)bytes;
+    }
+}
+
 /* Superseded cells are dropped only when the list is full, so that a thousand readers cost a constant each. */
 static void append(const struct rf_view *view, struct rf_cell_list *list, uint64_t cell) {
     RF_RESERVE(list->cells, 0U, list->capacity);
@@ -59,8 +77,9 @@ static void append(const struct rf_view *view, struct rf_cell_list *list, uint64
     }
     if (list->count == list->capacity) {
         uint32_t kept = 0;
+        if (list->count >= LONG_LIST) supersede_within_threads(list);
         for (uint32_t i = 0; i < list->count; i++) {
-            uint64_t old = happened_before(view, list->cells[i]) ? without(list->cells[i], cell) : list->cells[i];
+            uint64_t old = without(list->cells[i], happened_before(view, list->cells[i]) ? cell : 0);
             if (old) list->cells[kept++] = old;
         }
         list->count = kept;

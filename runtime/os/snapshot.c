@@ -58,6 +58,8 @@ struct rf_region *rf_region_from(uintptr_t address) {
 
 struct rf_region *rf_regions_end(void) { return snapshot->regions + snapshot->region_count; }
 
+uint64_t rf_snapshot_dirty_pages(void) { return snapshot ? snapshot->dirty_count : 0; }
+
 struct rf_loose_runs *rf_loose_runs(void) { return &snapshot->loose; }
 
 static bool is_dirty(const struct rf_region *region, uintptr_t page) {

@@ -13,6 +13,7 @@
  * It replaces any earlier one. In the middle of an execution it also holds the other threads' stacks and the shadow. */
 const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle);
 void rf_snapshot_restore(void);
+uint64_t rf_snapshot_dirty_pages(void);
 
 /* From the handler of SIGSEGV: true if the fault was the snapshot's own, and is dealt with. */
 bool rf_snapshot_fault(uintptr_t address);

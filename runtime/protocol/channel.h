@@ -25,7 +25,7 @@
 /* The runtime leaves this section in a program, holding RF_CHANNEL_VERSION as a uint32_t. */
 #define RF_MARKER_SECTION ".rf_runtime"
 
-enum { RF_CHANNEL_VERSION = 7 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 8 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))

@@ -87,6 +87,7 @@ enum rf_step_flag {
     RF_STEP_UNHEARD = 512,    /* a notification that found no waiter */
     RF_STEP_CHANCE = 1024,    /* where the allocator or the clock did something rare */
     RF_STEP_RC11_ONLY = 2048, /* stale in a way that the seq_cst rule of C++20 forbids */
+    RF_STEP_COASTED = 4096,   /* in a stretch that no chooser picked */
 };
 
 struct rf_traced_step {

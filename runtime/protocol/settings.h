@@ -9,6 +9,7 @@ enum rf_races { RF_RACES_ALL, RF_RACES_WITNESSED, RF_RACES_OFF };
 enum rf_isolation { RF_ISOLATION_AUTO, RF_ISOLATION_REWIND, RF_ISOLATION_FORK, RF_ISOLATION_FRESH };
 enum rf_carrier { RF_CARRIER_AUTO, RF_CARRIER_FIBERS, RF_CARRIER_THREADS };
 enum rf_files { RF_FILES_UNDO, RF_FILES_KEEP };
+enum rf_long_search { RF_LONG_IN_WINDOWS, RF_LONG_WHOLE };
 enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
 
 /*    enumerator, name for --strategy */
@@ -50,6 +51,7 @@ struct rf_settings {
     uint64_t search_memory; /* bytes that rf_keep can give */
 
     enum rf_strategy_kind strategy;
+    enum rf_long_search long_search;
     enum rf_traversal traversal;            /* of `systematic` */
     uint64_t delay_bound, preemption_bound; /* of `systematic`, or RF_UNLIMITED */
     char stop_at[1024];                     /* comma-separated glob patterns of function names, or empty */

@@ -107,7 +107,7 @@ static bool is_repeated(const struct rf_thread *self, uintptr_t address, size_t 
 
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     if (RF_UNLIKELY(address < RF_PAGE || !size)) return; /* the access itself will fault */
-    rf_world.toil += 16 + size;
+    rf_world.toil += RF_CHECK_WORK + size;
     rf_approach(self, address, site);
     if (RF_UNLIKELY(rf_is_point(rf_site(site)->id))) {
         access_as_step(self, address, size, writes, site);

@@ -49,6 +49,7 @@ static void *take_freed(struct rf_thread *self, size_t size, size_t alignment, s
 
 void *rf_allocate(struct rf_thread *self, size_t size, size_t alignment) {
     if (rf_watches_unsafe_calls(self) && is_program_allocating(self)) rf_enter_unsafe_call(self);
+    rf_world.toil += RF_ALLOCATION_WORK;
     struct rf_origin origin = {self->actor.id, rf_where(&self->calls, rf_call_site(self))};
     void *block = rf_world.threaded ? take_freed(self, size, alignment, origin) : NULL;
     return block ? block : rf_heap_allocate(size, alignment, origin);

@@ -4,6 +4,7 @@
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/long/coast.h"
+#include "sched/long/complaints.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
@@ -56,6 +57,7 @@ static bool is_hurried(void) { return rf_time.hurried && rf_settings()->max_dela
 void rf_pause_for_chooser(struct rf_pause *pause) {
     pause->has_choice = rf_world.ready.count > 1;
     pause->hurried = is_hurried();
+    pause->complained = rf_has_complained();
     pause->stretch_count = choices.schedule.stretch_count;
     pause->steps = rf_world.steps;
     pause->work = rf_work();
@@ -74,7 +76,10 @@ static RF_NOINLINE void look_ahead(void) {
     if (rf_coasting.on) return;
     choices.look_at = rf_look_for_hang();
     if (plan->horizon) choices.look_at = RF_MIN(choices.look_at, choices.began_at + plan->horizon - 1);
-    if (plan->horizon_work) choices.look_at = RF_MIN(choices.look_at, rf_world.steps + STEPS_TO_WEIGH);
+    /* A thread that computes yields after each budget of accesses. */
+    bool computes =
+        rf_world.running->actor.op.kind == RF_OP_YIELD || rf_world.steps - choices.began_at < STEPS_TO_WEIGH;
+    if (plan->horizon_work) choices.look_at = RF_MIN(choices.look_at, rf_world.steps + (computes ? 1 : STEPS_TO_WEIGH));
 }
 
 bool rf_may_come_early(const struct rf_timer *timer) {

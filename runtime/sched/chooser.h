@@ -154,6 +154,8 @@ enum {
     RF_CHOSEN_STEP_WORK = 128,
     RF_COASTED_STEP_WORK = 32,
     RF_ACCESS_WORK = 3,
+    RF_CHECK_WORK = 32,
+    RF_ALLOCATION_WORK = 100,
     RF_CLOCK_WORK = 32,
     RF_THREAD_WORK = 2000
 };
@@ -168,6 +170,7 @@ struct rf_pause {
         RF_AT_NEW_PLACE,  /* ... or where none has been, or several have been gathered at such places */
     } reason;
     bool has_choice, hurried;
+    bool complained; /* see long/complaints.h */
     uint32_t stretch_count;
     uint64_t place, steps, work;
 };

@@ -7,7 +7,7 @@
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
-#include "sched/long/coast.h"
+#include "sched/long/quick.h"
 #include "sched/loops.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
@@ -253,6 +253,7 @@ void rf_close_store(struct rf_thread *self) {
 }
 
 void rf_simple_step(struct rf_thread *self, enum rf_op_kind kind, uint32_t site) {
+    if (rf_coasting.quick && kind == RF_OP_CALL && rf_quick_call(self, site)) return;
     rf_prepare(self, kind, site, 0, 0, kind == RF_OP_YIELD ? 0 : RF_GLOBAL);
     rf_step(self);
     rf_done(self);

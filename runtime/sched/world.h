@@ -56,7 +56,7 @@ struct rf_world {
     bool store_pending;        /* see rf_settle */
     uint32_t operations;       /* done so far */
     uint64_t steps, max_steps;
-    uint64_t accesses, toil;                /* plain ones, and the work of checking those that were not seen before */
+    uint64_t accesses, toil;                /* plain ones, and the work of allocating, and of checking new accesses */
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
     const struct rf_plan *plan;
     struct rf_chooser chooser;

@@ -16,6 +16,7 @@ struct rf_search_link {
     void (*save)(void);
     /* For long executions: whether the clock may run fast, and whether the campaign is over. */
     bool (*may_hurry)(void), (*is_stopping)(void);
+    uint64_t (*overhead)(uint64_t steps); /* the work that isolation and carrier add to such an execution */
 };
 
 /* The strategy that the settings name, with feedback and a corpus. Both arguments outlive it. */

@@ -2,6 +2,7 @@
 #include "worker/loop.h"
 
 #include "os/files/overlay.h"
+#include "os/snapshot.h"
 #include "sched/execution.h"
 #include "worker/isolation.h"
 #include "worker/link.h"
@@ -147,6 +148,12 @@ __attribute__((noreturn)) static void end(const struct rf_outcome *outcome) {
     conclude(outcome);
     if (rf_is_spawned() && !rf_is_branch()) rf_syscall(SYS_exit_group, 0);
     rf_restore();
+}
+
+uint64_t rf_loop_overhead(uint64_t steps) {
+    enum { REWIND = 4000, PAGE = 200, FORK = 1000000, KERNEL_SWITCH = 1000 };
+    if (isolation() == RF_ISOLATION_REWIND || rf_is_branch()) return REWIND + PAGE * rf_snapshot_dirty_pages();
+    return FORK + (loop->fibers ? 0 : KERNEL_SWITCH * steps);
 }
 
 void rf_loop_provide(struct rf_host *host) {

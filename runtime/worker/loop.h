@@ -17,4 +17,7 @@ void rf_loop_provide(struct rf_host *host);
 /* Returns into the program: once, or under `fresh` in each child. */
 void rf_loop_begin(struct rf_chooser chooser, bool fibers);
 
+/* See rf_search_link.overhead. */
+uint64_t rf_loop_overhead(uint64_t steps);
+
 #endif

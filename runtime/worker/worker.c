@@ -47,8 +47,8 @@ static bool may_hurry(void) { return !rf_channel->honest; }
 static bool is_stopping(void) { return rf_channel->stop; }
 
 static struct rf_chooser make_chooser(struct rf_chooser (*trials)(void)) {
-    static RF_WORKER struct rf_search_link link = {NULL,      receive,    publish, prompt, rf_request_save,
-                                                   may_hurry, is_stopping};
+    static RF_WORKER struct rf_search_link link = {NULL,      receive,     publish,         prompt, rf_request_save,
+                                                   may_hurry, is_stopping, rf_loop_overhead};
     link.coverage = &rf_channel->coverage;
     switch (rf_channel->job) {
     case RF_JOB_SEARCH: return rf_campaign_create(&rf_channel->settings, &link);

@@ -113,7 +113,19 @@ TEST(the_shadow_agrees_with_a_full_history) {
     assert_true(first_races > 3000 && quiet_accesses > 30 * first_races);
 }
 
+TEST(readers_of_several_fields_do_not_fill_a_word) {
+    struct rf_view views[2];
+    rf_epochs_begin(false);
+    for (uint32_t t = 0; t < 2; t++) rf_view_init(&views[t], t);
+    for (uint32_t i = 0; i < 100000; i++) {
+        rf_record_access(&views[i / 8 % 2], start + i % 8, 1, RF_PLAIN_READ, 1 + i % 8);
+        rf_next_epoch(&views[i / 8 % 2]);
+    }
+    assert_in_range(rf_word_of(rf_cells(start))->lists[RF_PLAIN_READ].count, 16, 64);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_shadow_agrees_with_a_full_history)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_shadow_agrees_with_a_full_history),
+                                       cmocka_unit_test(readers_of_several_fields_do_not_fill_a_word)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

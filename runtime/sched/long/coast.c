@@ -45,7 +45,8 @@ static RF_WORLD struct {
 } coast;
 
 uint64_t rf_exact_work(void) {
-    return RF_CHOSEN_STEP_WORK * (rf_world.steps - rf_coasting.steps) + RF_COASTED_STEP_WORK * rf_coasting.steps +
+    uint64_t coasted = rf_coasting.steps + (rf_coasting.on ? rf_world.steps - coast.checked_at : 0);
+    return RF_CHOSEN_STEP_WORK * (rf_world.steps - coasted) + RF_COASTED_STEP_WORK * coasted +
            RF_ACCESS_WORK * rf_world.accesses + RF_CLOCK_WORK * rf_time.reads +
            (uint64_t)RF_THREAD_WORK * rf_world.all.count;
 }

@@ -57,7 +57,9 @@ static inline void rf_coast_past(struct rf_thread *self) {
         rf_note_recent_read(self);
     else
         rf_note_any_change(self);
-    if (!rf_coasting.untraced) RF_OBSERVE(operation, self);
+    if (rf_coasting.untraced) return;
+    self->step.event.flags |= RF_STEP_COASTED;
+    RF_OBSERVE(operation, self);
 }
 
 uint32_t rf_coast_answer(const struct rf_question *question);

@@ -39,6 +39,15 @@ RF_INLINE bool rf_quick_step(struct rf_thread *self, uint64_t place) {
     return true;
 }
 
+/* A call into code that rf cannot see. */
+static inline bool rf_quick_call(struct rf_thread *self, uint32_t site) {
+    if (rf_world.store_pending || !rf_quick_step(self, rf_place_of(self, site))) return false;
+    rf_renew_budget();
+    rf_world.operations++;
+    rf_refresh(self);
+    return true;
+}
+
 /* Checks and records the access, of at most a word, that an operation makes. */
 RF_INLINE void rf_quick_access(struct rf_thread *self, struct rf_word *word, uintptr_t address, size_t size,
                                enum rf_access_class class, uint32_t site) {

@@ -15,8 +15,9 @@ enum {
     MOST_WHOLE_STEPS = 1 << 22,       /* their schedules take memory */
     MOST_WHOLE_WORK = 1024 * RF_MILLI_WORK,
     ROUND = 64 * RF_MILLI_WORK,
-    MOST_OPENING = 384 * RF_MILLI_WORK,
-    LEAST_OPENING = 256, /* executions */
+    MOST_OPENING = 128 * RF_MILLI_WORK,
+    LEAST_OPENING = 128, /* executions */
+    THRIFT_AFTER = 256 * RF_MILLI_WORK,
     BRANCH_WORK = 3 * RF_MILLI_WORK,
     MOST_PASS_WINDOWS = 2048,
     FIRST_HURRY = 4,
@@ -48,7 +49,7 @@ struct passes {
         uint64_t searched, searched_to, places; /* the first two in steps */
         uint64_t branch_work;
         uint32_t windows;
-        bool has_windows;
+        bool has_windows, complained;
     } pass;
     struct branch branch;
 };
@@ -113,12 +114,12 @@ static void note_length(const struct passes *passes, uint64_t steps) {
     length->places = RF_MAX(length->places, pass->places);
 }
 
-/* The first is the quickest way to an end. Later ones vary, hurry later, and every other one has windows of its own. */
+/* The first is the quickest way to an end. Later ones vary, hurry later, and every other one has many windows. */
 static const struct rf_plan *begin_pass(struct passes *passes) {
-    static const uint8_t hurries[] = {FIRST_HURRY, 1, 6, 2, 8, 3, 5, 10};
+    static const uint8_t hurries[] = {FIRST_HURRY, 7, 1, 2, 9, 3, 5, 11};
     struct rf_search *search = passes->search;
     uint32_t count = passes->count++;
-    uint32_t hurry = search->link->may_hurry() ? hurries[count % RF_COUNT(hurries)] : 0;
+    uint32_t hurry = rf_hurry_if_useful(&passes->extent, hurries[count % RF_COUNT(hurries)]);
     uint64_t seed = rf_random(&search->sampler.rng);
     passes->pass = (struct pass){.stretch = {.steps = UINT64_MAX, .seed = count ? seed : seed << 6, .hurry = hurry},
                                  .limit = rf_extent_limit(&passes->extent, hurry),
@@ -144,35 +145,43 @@ static void open_window(struct passes *passes, const struct rf_pause *pause) {
     rf_take_over(rf_search_chooser(search, NULL, pause_campaign, NULL), &search->plan);
 }
 
+/* One takes the pass beyond the new places that follow, so half of the passes have them only at milestones, and ever
+ * fewer. */
+static bool wants_window(struct passes *passes, const struct rf_pause *pause) {
+    struct rf_sampler *sampler = &passes->search->sampler;
+    if (passes->pass.has_windows) return rf_one_in(sampler, 2);
+    return pause->reason == RF_AT_MILESTONE && rf_one_in(sampler, 4 + passes->pass.windows);
+}
+
 static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
     struct pass *pass = &passes->pass;
     if (pause->reason == RF_AT_HORIZON) return rf_coast(&pass->stretch);
+    pass->complained = pause->complained;
     note_length(passes, pause->steps);
     rf_extent_watch(&passes->extent, pause, pass->limit);
     /* Until one has ended, the verdict waits for the pass. */
-    uint64_t coasted = pause->work - pass->earned_at, earned = passes->extent.shortest_pass ? 3 * coasted : coasted / 2;
+    uint64_t coasted = pause->work - pass->earned_at;
+    uint64_t earned = passes->extent.shortest_pass ? 3 * coasted : coasted / (pause->work < THRIFT_AFTER ? 2 : 3);
     pass->earned_at = pause->work;
-    pass->for_news += earned - earned / 4;
-    pass->for_routine += earned / 4;
+    uint64_t for_routine = earned / (passes->extent.shortest_pass || pause->work < THRIFT_AFTER ? 4 : 2);
+    pass->for_news += earned - for_routine;
+    pass->for_routine += for_routine;
     if (!pause->has_choice) return;
 
     uint64_t *purse = pause->reason == RF_AT_NEW_PLACE ? &pass->for_news : &pass->for_routine;
     uint64_t budget = *purse / 3, fee = BRANCH_WORK + pause->work / 256;
     bool is_covered = pause->steps < passes->branch.origin.steps + 8 && pass->branch_work;
-    enum rf_branching branching = RF_BRANCHED;
     if (budget >= 2 * fee && !is_covered) {
         passes->branch = (struct branch){*pause, rf_random(&passes->search->sampler.rng), .budget = budget - fee};
-        branching = rf_branch(create_branch, passes);
+        enum rf_branching branching = rf_branch(create_branch, passes);
         if (branching == RF_IN_BRANCH) return;
+        pass->has_windows |= branching == RF_CANNOT_BRANCH;
         *purse -= RF_MIN(*purse, passes->branch.spent + fee);
         pass->branch_work += passes->branch.spent;
         passes->search->classes_elsewhere += passes->branch.classes;
         if (passes->branch.reach) note_searched(passes, pause->steps, passes->branch.reach);
     }
-    bool wants_window =
-        branching == RF_CANNOT_BRANCH ||
-        (pass->has_windows && (pause->reason == RF_AT_NEW_PLACE || rf_one_in(&passes->search->sampler, 2)));
-    if (wants_window && pass->windows < MOST_PASS_WINDOWS) open_window(passes, pause);
+    if (pass->windows < MOST_PASS_WINDOWS && wants_window(passes, pause)) open_window(passes, pause);
 }
 
 static void note_median(struct passes *passes, uint64_t work) {
@@ -183,7 +192,7 @@ static void note_median(struct passes *passes, uint64_t work) {
 static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
     struct rf_extent *extent = &passes->extent;
     rf_search_end_pass(passes->search, outcome);
-    rf_extent_note(extent, outcome);
+    rf_extent_note(extent, outcome, passes->pass.complained);
     note_length(passes, outcome->steps);
     uint64_t earned = outcome->work + passes->pass.branch_work / 4 + ROUND;
     passes->start_allowed = passes->start.spent + earned;
@@ -193,8 +202,10 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
         passes->median_work = RF_MAX(passes->median_work, (uint64_t)FIRST_CUT);
         return;
     }
+    extent->needs_no_hurry |= outcome->work <= 4 * extent->shortest_pass;
     uint64_t whole = outcome->work + outcome->steps * (RF_CHOSEN_STEP_WORK - RF_COASTED_STEP_WORK);
     note_median(passes, whole);
+    whole += extent->link->overhead(outcome->steps);
     passes->whole_work = outcome->steps <= MOST_WHOLE_STEPS && whole <= MOST_WHOLE_WORK ? whole : 0;
     /* The nearer to short it is, the more is left to whole executions. */
     passes->whole_allowed += whole <= FIRST_CUT ? 2 * earned + passes->pass.branch_work : earned / 2;
@@ -205,7 +216,8 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
 static bool is_start_due(const struct passes *passes) {
     const struct rf_windows *start = &passes->start;
     if (passes->count) return start->spent < passes->start_allowed;
-    bool is_fruitful = start->executions < 2 * start->last_news + LEAST_OPENING || start->spent < ROUND;
+    if (start->executions < LEAST_OPENING && start->spent < 4 * MOST_OPENING) return true;
+    bool is_fruitful = start->executions < 2 * start->last_news || start->spent < ROUND;
     return is_fruitful && start->spent < MOST_OPENING && !rf_windows_are_spent(start);
 }
 
@@ -232,7 +244,8 @@ static const struct rf_plan *begin(void *search) {
     return &passes->search->plan;
 }
 
-/* An execution that has had no choice may be the only one there is. */
+/* An execution that has had no choice may be the only one there is. The last, or one that has complained, becomes a
+ * pass. */
 static void pause_in_first(struct passes *passes, const struct rf_pause *pause) {
     struct rf_search *search = passes->search;
     if (!search->chose || search->plan.lockset) {
@@ -240,10 +253,13 @@ static void pause_in_first(struct passes *passes, const struct rf_pause *pause) 
         return;
     }
     passes->is_long = true;
-    if (passes->extent.executions < search->settings->runs) rf_cut(true);
+    passes->start.quiet_reach = pause->complained ? 0 : pause->steps;
+    if (passes->extent.executions < search->settings->runs && !pause->complained) rf_cut(true);
+    rf_search_begin_pass(search);
+    search->plan.horizon = 1;
     passes->kind = PASS;
     passes->pass =
-        (struct pass){.stretch = {.steps = UINT64_MAX, .hurry = search->link->may_hurry() ? FIRST_HURRY : 0}};
+        (struct pass){.stretch = {.steps = UINT64_MAX, .hurry = rf_hurry_if_useful(&passes->extent, FIRST_HURRY)}};
     note_searched(passes, 0, pause->steps);
     rf_coast(&passes->pass.stretch);
 }
@@ -263,18 +279,19 @@ static void end(void *search, const struct rf_outcome *outcome) {
     if (passes->kind == WINDOW) return rf_windows_end(&passes->start, outcome);
     if (passes->kind == PASS) return end_pass(passes, outcome);
     rf_search_end(search, outcome);
-    rf_extent_note(&passes->extent, outcome);
+    rf_extent_note(&passes->extent, outcome, false);
     if (!outcome->cut) passes->whole_spent += outcome->work;
+    if (passes->is_long && !outcome->cut) passes->whole_spent += passes->extent.link->overhead(outcome->steps);
     if (!passes->is_long) passes->whole_allowed = passes->whole_spent;
     if (outcome->ending != RF_ENDED_NORMALLY) return;
     note_median(passes, outcome->work);
     if (passes->is_long) passes->search->link->coverage->length.wholes++;
 }
 
-/* These three take each choice of each execution themselves. */
+/* These take each choice of each execution themselves. */
 static bool wants_every_choice(const struct rf_settings *settings) {
     return settings->strategy == RF_STRATEGY_SYSTEMATIC || settings->strategy == RF_STRATEGY_INTERACTIVE ||
-           *settings->stop_at;
+           *settings->stop_at || settings->long_search == RF_LONG_WHOLE;
 }
 
 struct rf_chooser rf_campaign_create(const struct rf_settings *settings, const struct rf_search_link *link) {

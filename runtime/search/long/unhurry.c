@@ -7,6 +7,7 @@
 #include "search/long/windows.h"
 #include "search/replay/route.h"
 
+enum { REWIND_WORK = 20000 };
 enum { AT_ITS_PLACE = 512 * RF_MILLI_WORK, ELSEWHERE = 48 * RF_MILLI_WORK, MOST_ELSEWHERE = 1024 * RF_MILLI_WORK };
 
 static RF_WORKER struct unhurry {
@@ -19,6 +20,10 @@ static RF_WORKER struct unhurry {
     struct rf_windows windows; /* of the latest branch */
     uint64_t budget, spent_elsewhere;
 } *unhurry;
+
+static bool never(void) { return false; }
+static uint64_t rewinding(uint64_t steps) { return (void)steps, REWIND_WORK; }
+static const struct rf_search_link honest_link = {.may_hurry = never, .is_stopping = never, .overhead = rewinding};
 
 static const struct rf_plan *begin_in_branch(void *search) {
     (void)search;
@@ -112,5 +117,6 @@ struct rf_chooser rf_unhurry_create(const struct rf_settings *settings, const st
     rf_route_init(&unhurry->route, schedule);
     unhurry->settings = settings;
     unhurry->found = found;
+    unhurry->extent.link = &honest_link;
     return unhurry->chooser = rf_chooser_with(hooks, unhurry);
 }

@@ -2,8 +2,7 @@
 #include "search/long/windows.h"
 
 enum {
-    NEAREST = 32, /* steps; each horizon is four times the one before */
-    REWIND_WORK = 8000,
+    NEAREST = 32,                           /* steps; each horizon is four times the one before */
     WORK_A_STEP = 32 * RF_CHOSEN_STEP_WORK, /* allowed on average */
     DULL_TO_SLOW = 16,
     MOST_SLOWING = 4,
@@ -49,10 +48,19 @@ static bool can_pay_for_end(struct rf_windows *windows, const struct rf_pause *p
            windows->savings >= (catalog->pair_count > catalog->first_new_pair ? rest : 2 * rest);
 }
 
+/* Each complaint that came to nothing makes the next wait longer. */
+static bool has_new_complaint(struct rf_windows *windows, const struct rf_pause *pause) {
+    struct rf_extent *extent = windows->extent;
+    uint64_t steps = pause->steps - windows->origin.steps;
+    if (!pause->complained) windows->quiet_reach = RF_MAX(windows->quiet_reach, steps);
+    if (!pause->complained || steps > windows->quiet_reach || windows->search->plan.lockset) return false;
+    return ++extent->complaints_ignored >= 1U << RF_MIN(4 * extent->idle_complaints, 31U);
+}
+
 void rf_windows_pause(struct rf_windows *windows, const struct rf_pause *pause) {
     if (pause->reason != RF_AT_HORIZON) return rf_extent_watch(windows->extent, pause, windows->limit);
-    if (!can_pay_for_end(windows, pause)) rf_cut(false);
-    uint32_t hurry = windows->extent->link->may_hurry();
+    if (!has_new_complaint(windows, pause) && !can_pay_for_end(windows, pause)) rf_cut(false);
+    uint32_t hurry = rf_hurry_if_useful(windows->extent, 1);
     windows->horizon = *pause;
     windows->limit = rf_extent_limit(windows->extent, hurry);
     rf_coast(&(struct rf_stretch){
@@ -68,9 +76,10 @@ void rf_windows_end(struct rf_windows *windows, const struct rf_outcome *outcome
     part.schedule = &window;
     rf_search_end(search, &part);
     outcome->schedule->abstract = window.abstract;
-    rf_extent_note(windows->extent, outcome);
+    rf_extent_note(windows->extent, outcome, coasted && windows->horizon.complained);
 
-    uint64_t work = (coasted ? windows->horizon.work : outcome->work) - windows->origin.work + REWIND_WORK;
+    uint64_t work = (coasted ? windows->horizon.work : outcome->work) - windows->origin.work +
+                    windows->extent->link->overhead(part.steps);
     uint64_t rest = coasted ? outcome->work - windows->horizon.work : 0;
     windows->spent += work + rest;
     windows->savings += work / 2;
@@ -102,14 +111,18 @@ void rf_extent_watch(struct rf_extent *extent, const struct rf_pause *pause, uin
     if (pause->hurried && !extent->link->may_hurry()) rf_cut(false);
     if (!limit) return;
     bool is_stopping = extent->link->is_stopping();
-    if (is_stopping && pause->work <= limit / 2) rf_cut(false);
+    if (is_stopping && pause->work <= limit / 2 && (!pause->complained || extent->idle_complaints)) rf_cut(false);
     if (!is_stopping && pause->work <= limit) return;
     extent->given_up++;
     rf_give_up();
 }
 
-void rf_extent_note(struct rf_extent *extent, const struct rf_outcome *outcome) {
-    if (outcome->ending == RF_ENDED_NORMALLY) extent->longest_work = RF_MAX(extent->longest_work, outcome->work);
+void rf_extent_note(struct rf_extent *extent, const struct rf_outcome *outcome, bool complained) {
+    if (outcome->ending != RF_ENDED_NORMALLY) return;
+    extent->longest_work = RF_MAX(extent->longest_work, outcome->work);
+    if (!complained) return;
+    extent->idle_complaints++;
+    extent->complaints_ignored = 0;
 }
 
 struct rf_search *rf_branch_search(const struct rf_settings *settings, struct rf_search_link link,

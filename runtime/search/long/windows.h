@@ -2,7 +2,7 @@
  *
  * Invariant: horizons from a few steps to millions get equal work, as long as they show something new, so a fault that
  * lies near costs a small multiple of what it would in a short test. Some executions coast on from their horizon to
- * the end, where the checks are.
+ * the end, where the checks are, and first of all one that has complained where others did not.
  */
 #ifndef RF_SEARCH_LONG_WINDOWS_H
 #define RF_SEARCH_LONG_WINDOWS_H
@@ -15,9 +15,11 @@ enum { RF_HORIZONS = 9, RF_MILLI_WORK = 1 << 20 };
 struct rf_extent {
     const struct rf_search_link *link;
     uint64_t executions;
-    uint64_t longest_work;  /* of an execution that ended; 0 before any has */
-    uint64_t shortest_pass; /* in work; 0 before one has ended */
-    uint32_t given_up;      /* for being far longer */
+    uint64_t longest_work;                        /* of an execution that ended; 0 before any has */
+    uint64_t shortest_pass;                       /* in work; 0 before one has ended */
+    uint32_t idle_complaints, complaints_ignored; /* of executions that then passed; since the latest of those */
+    bool needs_no_hurry;                          /* an honest pass is hardly longer than any */
+    uint32_t given_up;                            /* for being far longer */
 };
 
 struct rf_windows {
@@ -33,6 +35,7 @@ struct rf_windows {
     uint64_t executions, last_class, last_news; /* the last two are executions */
     uint64_t ended_steps;                       /* the most that one took which ended before its horizon */
     uint64_t reach;                             /* the most steps that any took */
+    uint64_t quiet_reach;                       /* ... without a complaint */
     uint64_t limit;                             /* for one that coasts */
     struct rf_pause horizon;                    /* where this execution came to it */
 };
@@ -45,12 +48,17 @@ void rf_windows_end(struct rf_windows *windows, const struct rf_outcome *outcome
 /* Nothing but repetitions have come for a while. */
 bool rf_windows_are_spent(const struct rf_windows *windows);
 
+/* `hurry` for a stretch, if the clock is to run fast at all. */
+static inline uint32_t rf_hurry_if_useful(const struct rf_extent *extent, uint32_t hurry) {
+    return extent->link->may_hurry() && !extent->needs_no_hurry ? hurry : 0;
+}
+
 /* The work after which an execution that coasts is given up, or 0. */
 uint64_t rf_extent_limit(const struct rf_extent *extent, uint32_t hurry);
 
 /* For each pause in a stretch: ends the execution if it is past its limit, or no longer wanted. */
 void rf_extent_watch(struct rf_extent *extent, const struct rf_pause *pause, uint64_t limit);
-void rf_extent_note(struct rf_extent *extent, const struct rf_outcome *outcome);
+void rf_extent_note(struct rf_extent *extent, const struct rf_outcome *outcome, bool complained);
 
 /* A search of its own, for rf_branch. */
 struct rf_search *rf_branch_search(const struct rf_settings *settings, struct rf_search_link link,

@@ -91,9 +91,16 @@ static bool is_part_of(const char *part, const char *name) {
     return part && rf_begins_with(part, name) && strchr("+-.[", part[strlen(name)]);
 }
 
+/* It only led up to the window in which the finding came. */
+static bool is_long_ago(const struct rf_report *report, uint32_t index) {
+    const struct rf_traced_step *last = &report->steps[report->step_count - 1];
+    while (last > report->steps && last->flags == RF_STEP_FAULTY) last--; /* that is no operation */
+    return report->steps[index].flags & ~last->flags & RF_STEP_COASTED;
+}
+
 static void keep_on_object(struct rf_report_view *view, const char *object, unsigned count) {
     for (uint32_t i = view->report->step_count; *object && count && i--;)
-        if (is_part_of(view->report->steps[i].object, object)) count -= keep(view, i);
+        if (is_part_of(view->report->steps[i].object, object) && !is_long_ago(view->report, i)) count -= keep(view, i);
 }
 
 static void keep_neighbour(struct rf_report_view *view, uint32_t index, int direction) {
@@ -147,7 +154,8 @@ static void keep_overtaken(struct rf_report_view *view, unsigned count) {
 static void keep_preemptions(struct rf_report_view *view, unsigned count) {
     const struct rf_traced_step *steps = view->report->steps;
     for (uint32_t i = view->report->step_count; count && i-- > 1;) {
-        if (steps[i].thread == steps[i - 1].thread || gives_way(&steps[i - 1])) continue;
+        if (steps[i].thread == steps[i - 1].thread || gives_way(&steps[i - 1]) || is_long_ago(view->report, i - 1))
+            continue;
         bool stopped = keep(view, i - 1), overtook = keep(view, i);
         count -= stopped || overtook;
     }

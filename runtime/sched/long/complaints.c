@@ -1,0 +1,21 @@
+/* complaints.c: see complaints.h. */
+#include "sched/long/complaints.h"
+#include "sched/long/coast.h"
+
+static RF_WORLD bool complained;
+
+/* Setting a bit puts a letter in lower case, and leaves a space as it is. */
+static bool begins_with(const char *text, size_t size, const char *word) {
+    for (; size && *word && (*text | ' ') == *word; size--) text++, word++;
+    return !*word;
+}
+
+void rf_note_output(const char *text, size_t size) {
+    static const char *const words[] = {"fail", "error", "not ok"};
+    const struct rf_plan *plan = rf_world.plan;
+    if (!rf_world.threaded || !(plan->horizon || plan->horizon_work)) return;
+    for (; size && !complained; text++, size--)
+        for (size_t i = 0; i < RF_COUNT(words); i++) complained |= begins_with(text, size, words[i]);
+}
+
+bool rf_has_complained(void) { return complained; }

@@ -82,8 +82,8 @@ static LLVMValueRef add_edges(struct module *module) {
 
 static void add_placeholders(struct module *module) {
     LLVMTypeRef word = module->word, pointer = module->pointer;
-    LLVMTypeRef fields[] = {word, word,    module->size, word,    word,    word,
-                            word, pointer, pointer,      pointer, pointer, pointer};
+    LLVMTypeRef fields[] = {word,    word,    module->size, word,    word,    word, word,
+                            pointer, pointer, pointer,      pointer, pointer, word};
     LLVMTypeRef type = LLVMStructTypeInContext(module->context, fields, COUNT(fields), false);
     module->descriptor = add_private(module, "rf.module", LLVMConstNull(type), false);
     module->edges = LLVMAddGlobal(module->ir, module->byte, "");
@@ -103,6 +103,7 @@ static void fill_descriptor(struct module *module, uint64_t id, value_array func
         add_edges(module),
         add_table(module, "rf.functions", functions),
         add_table(module, "rf.globals", globals),
+        word_constant(module, module->strings.count),
     };
     LLVMSetInitializer(module->descriptor, LLVMConstStructInContext(module->context, fields, COUNT(fields), false));
 }

@@ -4,7 +4,11 @@ SECTIONS {
   /* The table of base/real.h. */
   .data.rf_reals : ALIGN(16) { HIDDEN(rf_reals_begin = .); *(.rf_reals) HIDDEN(rf_reals_end = .); }
   /* The state of arch/owner.h. What an execution changes comes first, so that it dirties few pages. */
-  .data.rf_state : ALIGN(64) { *(.data.rf_world) *(.data.rf_process) *(.data.rf_worker) }
+  .data.rf_state : ALIGN(64) {
+    HIDDEN(rf_world_begin = .); *(.data.rf_world) HIDDEN(rf_world_end = .);
+    *(.data.rf_process) HIDDEN(rf_process_end = .);
+    *(.data.rf_worker)
+  }
   /* What only a libFuzzer harness writes goes last, for the same reason. */
   .bss : { *(EXCLUDE_FILE(*/fuzzer/*) .bss) *(.bss) }
   __libfuzzer_extra_counters (NOLOAD) : { *(__libfuzzer_extra_counters) }

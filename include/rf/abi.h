@@ -68,6 +68,7 @@ struct rf_module {
     uint8_t *edges;               /* the code stores 1 when it takes an edge */
     const void *const *functions; /* those defined here that another module or a pointer can reach */
     const struct rf_global *globals;
+    uint32_t strings_size;
 };
 
 /* The values of the __ATOMIC_ constants, which is how libatomic's callers pass them. */

@@ -22,6 +22,7 @@ enum rf_zone {
     RF_ZONE_CHANNELS,
     RF_ZONE_RESOURCES, /* never mapped: its addresses only have shadow */
     RF_ZONE_SHADOW,
+    RF_ZONE_PROCESS,
     RF_ZONE_COUNT
 };
 #define RF_ZONE_SIZE ((uintptr_t)1 << 41)

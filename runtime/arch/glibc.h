@@ -51,6 +51,13 @@ static inline clockid_t rf_cond_clock(const pthread_cond_t *cond) {
 static inline uint32_t *rf_sem_tokens(const sem_t *semaphore) { return (uint32_t *)semaphore; }
 static inline uint32_t rf_barrier_count(const pthread_barrier_t *barrier) { return ((const uint32_t *)barrier)[2]; }
 
+/* Whether an object was initialized for use by several processes. */
+static inline bool rf_mutex_is_shared(const pthread_mutex_t *mutex) { return mutex->__data.__kind & 128; }
+static inline bool rf_rwlock_is_shared(const pthread_rwlock_t *lock) { return lock->__data.__shared; }
+static inline bool rf_cond_is_shared(const pthread_cond_t *cond) { return cond->__data.__wrefs & 1; }
+static inline bool rf_sem_is_shared(const sem_t *semaphore) { return ((const int *)semaphore)[2]; }
+static inline bool rf_barrier_is_shared(const pthread_barrier_t *barrier) { return ((const int *)barrier)[3]; }
+
 /* glibc marks only a mutex as destroyed. For the others, these are the offsets of a word that initializing sets, and
  * that nothing needs while no thread waits inside glibc. */
 enum {

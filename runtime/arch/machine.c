@@ -8,7 +8,7 @@
 #include <sys/auxv.h>
 #include <ucontext.h>
 
-RF_PROCESS bool rf_capturing;
+RF_WORLD bool rf_capturing;
 RF_PROCESS struct rf_registers rf_captured;
 RF_PROCESS uintptr_t rf_native_resume;
 RF_PROCESS void (*rf_native_child)(void);
@@ -18,16 +18,16 @@ static RF_WORKER bool has_fsgsbase;
 
 #define FUNCTION(name) ".globl " #name "; .hidden " #name "; .type " #name ", @function\n" #name ":\n"
 
-/* Unwinders recognize a signal frame by the exact bytes of rf_signal_return, and only if no frame description covers
- * the byte before it. */
+/* Unwinders recognize a signal frame by the exact bytes of its return, gdb also by that name, and only if nothing
+ * describes the byte before it. */
 __asm__(".text\n" FUNCTION(rf_exempt_begin) FUNCTION(rf_syscall6) /**/
         ".cfi_startproc\n"
         "mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %rdx; mov %r8, %r10; mov %r9, %r8\n"
         "mov 8(%rsp), %r9; syscall; ret\n"
         ".cfi_endproc\n"
-        "nop\n" FUNCTION(rf_signal_return) /**/
-        "movq $15, %rax; syscall\n"        /**/
-        FUNCTION(rf_native_syscall)        /**/
+        "nop\n" FUNCTION(__restore_rt) /**/
+        "movq $15, %rax; syscall\n"    /**/
+        FUNCTION(rf_native_syscall)    /**/
         "syscall; test %rax, %rax; jnz 1f\n"
         "lea -128(%rsp), %rsp; push %rbp; mov %rsp, %rbp; and $-16, %rsp\n"
         "push %rdi; push %rsi; push %rdx; push %r8; push %r9; push %r10; call *rf_native_child(%rip)\n"
@@ -84,6 +84,26 @@ void rf_trapped_arguments(const void *context, long arguments[6]) {
 }
 
 void rf_trapped_set_result(void *context, long result) { ((ucontext_t *)context)->uc_mcontext.gregs[REG_RAX] = result; }
+
+void rf_trapped_set_stack(void *context, uintptr_t stack) {
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP] = (greg_t)stack;
+}
+
+struct rf_clone rf_clone_arguments(const long arguments[6]) {
+    return (struct rf_clone){(unsigned long)arguments[0], (uintptr_t)arguments[1], (int *)arguments[2],
+                             (int *)arguments[3]};
+}
+
+long rf_clone(struct rf_clone clone) {
+    return rf_syscall(SYS_clone, clone.flags, clone.stack, clone.parent_tid, clone.child_tid);
+}
+
+/* The child returns from rf_syscall6 on the new stack. */
+long rf_clone_into(unsigned long flags, uintptr_t top, void (*entry)(void)) {
+    uintptr_t *stack = (uintptr_t *)(top - top % 16) - 2;
+    *stack = (uintptr_t)entry;
+    return rf_clone((struct rf_clone){.flags = flags, .stack = (uintptr_t)stack});
+}
 
 void rf_trapped_run_natively(void *context, void (*in_child)(void)) {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;

@@ -18,12 +18,13 @@ static inline bool rf_failed(long result) { return (unsigned long)result > -4096
 
 /* The code whose system calls are exempt from dispatch, and the signal return inside it. */
 extern const char rf_exempt_begin[], rf_exempt_end[];
-void rf_signal_return(void);
+void rf_signal_return(void) __asm__("__restore_rt");
 
 /* Reading and changing the state that a signal interrupted. */
 void rf_trapped_arguments(const void *context, long arguments[6]);
 void rf_trapped_set_result(void *context, long result);
 void rf_trapped_run_natively(void *context, void (*in_child)(void)); /* a clone, which returns on another stack */
+void rf_trapped_set_stack(void *context, uintptr_t stack);
 uintptr_t rf_interrupted_pc(const void *context);
 uintptr_t rf_interrupted_stack(const void *context);
 void rf_retry_trapped_call(void *context); /* if a trap is what was interrupted */
@@ -34,6 +35,18 @@ void rf_switch_stack(void **save, void *resume);
 
 /* A stack on which rf_switch_stack starts `entry`, with the caller's floating-point environment. */
 void *rf_prepare_stack(uintptr_t top, void (*entry)(void *), void *argument);
+
+/* A clone whose child begins in `entry`, on a stack that ends at `top`. */
+long rf_clone_into(unsigned long flags, uintptr_t top, void (*entry)(void));
+
+/* The arguments of clone, whose order differs between processors. */
+struct rf_clone {
+    unsigned long flags;
+    uintptr_t stack;
+    int *parent_tid, *child_tid;
+};
+struct rf_clone rf_clone_arguments(const long arguments[6]);
+long rf_clone(struct rf_clone clone);
 
 void rf_machine_init(void);
 void rf_set_thread_pointer(void *pointer);

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 
 /* Among the new call's arguments, these stand for the old one's. */
@@ -35,7 +36,7 @@ static const struct replacement {
     [SYS_signalfd] = {SYS_signalfd4, {OLD(0), OLD(1), OLD(2)}},
     [SYS_epoll_wait] = {SYS_epoll_pwait, {OLD(0), OLD(1), OLD(2), OLD(3)}},
     [SYS_fork] = {SYS_clone, {SIGCHLD}},
-    [SYS_vfork] = {SYS_clone, {SIGCHLD}},
+    [SYS_vfork] = {SYS_clone, {SIGCHLD | CLONE_VM | CLONE_VFORK}},
     [SYS_getpgrp] = {SYS_getpgid, {0}},
 };
 
@@ -46,6 +47,12 @@ void rf_modernize_call(long *number, long arguments[6]) {
         if (modern.arguments[i] < OLD(6)) modern.arguments[i] = arguments[modern.arguments[i] - OLD(0)];
     for (int i = 0; i < 6; i++) arguments[i] = modern.arguments[i];
     *number = modern.number;
+}
+
+struct rf_signal_action rf_get_signal_action(int number) {
+    struct rf_signal_action action = {0};
+    rf_syscall(SYS_rt_sigaction, number, 0, &action, sizeof action.mask);
+    return action;
 }
 
 void rf_set_signal_action(int number, struct rf_signal_action action) {

@@ -38,6 +38,7 @@ struct rf_signal_action {
 };
 
 /* Installs it for real, with a way back that syscall user dispatch does not trap. */
+struct rf_signal_action rf_get_signal_action(int number);
 void rf_set_signal_action(int number, struct rf_signal_action action);
 
 #endif

@@ -93,8 +93,8 @@ int rf_tcb_tid_of(const void *tcb) {
 
 int rf_tcb_tid(void) { return shape.tid_offset ? rf_tcb_tid_of(rf_thread_pointer()) : (int)rf_syscall(SYS_gettid); }
 
-uint32_t *rf_tcb_pop_robust_word(void) {
-    struct robust_list *head = (struct robust_list *)((char *)rf_thread_pointer() + shape.robust_offset);
+uint32_t *rf_tcb_pop_robust_word(void *tcb) {
+    struct robust_list *head = (struct robust_list *)((char *)tcb + shape.robust_offset);
     struct robust_list *first = (struct robust_list *)((uintptr_t)head->next & ~1UL); /* the bit says "inherits" */
     if (!shape.robust_offset || first == head) return NULL;
     head->next = first->next;

@@ -24,8 +24,8 @@ void *rf_tcb_make(uintptr_t top, int tid);
 int rf_tcb_tid(void);
 int rf_tcb_tid_of(const void *tcb); /* or another; 0 if that cannot be told */
 
-/* Takes a robust mutex that libc has locked off the calling thread's list, and returns its futex word, or null. */
-uint32_t *rf_tcb_pop_robust_word(void);
+/* Takes a robust mutex that libc has locked off a thread's list, and returns its futex word, or null. */
+uint32_t *rf_tcb_pop_robust_word(void *tcb);
 
 /* Takes the calling kernel thread off glibc's list, for it to exit without glibc; false if that cannot be done. */
 bool rf_tcb_unlist(void *tcb);

@@ -3,4 +3,4 @@
 
 #include "arch/owner.h"
 
-RF_WORLD const char *rf_approximation;
+RF_PROCESS const char *rf_approximation;

@@ -7,7 +7,7 @@
 #ifndef RF_BASE_APPROXIMATION_H
 #define RF_BASE_APPROXIMATION_H
 
-extern const char *rf_approximation; /* the first in this execution, or null */
+extern const char *rf_approximation; /* the first in this process, or null */
 
 /* `what` is a literal that follows "within its bound:" in the summary. */
 static inline void rf_approximate(const char *what) {

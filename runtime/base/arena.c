@@ -4,36 +4,42 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 16, MAP_STEP = 1 << 20, SIZE_CLASSES = 48 };
 
 struct zone_header {
     uintptr_t mapped[RF_ZONE_COUNT];
     uintptr_t top;
+    bool world_is_shared;
 };
 
 RF_WORKER void (*rf_out_of_memory)(const char *what);
 
 static RF_WORKER struct zone_header *zones;
 static RF_WORKER struct rf_arena *campaign;
-static RF_WORLD struct {
+
+struct pool {
     uintptr_t top, end;
     void *spare[SIZE_CLASSES];
-} execution = {.top = RF_ZONE(RF_ZONE_EXECUTION)};
+};
+static RF_WORLD struct pool execution = {.top = RF_ZONE(RF_ZONE_EXECUTION)};
+static RF_PROCESS struct pool process = {.top = RF_ZONE(RF_ZONE_PROCESS)};
 
 static _Noreturn void exhausted(const char *what) {
     if (rf_out_of_memory) rf_out_of_memory(what);
     __builtin_trap();
 }
 
-static bool map_at(uintptr_t address, size_t size, int sharing) {
-    return rf_syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE,
-                      sharing | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) == (long)address;
+static bool map_at(uintptr_t address, size_t size, int how, int file, uint64_t offset) {
+    int flags = how | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0) | (how & MAP_FIXED ? 0 : MAP_FIXED_NOREPLACE);
+    return rf_syscall(SYS_mmap, address, size, PROT_READ | PROT_WRITE, flags, file, offset) == (long)address;
 }
 
 static struct zone_header *header(void) {
     if (zones) return zones;
-    if (!map_at(RF_ZONE(RF_ZONE_WORKER), MAP_STEP, MAP_PRIVATE)) exhausted("its own state");
+    if (!map_at(RF_ZONE(RF_ZONE_WORKER), MAP_STEP, MAP_PRIVATE, -1, 0)) exhausted("its own state");
     zones = (struct zone_header *)RF_ZONE(RF_ZONE_WORKER);
     zones->mapped[RF_ZONE_WORKER] = MAP_STEP;
     zones->top = RF_ZONE(RF_ZONE_WORKER) + RF_PAGE;
@@ -46,7 +52,8 @@ bool rf_zone_extend(enum rf_zone zone, uintptr_t end) {
     uintptr_t mapped = rf_zone_end(zone);
     if (end <= mapped) return true;
     size_t more = rf_align_up(end - mapped, MAP_STEP);
-    if (end - RF_ZONE(zone) > RF_ZONE_SIZE || !map_at(mapped, more, MAP_PRIVATE)) return false;
+    if (zone == RF_ZONE_EXECUTION && zones->world_is_shared) return false;
+    if (end - RF_ZONE(zone) > RF_ZONE_SIZE || !map_at(mapped, more, MAP_PRIVATE, -1, 0)) return false;
     zones->mapped[zone] += more;
     return true;
 }
@@ -59,39 +66,53 @@ void *rf_arena_take(struct rf_arena *arena, size_t size) {
     return block;
 }
 
-void *rf_alloc(size_t size) {
-    void *block = (void *)execution.top;
-    execution.top += rf_align_up(size, ALIGNMENT);
-    if (RF_UNLIKELY(execution.top > execution.end)) {
-        if (!rf_zone_extend(RF_ZONE_EXECUTION, execution.top)) exhausted("the state of one execution");
-        execution.end = rf_zone_end(RF_ZONE_EXECUTION);
+RF_INLINE void *take(struct pool *pool, size_t size) {
+    void *block = (void *)pool->top;
+    pool->top += rf_align_up(size, ALIGNMENT);
+    if (RF_UNLIKELY(pool->top > pool->end)) {
+        enum rf_zone zone = pool == &process ? RF_ZONE_PROCESS : RF_ZONE_EXECUTION;
+        if (!rf_zone_extend(zone, pool->top)) exhausted("the state of one execution");
+        pool->end = rf_zone_end(zone);
     }
     return block;
 }
 
+void *rf_alloc(size_t size) { return take(&execution, size); }
+void *rf_process_alloc(size_t size) { return take(&process, size); }
+
 uintptr_t rf_alloc_top(void) { return execution.top; }
+uintptr_t rf_process_alloc_top(void) { return process.top; }
 
 static unsigned size_class(size_t size) { return 64 - (unsigned)__builtin_clzl((size - 1) | (ALIGNMENT - 1)); }
 
-void *rf_borrow(size_t size) {
+RF_INLINE void *borrow(struct pool *pool, size_t size) {
     unsigned class = size_class(size);
-    void *block = execution.spare[class];
-    if (!block) return rf_alloc((size_t)1 << class);
-    execution.spare[class] = *(void **)block;
+    void *block = pool->spare[class];
+    if (!block) return take(pool, (size_t)1 << class);
+    pool->spare[class] = *(void **)block;
     return memset(block, 0, size);
 }
 
+void *rf_borrow(size_t size) { return borrow(&execution, size); }
+
+void *rf_borrow_for(const void *holder, size_t size) {
+    uintptr_t at = (uintptr_t)holder;
+    bool is_process =
+        rf_in_zone(at, RF_ZONE_PROCESS) || (at >= (uintptr_t)rf_world_end && at < (uintptr_t)rf_process_end);
+    return borrow(is_process ? &process : &execution, size);
+}
+
 void rf_give_back(void *block, size_t size) {
-    unsigned class = size_class(size);
-    *(void **)block = execution.spare[class];
-    execution.spare[class] = block;
+    void **spare = &(rf_in_zone((uintptr_t)block, RF_ZONE_PROCESS) ? &process : &execution)->spare[size_class(size)];
+    *(void **)block = *spare;
+    *spare = block;
 }
 
 void *rf_grow(void *array, size_t element_size, size_t count, uint32_t *capacity) {
     size_t larger = RF_MAX((size_t)*capacity * 2, 4);
     while (larger <= count) larger *= 2;
     if (larger > UINT32_MAX) exhausted("the state of one execution");
-    void *grown = rf_borrow(larger * element_size);
+    void *grown = rf_borrow_for(capacity, larger * element_size);
     if (array) {
         memcpy(grown, array, *capacity * element_size);
         rf_give_back(array, *capacity * element_size);
@@ -121,18 +142,46 @@ void *rf_shadow_alloc(size_t size) {
     return (void *)block;
 }
 
-static void keep_at(uintptr_t address, size_t size, int sharing) {
-    if (!map_at(address, size, sharing)) exhausted("the search");
+static void keep_at(uintptr_t address, size_t size, int sharing, int file, uint64_t offset) {
+    if (!map_at(address, size, sharing, file, offset)) exhausted("the search");
     campaign = (struct rf_arena *)address;
-    *campaign = (struct rf_arena){(char *)campaign + 64, (char *)campaign + size};
+    if (!campaign->top) *campaign = (struct rf_arena){(char *)campaign + 64, (char *)campaign + size};
 }
 
-void rf_keep_privately(size_t size) { keep_at(rf_align_up((uintptr_t)campaign->end, RF_PAGE), size, MAP_PRIVATE); }
+void rf_keep_privately(size_t size) {
+    keep_at(rf_align_up((uintptr_t)campaign->end, RF_PAGE), size, MAP_PRIVATE, -1, 0);
+}
 
-void rf_keep_reserve(size_t size) { keep_at(RF_ZONE(RF_ZONE_CAMPAIGN), size, MAP_SHARED); }
+void rf_keep_reserve(size_t size, int file, uint64_t offset) {
+    if (file >= 0 && rf_syscall(SYS_lseek, file, 0, SEEK_END) < (long)(offset + size) &&
+        rf_syscall(SYS_ftruncate, file, offset + size))
+        exhausted("the search");
+    keep_at(RF_ZONE(RF_ZONE_CAMPAIGN), size, MAP_SHARED, file, offset);
+}
+
+bool rf_map_world(int file, uint64_t offset) {
+    size_t size = (size_t)rf_syscall(SYS_lseek, file, 0, SEEK_END) - offset;
+    if (!map_at(RF_ZONE(RF_ZONE_EXECUTION), size, MAP_SHARED | MAP_FIXED, file, offset)) return false;
+    header()->mapped[RF_ZONE_EXECUTION] = size;
+    return zones->world_is_shared = true;
+}
+
+/* No process could make it larger for the others, so it takes what `ulimit -v` can spare. */
+bool rf_share_world(int file, uint64_t offset) {
+    if (rf_world_is_shared()) return true;
+    struct rlimit limit = {0};
+    rf_syscall(SYS_prlimit64, 0, RLIMIT_AS, 0, &limit);
+    size_t used = execution.top - RF_ZONE(RF_ZONE_EXECUTION), most = RF_MIN((size_t)16 << 30, limit.rlim_cur / 8);
+    size_t size = RF_MAX(zones->mapped[RF_ZONE_EXECUTION], rf_align_up(most, MAP_STEP));
+    return !rf_syscall(SYS_ftruncate, file, offset) && !rf_syscall(SYS_ftruncate, file, offset + size) &&
+           rf_syscall(SYS_pwrite64, file, RF_ZONE(RF_ZONE_EXECUTION), used, offset) == (long)used &&
+           rf_map_world(file, offset);
+}
+
+bool rf_world_is_shared(void) { return header()->world_is_shared; }
 
 void *rf_keep(size_t size) {
-    if (!campaign) rf_keep_reserve(RF_KEEP_DEFAULT);
+    if (!campaign) rf_keep_reserve(RF_KEEP_DEFAULT, -1, 0);
     void *block = rf_arena_take(campaign, rf_align_up(size, 64));
     if (!block) exhausted("the search");
     return block;

@@ -16,14 +16,16 @@ struct rf_arena {
 /* NULL when the arena is full. */
 void *rf_arena_take(struct rf_arena *arena, size_t size);
 
-/* Lasts until the execution ends. */
+/* These last until the execution ends. The first is the world's; of the second, a child process gets a copy. */
 void *rf_alloc(size_t size);
+void *rf_process_alloc(size_t size);
 
 /* The same for memory that a long execution gives back. The caller remembers the size. */
 void *rf_borrow(size_t size);
+void *rf_borrow_for(const void *holder, size_t size); /* the process's if the memory at `holder` is, else the world's */
 void rf_give_back(void *block, size_t size);
 
-/* Makes room in an array from rf_borrow, or a null one, for element number `count`. */
+/* Makes room in an array, which may be null, for element number `count`. It belongs to the owner of `capacity`. */
 #define RF_RESERVE(array, count, capacity)                                                                             \
     (RF_LIKELY((array) && (count) < (capacity))                                                                        \
          ? (void)0                                                                                                     \
@@ -41,9 +43,16 @@ uintptr_t rf_shadow_top(void);
 /* Lasts as long as the worker, and is shared with the executions that it forks. Pages cost memory once touched. */
 void *rf_keep(size_t size);
 
-/* Sets how much rf_keep can give, before its first use; RF_KEEP_DEFAULT otherwise. */
+/* Sets how much rf_keep can give, before its first use; RF_KEEP_DEFAULT otherwise. It lies in a part of a file, where
+ * another program can find it, unless that is -1. */
 #define RF_KEEP_DEFAULT ((size_t)256 << 20)
-void rf_keep_reserve(size_t size);
+void rf_keep_reserve(size_t size, int file, uint64_t offset);
+
+/* Moves the world's memory to the end of a file, for the rest of this process's life; false if the kernel refuses. The
+ * second is for a process that has just started, and maps what another has put there. */
+bool rf_share_world(int file, uint64_t offset);
+bool rf_map_world(int file, uint64_t offset);
+bool rf_world_is_shared(void);
 
 /* In a forked process: from now on rf_keep gives up to so much memory that is this process's own. */
 void rf_keep_privately(size_t size);
@@ -52,8 +61,9 @@ void rf_keep_privately(size_t size);
 bool rf_zone_extend(enum rf_zone zone, uintptr_t end);
 uintptr_t rf_zone_end(enum rf_zone zone);
 
-/* Where rf_alloc's memory ends. */
+/* Where the memory ends that those two have given out. */
 uintptr_t rf_alloc_top(void);
+uintptr_t rf_process_alloc_top(void);
 
 /* Called, if set, when memory runs out. It does not return. */
 extern void (*rf_out_of_memory)(const char *what);

@@ -5,7 +5,7 @@
 static void enlarge(struct rf_table *table) {
     struct rf_table old = *table;
     table->capacity = RF_MAX(old.capacity * 2, 16);
-    table->entries = rf_borrow(table->capacity * sizeof *table->entries);
+    table->entries = rf_borrow_for(table, table->capacity * sizeof *table->entries);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key) *rf_table_probe(table, old.entries[i].key) = old.entries[i];
     if (old.entries) rf_give_back(old.entries, old.capacity * sizeof *old.entries);

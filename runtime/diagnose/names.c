@@ -4,7 +4,9 @@
 #include "base/table.h"
 #include "diagnose/trace.h"
 #include "memory/heap.h"
+#include "memory/sharing.h"
 #include "sched/resource.h"
+#include "sched/tree/tree.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -31,20 +33,23 @@ struct thread_variable {
 
 /* Those that have been named, and that need a note. */
 struct object {
-    enum { HEAP_BLOCK, LOCAL, THREAD_LOCAL } kind;
-    uint32_t thread, origin; /* a block's where, or a local's site */
+    enum { HEAP_BLOCK, LOCAL, THREAD_LOCAL, SHARED } kind;
+    uint32_t thread, origin; /* a local's site, or else a where */
     uintptr_t address;
     size_t size;
     const char *name;
     struct rf_layout layout;
 };
 
-static RF_WORLD struct {
+static RF_PROCESS struct {
     struct locals *locals;
     struct thread_variable *thread_variables;
+    uint32_t locals_count, locals_capacity, thread_variable_count, thread_variable_capacity;
+} declared;
+
+static RF_WORLD struct {
     struct object *objects;
-    uint32_t locals_count, locals_capacity, thread_variable_count, thread_variable_capacity, object_count,
-        object_capacity;
+    uint32_t object_count, object_capacity;
     struct rf_table object_numbers, namesakes, texts;
 } known;
 
@@ -62,9 +67,9 @@ static uint32_t first_below(const struct locals *own, uintptr_t end) {
 }
 
 void rf_name_local(const struct rf_thread *self, uintptr_t address, size_t size, uint32_t site) {
-    for (; known.locals_count <= self->actor.id; known.locals[known.locals_count++] = (struct locals){0})
-        RF_RESERVE(known.locals, known.locals_count, known.locals_capacity);
-    struct locals *own = &known.locals[self->actor.id];
+    for (; declared.locals_count <= self->actor.id; declared.locals[declared.locals_count++] = (struct locals){0})
+        RF_RESERVE(declared.locals, declared.locals_count, declared.locals_capacity);
+    struct locals *own = &declared.locals[self->actor.id];
     RF_RESERVE(own->items, own->count, own->capacity);
     uint32_t first = first_below(own, address + size), end = first;
     while (end < own->count && own->items[end].address + own->items[end].size > address) end++;
@@ -76,14 +81,14 @@ void rf_name_local(const struct rf_thread *self, uintptr_t address, size_t size,
 void rf_name_thread_local(const struct rf_thread *self, uintptr_t address, size_t size, const char *name,
                           struct rf_layout layout) {
     if (self->carrier.handle - address > rf_tls_size) return;
-    RF_RESERVE(known.thread_variables, known.thread_variable_count, known.thread_variable_capacity);
-    known.thread_variables[known.thread_variable_count++] =
+    RF_RESERVE(declared.thread_variables, declared.thread_variable_count, declared.thread_variable_capacity);
+    declared.thread_variables[declared.thread_variable_count++] =
         (struct thread_variable){self->carrier.handle - address, size, name, layout};
 }
 
 static bool find_in_thread(uint32_t id, uintptr_t address, struct object *object) {
-    if (id < known.locals_count) {
-        const struct locals *own = &known.locals[id];
+    if (id < declared.locals_count) {
+        const struct locals *own = &declared.locals[id];
         uint32_t at = first_below(own, address + 1);
         if (at < own->count && address - own->items[at].address < own->items[at].size) {
             struct local local = own->items[at];
@@ -94,8 +99,8 @@ static bool find_in_thread(uint32_t id, uintptr_t address, struct object *object
         }
     }
     uintptr_t block = rf_thread_at(id)->carrier.handle;
-    for (uint32_t i = 0; block - address <= rf_tls_size && i < known.thread_variable_count; i++) {
-        struct thread_variable variable = known.thread_variables[i];
+    for (uint32_t i = 0; block - address <= rf_tls_size && i < declared.thread_variable_count; i++) {
+        struct thread_variable variable = declared.thread_variables[i];
         if (address - (block - variable.depth) >= variable.size) continue;
         *object =
             (struct object){THREAD_LOCAL, id, 0, block - variable.depth, variable.size, variable.name, variable.layout};
@@ -106,8 +111,8 @@ static bool find_in_thread(uint32_t id, uintptr_t address, struct object *object
 
 /* A stack is used again once its thread has ended, so the living come first, and then the youngest. */
 static bool find_in_threads(uintptr_t address, struct object *object) {
-    RF_EACH_LIVE_THREAD (thread)
-        if (find_in_thread(thread->actor.id, address, object)) return true;
+    RF_EACH_THREAD_HERE(thread)
+    if (find_in_thread(thread->actor.id, address, object)) return true;
     for (uint32_t id = rf_thread_count(); id-- > 0;)
         if (find_in_thread(id, address, object)) return true;
     return false;
@@ -126,6 +131,20 @@ static bool find_block(uintptr_t address, struct object *object) {
     return true;
 }
 
+static bool find_shared(uintptr_t address, struct object *object) {
+    if (!rf_range_of(address)) return false;
+    uintptr_t world = rf_world_address(address);
+    const struct rf_shared_object *shared = rf_object_at(world);
+    *object = (struct object){SHARED,
+                              shared->thread,
+                              shared->where,
+                              address - rf_offset_in_object(world),
+                              shared->size,
+                              "shared",
+                              rf_site_layout(rf_where_site(shared->where))};
+    return true;
+}
+
 static bool find_global(uintptr_t address, struct object *object) {
     struct dl_find_object file;
     size_t offset = 0;
@@ -137,8 +156,8 @@ static bool find_global(uintptr_t address, struct object *object) {
 }
 
 /* The object as it is remembered, where those of one name are numbered. */
-static const struct object *adopt(struct object object) {
-    uint64_t key = rf_combine(rf_combine(object.address, object.thread), object.origin) | 1;
+static const struct object *adopt(struct object object, uintptr_t world) {
+    uint64_t key = rf_combine(rf_combine(world, object.thread), object.origin) | 1;
     uint64_t number = rf_table_get(&known.object_numbers, key);
     if (number) return &known.objects[number - 1];
     uint64_t name_key = rf_hash_bytes(object.name, strlen(object.name)) | 1;
@@ -168,18 +187,20 @@ static const char *name_within(const struct object *object, uintptr_t address, s
 /* Null if no variable or block is there. `noted` is left alone for a global, which needs no note. */
 static const char *look_up(uintptr_t address, size_t extent, const struct object **noted) {
     struct object object;
-    if (!find_block(address, &object)) {
+    if (!find_shared(address, &object) && !find_block(address, &object)) {
         if (find_global(address, &object)) return name_within(&object, address, extent);
         if (!find_in_threads(address, &object)) return NULL;
     }
-    *noted = adopt(object);
-    return name_within(*noted, address, extent);
+    *noted = adopt(object, rf_world_address(address) - (address - object.address));
+    object.name = (*noted)->name;
+    return name_within(&object, address, extent);
 }
 
 static const char *whereabouts(uintptr_t address) {
     if (rf_descriptor_at(address) >= 0) return rf_text("descriptor %d", rf_descriptor_at(address));
     for (uint32_t id = rf_thread_count(); id-- > 0;) {
         const struct rf_thread *thread = rf_thread_at(id);
+        if (!rf_is_here(thread)) continue;
         if (thread->carrier.stack_low <= address && address < thread->carrier.stack_high)
             return rf_text("T%u's stack-%zu", id, thread->carrier.stack_high - address);
         if (thread->carrier.handle - address <= rf_tls_size)
@@ -200,10 +221,11 @@ const char *rf_name_of(uintptr_t address, size_t extent) {
 const char *rf_name_of_location(struct rf_location *location, uint32_t extent) {
     if (location->name && (!location->name_extent || location->name_extent == extent)) return location->name;
     const struct object *noted = NULL;
-    const char *name = look_up(location->address, extent, &noted);
+    uintptr_t address = rf_local_address(location->address);
+    const char *name = look_up(address, extent, &noted);
     if (noted && noted->kind == LOCAL) return name; /* another may take its place */
     location->name_extent = extent;
-    return location->name = name ? name : whereabouts(location->address);
+    return location->name = name ? name : whereabouts(address);
 }
 
 const char *rf_name_of_target(uint64_t value) {
@@ -224,20 +246,24 @@ const char *rf_full_name_of(uintptr_t address, size_t extent) {
     if (!noted) return name ? name : whereabouts(address);
     if (noted->kind == LOCAL) return rf_text("%s (a local of %s)", name, function_of(noted));
     if (noted->kind == THREAD_LOCAL) return rf_text("%s (a thread-local of T%u)", name, noted->thread);
-    return rf_text("%s (allocated at %s)", name, rf_line_of(noted->origin));
+    return rf_text("%s (%s at %s)", name, noted->kind == SHARED ? "mapped" : "allocated", rf_line_of(noted->origin));
 }
 
 static const char *describe(const struct object *object) {
     const char *bytes = object->size == 1 ? "byte" : "bytes";
     if (object->kind == THREAD_LOCAL) return rf_text("a thread-local of T%u", object->thread);
-    if (object->kind == HEAP_BLOCK)
-        return rf_text("%zu %s that T%u allocated at %s", object->size, bytes, object->thread,
-                       rf_line_of(object->origin));
+    if (object->kind != LOCAL)
+        return rf_text("%zu %s that T%u %s at %s", object->size, bytes, object->thread,
+                       object->kind == SHARED ? "mapped" : "allocated", rf_line_of(object->origin));
     const struct rf_site *site = rf_site(object->origin);
     const char *text =
         rf_text("a local of %s in T%u, %zu %s", function_of(object), object->thread, object->size, bytes);
     if (!site->callee) return text;
     return rf_text("%s, declared at %s:%u", text, basename(rf_site_text(object->origin, site->file)), site->line);
+}
+
+const char *rf_name_of_process(const struct rf_member *member) {
+    return rf_text("P%u%s%s", member->number, *member->name ? " " : "", member->name);
 }
 
 const char *rf_name_of_signal(int number) {

@@ -27,6 +27,7 @@ const char *rf_full_name_of(uintptr_t address, size_t extent);
 /* The name of what a value points into; null if it does not look like a pointer. */
 const char *rf_name_of_target(uint64_t value);
 
+const char *rf_name_of_process(const struct rf_member *member);
 const char *rf_name_of_signal(int number);
 
 void rf_copy_notes(struct rf_report *report, struct rf_arena *arena);

@@ -3,9 +3,11 @@
 #include "arch/machine.h"
 #include "base/table.h"
 #include "diagnose/names.h"
+#include "memory/sharing.h"
 #include "sched/long/coast.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
+#include "sched/tree/tree.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -35,6 +37,7 @@ static RF_WORLD struct {
     uint32_t passed_at;
     const struct rf_frame **frames; /* by where */
     uint32_t frame_capacity;
+    struct rf_table aside; /* reports, by 1 + a member's number */
 } trace;
 
 static const char *copy_text(const char *text) {
@@ -141,6 +144,12 @@ static const char *describe_detail(struct rf_detail detail) {
     case RF_ON_DESCRIPTOR: return rf_text("descriptor %d", detail.number);
     case RF_ABOUT_TO_BEGIN: return rf_text("about to begin");
 
+    case RF_ON_PROCESS: return detail.target == RF_NONE ? rf_text("any child") : rf_text("P%u", detail.target);
+    case RF_PROGRAM_STARTED: return rf_text("which starts a program");
+    case RF_PROGRAM_BEGINS: return rf_text("the new program begins");
+    case RF_SIGNAL_SENT_OUT:
+        return rf_text("%s is sent to %s", rf_name_of_signal(detail.number),
+                       detail.target == RF_NONE ? "a group of processes" : rf_text("P%u", detail.target));
     case RF_ADDRESS_REUSED: return rf_text("which gives out the address of a freed block");
     case RF_BEFORE_NEW_SECOND: return rf_text("just before a new second");
     case RF_SIGNAL_SENT:
@@ -172,7 +181,8 @@ static void note_late_return(uint32_t operation) {
 
 static void add_operation(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
-    bool closes = op->kind == RF_OP_DESTROY && rf_descriptor_at(op->address) >= 0;
+    uintptr_t address = op->address ? rf_local_address(op->address) : 0;
+    bool closes = op->kind == RF_OP_DESTROY && rf_descriptor_at(address) >= 0;
     struct traced *traced = append(self, closes ? RF_OP_IO : op->kind, self->step.where, op->size);
     struct rf_traced_step *step = &traced->step;
     traced->is_operation = true;
@@ -182,18 +192,20 @@ static void add_operation(struct rf_thread *self) {
     step->missed = step_of(self->step.missed);
     step->read = self->step.event.read;
     step->written = self->step.event.written;
-    if (rf_in_zone(op->address, RF_ZONE_RESOURCES) && (!op->site || rf_site(op->site)->kind == RF_SITE_ACCESS)) {
+    if (rf_in_zone(address, RF_ZONE_RESOURCES) && (!op->site || rf_site(op->site)->kind == RF_SITE_ACCESS)) {
         step->kind = RF_OP_YIELD; /* before an access or the thread's end, which has an entry of its own */
     } else if (op->kind == RF_OP_CREATE || op->kind == RF_OP_JOIN) {
-        step->object = rf_text("T%u", (unsigned)self->step.event.written);
+        const struct rf_thread *other = rf_thread_at((uint32_t)self->step.event.written);
+        step->object = rf_is_here(other) ? rf_text("T%u", other->actor.id)
+                                         : rf_text("T%u in %s", other->actor.id, rf_name_of_process(other->member));
     } else if (closes || op->kind == RF_OP_IO || op->kind == RF_OP_CALL || op->kind == RF_OP_SIGNAL) {
         step->object = describe_call(self);
     } else if (op->kind == RF_OP_FREE) {
-        step->object = rf_name_of(op->address, RF_OUTERMOST);
+        step->object = rf_name_of(address, RF_OUTERMOST);
     } else if (self->step.location && op->kind != RF_OP_END) {
         step->object = rf_name_of_location(self->step.location, (uint32_t)op->size);
     } else if (op->kind < RF_OP_FENCE) {
-        step->object = rf_text("address %#tx", op->address);
+        step->object = rf_text("address %#tx", address);
     }
     if (op->kind >= RF_OP_FENCE || op->size != sizeof(void *)) return;
     if (step->flags & RF_STEP_READS) step->read_target = rf_name_of_target(step->read);
@@ -270,6 +282,7 @@ void rf_trace_earlier_fault(uint32_t thread, uint32_t where) {
 }
 
 uint32_t rf_where_now(const struct rf_thread *thread) {
+    if (!rf_is_here(thread)) return thread->step.where;
     const struct rf_call *top = thread->calls.top;
     uint32_t site = thread != rf_running() || thread->step.event.is_step ? thread->actor.op.site : top->site;
     return rf_where(&thread->calls, site ? site : top->function);
@@ -317,13 +330,30 @@ void rf_set_message(const char *message, const char *object) {
     trace.report->object = copy_text(object);
 }
 
+void rf_set_words_aside(uint32_t member) {
+    struct rf_report *report = trace.report, *aside = memcpy(rf_alloc(sizeof *aside), report, sizeof *aside);
+    aside->parties = memcpy(rf_alloc(report->party_count * sizeof *aside->parties), report->parties,
+                            report->party_count * sizeof *aside->parties);
+    rf_table_put(&trace.aside, member + 1, (uintptr_t)aside);
+    report->party_count = 0;
+    report->message = report->object = report->parties[MAX_PARTIES].role;
+}
+
+const char *rf_take_words_back(uint32_t member) {
+    const struct rf_report *aside = (const struct rf_report *)rf_table_get(&trace.aside, member + 1);
+    for (uint32_t i = 0; i < aside->party_count && trace.report->party_count < MAX_PARTIES; i++)
+        trace.report->parties[trace.report->party_count++] = aside->parties[i];
+    return aside->message;
+}
+
 static void copy_threads(void) {
     trace.report->threads = rf_arena_take(trace.arena, rf_thread_count() * sizeof *trace.report->threads);
     trace.report->thread_count = trace.report->threads ? rf_thread_count() : 0;
     for (uint32_t id = 0; id < trace.report->thread_count; id++) {
         const struct rf_thread *thread = rf_thread_at(id);
-        trace.report->threads[id] = (struct rf_traced_thread){copy_text(thread->life.name), thread->life.parent,
-                                                              stack_of(thread->life.created_at)};
+        trace.report->threads[id] = (struct rf_traced_thread){
+            copy_text(thread->life.name), thread->life.parent, stack_of(thread->life.created_at), thread->space->number,
+            rf_has_tree() ? rf_name_of_process(thread->member) : copy_text("")};
     }
 }
 
@@ -348,7 +378,7 @@ static void finish(const struct rf_verdict *verdict) {
     rf_copy_notes(trace.report, trace.arena);
 }
 
-const struct rf_observer *rf_trace_begin(struct rf_report *report, struct rf_arena *arena) {
+const struct rf_observer *rf_trace_observer(void) {
     static const struct rf_observer observer = {
         .operation = add_operation,
         .access = note_access,
@@ -357,12 +387,16 @@ const struct rf_observer *rf_trace_begin(struct rf_report *report, struct rf_are
         .local = rf_name_local,
         .thread_variable = rf_name_thread_local,
         .fault = rf_word_fault,
+        .death = rf_word_death,
         .end = finish,
     };
     rf_keeps_stacks = true;
+    return &observer;
+}
+
+void rf_trace_begin(struct rf_report *report, struct rf_arena *arena) {
     trace.report = report;
     trace.arena = arena;
     *report = (struct rf_report){.parties = rf_arena_take(arena, (MAX_PARTIES + 1) * sizeof *report->parties)};
     report->message = report->object = report->parties[MAX_PARTIES].role = copy_text("");
-    return &observer;
 }

@@ -9,10 +9,16 @@
 #include "sched/world.h"
 
 /* Before the program runs. All that the report points to will come from the arena. */
-const struct rf_observer *rf_trace_begin(struct rf_report *report, struct rf_arena *arena);
+void rf_trace_begin(struct rf_report *report, struct rf_arena *arena);
+const struct rf_observer *rf_trace_observer(void); /* for each process */
 
 /* wording.c */
 void rf_word_fault(const struct rf_fault *fault);
+void rf_word_death(const struct rf_fault *fault);
+
+/* Puts the message and the parties so far away for a member, and brings them back; the second returns the message. */
+void rf_set_words_aside(uint32_t member);
+const char *rf_take_words_back(uint32_t member);
 
 /* Adds a plain access that was no step to the steps, as faulty; false if it is not the latest that the thread made at
  * `where`. */

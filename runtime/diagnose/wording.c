@@ -4,15 +4,19 @@
  */
 #include "diagnose/names.h"
 #include "diagnose/trace.h"
+#include "memory/sharing.h"
+#include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/loops.h"
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
@@ -157,6 +161,7 @@ static const struct {
     [RF_SEMAPHORE_USED_AFTER_DESTROY] = {"used a semaphore that had been destroyed", false},
     [RF_BARRIER_USED_AFTER_DESTROY] = {"used a barrier that had been destroyed", false},
     [RF_INITIALIZED_IN_USE] = {"initialized an object that a thread waits on", false},
+    [RF_NOT_PROCESS_SHARED] = {"could not wake another process, since the object is not process-shared", true},
     [RF_JOINED_NO_THREAD] = {"joined something that is not a thread", false},
     [RF_JOINED_SELF] = {"joined itself", false},
     [RF_JOINED_DETACHED] = {"joined a detached thread", false},
@@ -182,15 +187,22 @@ static void word_misuse(struct rf_thread *self, const struct rf_misuse_fault *mi
     rf_set_message(rf_text("T%u %s, at %s", self->actor.id, deed, rf_line_of(where)), name);
 }
 
+static const char *name_in_world(uintptr_t address) { return rf_name_of(rf_local_address(address), RF_INNERMOST); }
+
 static const char *what_it_awaits(const struct rf_thread *thread) {
     const struct rf_op *op = &thread->actor.op;
     if (op->kind == RF_OP_JOIN) return rf_text("waits for T%u to end", (unsigned)thread->step.event.written);
+    if (thread->step.detail.kind == RF_ON_PROCESS)
+        return thread->step.detail.target == RF_NONE ? "waits for a child"
+                                                     : rf_text("waits for P%u", thread->step.detail.target);
     if (op->kind == RF_OP_IO) return rf_text("waits for input or output that no thread will do");
     if (!op->address) return rf_text("sleeps for ever");
     const struct rf_thread *holder = rf_holder_of(op->address);
-    if (!holder) return rf_text("waits on %s", rf_name_of(op->address, RF_INNERMOST));
-    if (holder == thread) return rf_text("waits for %s, which it holds itself", rf_name_of(op->address, RF_INNERMOST));
-    return rf_text("waits for %s, which T%u %s", rf_name_of(op->address, RF_INNERMOST), holder->actor.id,
+    if (!holder && op->kind == RF_OP_LOCK && !rf_is_root() && !(op->address & RF_SHARED_MEMORY))
+        return rf_text("waits for %s, which a thread of the parent held at the fork", name_in_world(op->address));
+    if (!holder) return rf_text("waits on %s", name_in_world(op->address));
+    if (holder == thread) return rf_text("waits for %s, which it holds itself", name_in_world(op->address));
+    return rf_text("waits for %s, which T%u %s", name_in_world(op->address), holder->actor.id,
                    holder->life.ended ? "held when it ended" : "holds");
 }
 
@@ -198,14 +210,15 @@ static const char *with_locks_held(const struct rf_thread *thread, const char *r
     enum { MOST_NAMED = 4 };
     const char *held = "holds";
     for (uint32_t i = 0; i < RF_MIN(thread->actor.held_count, MOST_NAMED); i++)
-        held = rf_text("%s%s %s", held, i ? "," : "", rf_name_of(thread->actor.held[i].address, RF_INNERMOST));
+        held = rf_text("%s%s %s", held, i ? "," : "", name_in_world(thread->actor.held[i].address));
     return thread->actor.held_count ? rf_text("%s and %s", held, role) : role;
 }
 
 static const char *how_it_spins(const struct rf_thread *thread) {
     uintptr_t awaited = rf_awaited_in_loop(thread);
     if (awaited) return rf_text("keeps reading %s", rf_name_of(awaited, RF_INNERMOST));
-    uintptr_t address = rf_in_zone(thread->actor.op.address, RF_ZONE_RESOURCES) ? 0 : thread->actor.op.address;
+    uintptr_t address = thread->actor.op.address ? rf_local_address(thread->actor.op.address) : 0;
+    if (rf_in_zone(address, RF_ZONE_RESOURCES)) address = 0;
     const char *name = address ? rf_name_of(address, RF_INNERMOST) : rf_last_object_of(thread->actor.id);
     if (!thread->actor.spins && !rf_is_looping(thread)) return "is running";
     return *name ? rf_text("spins on %s", name) : "spins";
@@ -232,6 +245,18 @@ static const char *summary_of(enum rf_hang how) {
     }
 }
 
+struct part {
+    const struct rf_thread *thread;
+    const char *role;
+};
+
+/* In the thread's own space, which knows the names. */
+static void add_part_in_hang(void *data) {
+    struct part *part = data;
+    part->role = rf_text("%s", role_in_hang(part->thread));
+    rf_add_party(part->thread->actor.id, part->thread->step.where, with_locks_held(part->thread, part->role));
+}
+
 /* Lists every live thread, those at fault first. */
 static void word_hang(const struct rf_hang_fault *hang) {
     enum { MOST_SUMMARIZED = 3 };
@@ -242,13 +267,16 @@ static void word_hang(const struct rf_hang_fault *hang) {
         for (uint32_t id = 0; id < rf_thread_count(); id++) {
             const struct rf_thread *thread = rf_thread_at(id);
             if (thread->life.ended || hang->is_at_fault(thread) == pass) continue;
-            const char *role = role_in_hang(thread);
-            rf_add_party(id, thread->step.where, with_locks_held(thread, role));
+            struct part part = {thread, NULL};
+            rf_visit(thread->space, add_part_in_hang, &part, sizeof part);
             if (counts && ++listed <= MOST_SUMMARIZED)
-                summary = rf_text("%s%s T%u %s", summary, listed > 1 ? ";" : ":", id, role);
+                summary = rf_text("%s%s T%u %s", summary, listed > 1 ? ";" : ":", id, part.role);
         }
     }
     if (listed > MOST_SUMMARIZED) summary = rf_text("%s; and %u more", summary, listed - MOST_SUMMARIZED);
+    RF_EACH_MEMBER(member)
+    if (member->state == RF_MEMBER_OUTSIDE && hang->how == RF_ALL_BLOCKED)
+        summary = rf_text("%s; %s waits for a pipe", summary, rf_name_of_process(member));
     rf_set_message(summary, "");
 }
 
@@ -308,6 +336,30 @@ static void word_sanitizer(const struct rf_thread *self, const struct rf_sanitiz
     word_end(self, "was stopped by the sanitizer", rf_text("a sanitizer reported %s in T%u", what, self->actor.id));
 }
 
+static const char *how_it_ended(int status) {
+    return WIFEXITED(status) ? rf_text("the program exited with status %d", WEXITSTATUS(status))
+                             : rf_text("the program was killed by %s", rf_name_of_signal(WTERMSIG(status)));
+}
+
+void rf_word_death(const struct rf_fault *fault) {
+    rf_word_fault(fault);
+    rf_set_words_aside(rf_running()->member->number);
+}
+
+static void word_blamed_death(const struct rf_death_fault *death) {
+    const char *cause = rf_take_words_back(death->member->number), *process = rf_name_of_process(death->member);
+    if (death->sequel && death->sequel->type == RF_FAULT_EXIT)
+        rf_set_message(rf_text("%s, which ended %s; then %s", cause, process, how_it_ended(death->sequel->exit)), "");
+    else
+        rf_set_message(rf_text("%s, which ended %s; no process asked how it had ended", cause, process), "");
+}
+
+/* A parent's failed check may be about a child's death, or have nothing to do with it. */
+static void add_deaths(void) {
+    RF_EACH_MEMBER(member)
+    if (member->death.verdict.kind && !rf_is_point(member->death.verdict.signature)) rf_take_words_back(member->number);
+}
+
 void rf_word_fault(const struct rf_fault *fault) {
     struct rf_thread *self = rf_running();
     uint32_t id = self->actor.id;
@@ -321,15 +373,15 @@ void rf_word_fault(const struct rf_fault *fault) {
     case RF_FAULT_HANG: word_hang(&fault->hang); break;
     case RF_FAULT_SIGNAL: word_signal(self, &fault->signal); break;
     case RF_FAULT_SANITIZER: word_sanitizer(self, &fault->sanitizer); break;
+    case RF_FAULT_DEATH: word_blamed_death(&fault->death); break;
     case RF_FAULT_STALL:
         rf_add_interrupted_party(self, fault->stall, "was still running");
         rf_set_message(rf_text("T%u ran for longer than --timeout without a step or a memory access", id), "");
         break;
-    case RF_FAULT_EXIT:
-        word_end(self, "ended the process", rf_text("the program exited with status %d", fault->exit));
-        break;
+    case RF_FAULT_EXIT: word_end(self, "ended the process", how_it_ended(fault->exit)); break;
     case RF_FAULT_ASSERTION:
         word_end(self, "failed the assertion", rf_text("assertion `%s` failed in T%u", fault->assertion, id));
+        if (!self->member->number) add_deaths();
         break;
     }
 }

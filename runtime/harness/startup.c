@@ -1,8 +1,8 @@
 /* startup.c: the runtime's entry, before any constructor. The environment says what this process is: a worker, the
- * supervisor of a campaign over itself, or just the program. */
+ * supervisor of a campaign over itself, a process of some execution, or just the program. */
 #include "harness/fuzzer/exchange.h"
 #include "harness/harness.h"
-#include "os/os.h"
+#include "worker/joining.h"
 #include "worker/link.h"
 #include "worker/worker.h"
 
@@ -29,8 +29,9 @@ static void start_up(int argc, char **argv, char **envp) {
     } else if (options && *options && !rf_has_tests() && !rf_is_fuzz_target()) {
         environ = envp;
         _Exit(rf_supervise_self(options, "/proc/self/exe", argv));
-    } else if (worker) {
-        rf_watch_threads_after_exec(rf_tell_of_thread_after_exec);
+    } else if (!rf_has_tests() && !rf_is_fuzz_target()) {
+        environ = envp;
+        rf_join_execution(worker);
     }
 }
 

@@ -9,6 +9,7 @@
 #include "sched/long/quick.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ void __rf_register(struct rf_module *module) {
         rf_refuse("part of the program was built with another version of the plugin than the runtime's (interface %u, "
                   "not %d); rebuild all of it with one installation of rf",
                   module->abi, RF_ABI_VERSION);
+    rf_before_new_code();
     if (!rf_sites_add(module))
         rf_refuse("the program has more than %d instrumented sites; build part of it without the plugin",
                   1 << RF_SITE_BITS);

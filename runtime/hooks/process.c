@@ -22,8 +22,7 @@ extern void __ubsan_get_current_report_data(const char **kind, const char **mess
 static RF_PROCESS main_function *program_main;
 
 static int run_main(int argc, char **argv, char **envp) {
-    struct rf_thread *self = rf_self();
-    int status = self ? rf_run_main(self, program_main, argc, argv, envp) : program_main(argc, argv, envp);
+    int status = rf_self() ? rf_run_main(program_main, argc, argv, envp) : program_main(argc, argv, envp);
     return &__rf_main_is_void ? 0 : status;
 }
 
@@ -64,7 +63,7 @@ static void after_exit_handlers(int status, void *unused) {
 }
 
 RF_WEAK void __assert_fail(const char *expression, const char *file, unsigned line, const char *function) {
-    if (rf_self() && !rf_handles_signal(SIGABRT)) rf_report_assertion(rf_me, expression);
+    if (rf_self() && !rf_handles_signal(SIGABRT)) rf_note_assertion(rf_me, expression);
     RF_REAL(__assert_fail)(expression, file, line, function);
     __builtin_unreachable();
 }

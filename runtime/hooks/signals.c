@@ -15,7 +15,7 @@ WRAP_LEGACY(unsigned, alarm, (unsigned seconds), (seconds))
 WRAP_AS_IS(int, setitimer, (__itimer_which_t which, const struct itimerval *setting, struct itimerval *old),
            (which, setting, old))
 WRAP(int, pause, (void), (), RF_SYS_pause)
-WRAP(int, raise, (int number), (number), SYS_tkill, rf_kernel_tid(self), number)
+WRAP(int, raise, (int number), (number), SYS_tkill, self->life.tid, number)
 WRAP(int, sigprocmask, (int how, const sigset_t *set, sigset_t *old), (how, set, old), SYS_rt_sigprocmask, how, set,
      old, SET_SIZE)
 WRAP(int, sigpending, (sigset_t * set), (set), SYS_rt_sigpending, set, SET_SIZE)

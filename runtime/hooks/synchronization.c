@@ -1,6 +1,6 @@
 /* synchronization.c: the functions of POSIX's synchronization objects.
  *
- * An object in shared memory may be used by another process too, so libc runs it. Its futex calls are trapped, and
+ * An object in exposed memory may be used by a process outside too, so libc runs it. Its futex calls are trapped, and
  * every call on it acquires and releases.
  */
 #include "arch/glibc.h"
@@ -22,7 +22,7 @@
         struct rf_thread *self = rf_self();                                                                            \
         __typeof__(&(function)) real = RF_REAL(function);                                                              \
         if (!self) return real arguments;                                                                              \
-        if (!rf_is_shared(FIRST arguments)) return model;                                                              \
+        if (!rf_is_exposed(FIRST arguments)) return model;                                                             \
         rf_before_shared(self, FIRST arguments);                                                                       \
         return rf_after_shared(self, FIRST arguments, real arguments);                                                 \
     }
@@ -83,7 +83,7 @@ ON_OBJECT(pthread_once, (pthread_once_t * once, void (*routine)(void)), (once, r
 #define INITIALIZER(function, parameters, arguments)                                                                   \
     RF_EXPORT int function parameters {                                                                                \
         struct rf_thread *self = rf_self();                                                                            \
-        if (self && !rf_is_shared(object)) rf_initialize_object(self, object, sizeof *object);                         \
+        if (self && !rf_is_exposed(object)) rf_initialize_object(self, object, sizeof *object);                        \
         return RF_REAL(function) arguments;                                                                            \
     }
 INITIALIZER(pthread_mutex_init, (pthread_mutex_t * object, const pthread_mutexattr_t *how), (object, how))
@@ -96,7 +96,7 @@ INITIALIZER(pthread_barrier_init, (pthread_barrier_t * object, const pthread_bar
 
 RF_EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
     RF_SCHEDULED(pthread_spin_lock, lock);
-    if (!rf_is_shared(lock)) return rf_spin_lock(self, lock, RF_NEVER);
+    if (!rf_is_exposed(lock)) return rf_spin_lock(self, lock, RF_NEVER);
     while (pthread_spin_trylock(lock)) continue;
     return 0;
 }
@@ -104,7 +104,7 @@ RF_EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
 #define NOTIFIER(function, all)                                                                                        \
     RF_EXPORT int function(pthread_cond_t *cond) {                                                                     \
         RF_SCHEDULED(function, cond);                                                                                  \
-        if (!rf_is_shared(cond)) return rf_cond_notify(self, cond, all);                                               \
+        if (!rf_is_exposed(cond)) return rf_cond_notify(self, cond, all);                                              \
         rf_before_shared(self, cond);                                                                                  \
         rf_cond_notify_own_waiters(self, cond, all);                                                                   \
         return rf_after_shared(self, cond, RF_REAL(function)(cond));                                                   \
@@ -115,7 +115,7 @@ NOTIFIER(pthread_cond_broadcast, true)
 static int wait_on(struct rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex, clockid_t clock,
                    const struct timespec *time) {
     if (time && !is_valid_deadline(clock, time)) return EINVAL;
-    if (!rf_is_shared(mutex) || !rf_is_shared(cond))
+    if (!rf_is_exposed(mutex) || !rf_is_exposed(cond))
         return rf_cond_wait(self, cond, mutex, time ? rf_deadline_at(clock, time) : RF_NEVER);
     rf_before_shared(self, mutex);
     return rf_after_shared(self, mutex,

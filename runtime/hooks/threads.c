@@ -7,6 +7,7 @@
 #include "sched/lifecycle.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
+#include "sched/tree/tree.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ RF_EXPORT int pthread_sigqueue(pthread_t thread, int number, const union sigval 
     RF_SCHEDULED(pthread_sigqueue, thread, number, value);
     if (!rf_thread_of(thread)) return ESRCH;
     siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE};
-    info.si_pid = (pid_t)rf_syscall(SYS_getpid);
+    info.si_pid = self->member->pid;
     info.si_uid = (uid_t)rf_syscall(SYS_getuid);
     info.si_value = value;
     if (number < 0 || number >= NSIG) return EINVAL;
@@ -121,7 +122,7 @@ RF_EXPORT int pthread_kill(pthread_t thread, int number) {
     RF_SCHEDULED(pthread_kill, thread, number);
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
-    long error = rf_system_call(&(struct rf_system_call){self, SYS_tkill, {rf_kernel_tid(target), number}, NULL});
+    long error = rf_system_call(&(struct rf_system_call){self, SYS_tkill, {target->life.tid, number}, NULL});
     return error == -ESRCH ? 0 : (int)-error; /* it has ended, but its handle is still good */
 }
 
@@ -150,7 +151,7 @@ RF_EXPORT int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     pthread_attr_init(attributes);
-    if (!target->actor.id) pthread_attr_setguardsize(attributes, 0);
+    if (!target->carrier.slot) pthread_attr_setguardsize(attributes, 0);
     if (target->life.detached) pthread_attr_setdetachstate(attributes, PTHREAD_CREATE_DETACHED);
     return pthread_attr_setstack(attributes, (void *)target->carrier.stack_low,
                                  target->carrier.stack_high - target->carrier.stack_low);

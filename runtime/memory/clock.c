@@ -17,13 +17,17 @@ bool rf_epochs_begin(bool ignores_chance) {
     return restart;
 }
 
+void rf_epochs_account(void) {
+    if (unused_epoch) *unused_epoch = rf_epochs.base + rf_epochs.blocks * RF_EPOCH_BLOCK;
+}
+
 static void start_epoch(struct rf_view *view, uint32_t epoch) {
     if (epoch % RF_EPOCH_BLOCK == 0) {
-        epoch = *unused_epoch;
+        epoch = rf_epochs.base + rf_epochs.blocks * RF_EPOCH_BLOCK;
         if (epoch > UINT32_MAX - 2 * RF_EPOCH_BLOCK) rf_out_of_memory("the clocks of one execution");
-        *unused_epoch += RF_EPOCH_BLOCK;
         RF_RESERVE(rf_epochs.owner, rf_epochs.blocks, rf_epochs.owner_capacity);
         rf_epochs.owner[rf_epochs.blocks++] = view->now.thread;
+        rf_epochs_account();
     }
     view->now.epoch = epoch;
 }

@@ -46,6 +46,9 @@ extern struct rf_epochs rf_epochs;
 /* Starts an execution's epochs; true if the numbers start over, so that the shadow must be cleared. */
 bool rf_epochs_begin(bool ignores_chance);
 
+/* Keeps later executions clear of the numbers used so far, also of those that other processes have taken. */
+void rf_epochs_account(void);
+
 static inline uint32_t rf_epoch_owner(uint32_t epoch) {
     return rf_epochs.owner[(epoch - rf_epochs.base) / RF_EPOCH_BLOCK];
 }

@@ -1,5 +1,7 @@
 /* shadow.c: see shadow.h. Shadow pages hang from a radix tree, so address space is used only as memory is. */
 #include "memory/shadow.h"
+#include "base/table.h"
+#include "memory/sharing.h"
 
 #include <string.h>
 
@@ -17,7 +19,11 @@ RF_WORKER void (*rf_on_forget)(struct rf_word *word);
 static RF_WORKER struct {
     void *root[FANOUT];
     void *spare_pages;
+    bool has_cached_shared;
+    uint64_t shared_entries[RF_SHADOW_CACHE / 64]; /* a bit for each of the cache's that may be the world's */
 } *tree;
+
+static RF_WORLD struct rf_table shared_pages; /* by world address */
 
 void rf_shadow_init(void) {
     rf_shadow_cache = rf_shadow_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
@@ -36,7 +42,41 @@ static void **page_slot(uintptr_t address) {
     return &node[address / RF_PAGE % FANOUT];
 }
 
+static uint64_t *shared_page(uintptr_t world) {
+    uintptr_t page = rf_table_get(&shared_pages, rf_align_down(world, RF_PAGE));
+    if (!page) rf_table_put(&shared_pages, rf_align_down(world, RF_PAGE), page = (uintptr_t)rf_alloc(SHADOW_PAGE));
+    return (uint64_t *)page;
+}
+
+static uint64_t *find_shared_cells(uintptr_t address) {
+    size_t entry = address / RF_PAGE % RF_SHADOW_CACHE;
+    tree->has_cached_shared = true;
+    tree->shared_entries[entry / 64] |= (uint64_t)1 << entry % 64;
+    rf_shadow_cache[entry] = (struct rf_shadow_cache){address | (RF_PAGE - 1), shared_page(rf_world_address(address))};
+    return rf_cached_cells(address);
+}
+
+void rf_shadow_drop_shared(void) {
+    if (RF_LIKELY(!tree->has_cached_shared)) return;
+    for (size_t i = 0; i < RF_COUNT(tree->shared_entries); i++)
+        for (uint64_t *bits = &tree->shared_entries[i]; *bits; *bits &= *bits - 1)
+            rf_shadow_cache[i * 64 + (size_t)__builtin_ctzl(*bits)].tag = 0;
+    tree->has_cached_shared = false;
+}
+
+void rf_shadow_share(uintptr_t address, uintptr_t world) {
+    uint64_t *from = rf_cells(address), *to = shared_page(world);
+    for (size_t i = 0; i < SHADOW_PAGE / sizeof *from; i += 2) {
+        if (!from[i] && !from[i + 1]) continue;
+        to[i] = from[i], to[i + 1] = from[i + 1];
+        struct rf_word *word = rf_word_of(&to[i]);
+        if (word) word->cells = &to[i], word->locations = NULL;
+    }
+    rf_shadow_cache[address / RF_PAGE % RF_SHADOW_CACHE].tag = 0;
+}
+
 uint64_t *rf_find_cells(uintptr_t address) {
+    if (rf_range_of(address)) return find_shared_cells(address);
     void **slot = page_slot(address);
     if (!*slot && tree->spare_pages) {
         *slot = tree->spare_pages;
@@ -50,12 +90,12 @@ uint64_t *rf_find_cells(uintptr_t address) {
 }
 
 bool rf_shadow_next_page(uintptr_t *address, uintptr_t end) {
-    if (*address < end && rf_cached_cells(*address)) return true;
+    if (*address < end && rf_cached_cells(*address) && !rf_range_of(*address)) return true;
     for (end = RF_MIN(end, ADDRESS_END); *address < end;) {
         void **node = tree->root;
         int level = LEVELS - 1;
-        while ((node = (void **)node[(*address >> shift_of(level)) % FANOUT]))
-            if (level-- == 0) return true;
+        while ((node = (void **)node[(*address >> shift_of(level)) % FANOUT]) && level) level--;
+        if (node && !rf_range_of(*address)) return true;
         *address = rf_align_up(*address + 1, (uintptr_t)1 << shift_of(level));
     }
     return false;

@@ -3,6 +3,7 @@
  * Invariant: a word's two cells hold every access of this execution that a later one could still race with. When two
  * are too few, or the word holds an atomic, a lock or a scheduling point, the second cell points to an rf_word that
  * holds them, and the first is at most a copy of the latest access. A cell of an earlier execution counts as empty.
+ * The shadow of shared memory belongs to the world, and that of other memory to its process.
  */
 #ifndef RF_MEMORY_SHADOW_H
 #define RF_MEMORY_SHADOW_H
@@ -79,7 +80,7 @@ static inline bool rf_is_untouched(const uint64_t cells[2]) {
 struct rf_word *rf_expand(uint64_t cells[2]);
 struct rf_cell_list *rf_side_list(struct rf_word *word, uint64_t cell);
 
-/* Moves `*address` to the first page at or after it, and before `end`, that has any shadow; false if none has. */
+/* Moves `*address` to the first page at or after it, and before `end`, that has private shadow; false if none has. */
 bool rf_shadow_next_page(uintptr_t *address, uintptr_t end);
 
 /* Memory starts a new life: nothing that happened to it counts any more. */
@@ -88,6 +89,13 @@ void rf_shadow_forget(uintptr_t address, size_t size);
 /* Called before a word is recycled, to free what hangs from it. */
 extern void (*rf_on_forget)(struct rf_word *word);
 
+/* Before an execution, and whenever a shared range has gone. */
+void rf_shadow_drop_shared(void);
+
+/* A private page is about to be shared, and keeps what it has recorded. Its locations are left behind. */
+void rf_shadow_share(uintptr_t address, uintptr_t world);
+
+/* Again in a forked child: all that it inherits happened before it began. */
 void rf_shadow_init(void);
 void rf_shadow_clear(void);
 

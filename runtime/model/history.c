@@ -31,8 +31,10 @@ static inline void copy_value(void *to, const void *from, uint32_t size) {
         memcpy(to, from, size);
 }
 
+static inline void *memory_of(const struct rf_history *history) { return (void *)rf_local_address(history->address); }
+
 static inline bool in_memory(const struct rf_history *history, const struct rf_store *store) {
-    const void *memory = (const void *)history->address;
+    const void *memory = memory_of(history);
     if (history->size == 4) return !memcmp(memory, store->value, 4);
     return history->size == 8 ? !memcmp(memory, store->value, 8) : !memcmp(memory, store->value, history->size);
 }
@@ -55,7 +57,7 @@ static struct rf_store *insert(struct rf_history *history, uint32_t at) {
     store->rank = rank_after(history, at);
     if (!at) model.last_rank = store->rank;
     store->number = rf_seq_cst_number();
-    copy_value(store->value, (const void *)history->address, history->size);
+    copy_value(store->value, memory_of(history), history->size);
     if (history->count == RF_HISTORY_DEPTH) drop_oldest(history);
     for (uint32_t i = history->count++; i > at; i--) history->stores[i] = history->stores[i - 1];
     return history->stores[at] = store;
@@ -66,7 +68,7 @@ static void for_overlapping(struct rf_history *history, void (*visit)(struct rf_
     uintptr_t end = history->address + history->size;
     uintptr_t reach = model.widest <= 8 ? 0 : RF_MIN(model.widest - 1, history->address);
     for (uintptr_t at = rf_align_down(history->address - reach, 8); at < end; at += 8) {
-        const struct rf_word *word = rf_word_of(rf_cells(at));
+        const struct rf_word *word = rf_word_of(rf_cells(rf_local_address(at)));
         for (struct rf_location *location = word ? word->locations : NULL; location; location = location->next)
             for (struct rf_history *other = location->histories; other; other = other->next)
                 if (other != history && other->address < end && history->address < other->address + other->size)
@@ -131,7 +133,9 @@ static bool counts_library_sleepers(uintptr_t address) {
 static bool is_floor(const struct rf_history *history, const struct rf_store *store, const struct rf_view *view,
                      uint64_t visible_since) {
     if (rf_knows(&view->now, store->thread, store->epoch) || store->time < visible_since) return true;
-    if (rf_knows(&model.flushed, store->thread, store->epoch) && counts_library_sleepers(history->address)) return true;
+    if (rf_knows(&model.flushed, store->thread, store->epoch) &&
+        counts_library_sleepers(rf_local_address(history->address)))
+        return true;
     for (uint32_t i = store->reader_count; i-- > 0;)
         if (rf_knows(&view->now, store->readers[i].thread, store->readers[i].epoch)) return true;
     return false;
@@ -224,7 +228,7 @@ struct rf_store *rf_atomic_commit(const struct rf_atomic *atomic) {
         if (rf_order_releases(atomic->order)) publish(view);
     }
     rf_seq_cst_close(view);
-    if (atomic->at) copy_value((void *)history->address, history->stores[0]->value, history->size);
+    if (atomic->at) copy_value(memory_of(history), history->stores[0]->value, history->size);
     return store;
 }
 

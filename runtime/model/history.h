@@ -7,6 +7,7 @@
 #ifndef RF_MODEL_HISTORY_H
 #define RF_MODEL_HISTORY_H
 
+#include "memory/sharing.h"
 #include "model/location.h"
 #include "rf/abi.h"
 
@@ -30,7 +31,7 @@ struct rf_store {
 
 struct rf_history {
     struct rf_history *next; /* at the same address, with another size */
-    uintptr_t address;
+    uintptr_t address;       /* the world's */
     uint32_t size, count;
     bool overlapped;  /* by an atomic of another size or address, so only its last store counts */
     bool overwritten; /* by a plain store since its last atomic operation */
@@ -97,7 +98,7 @@ RF_INLINE void rf_acquire_from(const struct rf_atomic *atomic, const struct rf_s
     } else {
         rf_stamp_join(&view->acquirable, &store->released);
         rf_stamp_copy(&view->glimpsed, &store->released);
-        view->glimpsed_at = atomic->history->address;
+        view->glimpsed_at = rf_local_address(atomic->history->address);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "model/location.h"
 #include "arch/glibc.h"
 #include "memory/heap.h"
+#include "memory/sharing.h"
 #include "model/history.h"
 #include "program/calls.h"
 
@@ -29,6 +30,10 @@ static uint64_t name_elsewhere(uintptr_t address) {
 static uint64_t object_name(uintptr_t address) {
     enum { BIG_STACK = 1 << 26 };
     struct rf_block block;
+    const struct rf_shared_range *range = rf_range_of(address);
+    if (range)
+        return rf_combine(rf_combine(5, rf_where_id(rf_object_at(range->world)->where)),
+                          rf_offset_in_object(rf_world_address(address)));
     if (rf_heap_owns(address) && rf_heap_find(address, &block))
         return rf_combine(rf_where_id(block.allocated.where), address - block.address);
     if (rf_in_zone(address, RF_ZONE_STACKS) || rf_in_zone(address, RF_ZONE_RESOURCES)) return rf_combine(1, address);
@@ -46,7 +51,7 @@ struct rf_location *rf_make_location(uintptr_t address) {
     struct rf_location *location = rf_borrow(sizeof *location);
     location->next = word->locations;
     location->word = word;
-    location->address = address;
+    location->address = rf_world_address(address);
     location->object = object_name(address);
     return word->locations = location;
 }

@@ -13,7 +13,7 @@ struct rf_queue {
 struct rf_location {
     struct rf_location *next;
     struct rf_word *word;
-    uintptr_t address;
+    uintptr_t address;             /* the world's */
     uint64_t object, last_write;   /* see rf_op */
     uint32_t last_write_operation; /* its number, or 0 */
     uint32_t arrivals, rounds;     /* of a barrier */
@@ -29,7 +29,7 @@ struct rf_location *rf_make_location(uintptr_t address);
 static inline struct rf_location *rf_location(uintptr_t address) {
     const struct rf_word *word = rf_word_of(rf_cells(address));
     for (struct rf_location *location = word ? word->locations : NULL; location; location = location->next)
-        if (location->address == address) return location;
+        if (location->address % 8 == address % 8) return location;
     return rf_make_location(address);
 }
 

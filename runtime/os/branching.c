@@ -19,22 +19,17 @@ static bool is_among(rf_handler *handler, rf_handler *const *handlers) {
     return *handlers;
 }
 
-/* A branch has another process id, so calls that tell it are not among these. */
 static bool stays_inside(const struct rf_system_call *call, rf_handler *handler) {
-    static rf_handler *const modelled[] = {rf_sys_futex,        rf_sys_yield,
-                                           rf_sys_sleep,        rf_sys_clock_gettime,
-                                           rf_sys_getrusage,    rf_sys_times,
-                                           rf_sys_sigprocmask,  rf_sys_sigaction,
-                                           rf_sys_sigaltstack,  rf_sys_munmap,
-                                           rf_sys_mremap,       rf_sys_brk,
-                                           rf_sys_membarrier,   rf_sys_change_pages,
-                                           rf_sys_exit,         rf_sys_getcpu,
-                                           rf_sys_getrandom,    rf_sys_affinity,
-                                           rf_sys_scheduling,   rf_sys_alarm,
-                                           rf_sys_clock_getres, NULL};
+    static rf_handler *const modelled[] = {
+        rf_sys_futex,        rf_sys_yield,        rf_sys_sleep,       rf_sys_clock_gettime,
+        rf_sys_getrusage,    rf_sys_times,        rf_sys_sigprocmask, rf_sys_sigaction,
+        rf_sys_sigaltstack,  rf_sys_munmap,       rf_sys_mremap,      rf_sys_brk,
+        rf_sys_membarrier,   rf_sys_change_pages, rf_sys_exit,        rf_sys_getcpu,
+        rf_sys_getrandom,    rf_sys_affinity,     rf_sys_scheduling,  rf_sys_alarm,
+        rf_sys_clock_getres, rf_sys_getpid,       rf_sys_gettid,      NULL};
     if (is_among(handler, modelled)) return true;
     if (handler == rf_sys_mmap) return call->a[3] & MAP_ANONYMOUS && !(call->a[3] & MAP_SHARED);
-    if (handler == rf_sys_gettid) return call->self->actor.id;
+
     bool asks = call->number == SYS_fstat || call->number == SYS_newfstatat || call->number == SYS_ioctl;
     return (asks || handler == rf_sys_send) && (int)call->a[0] >= 0 && rf_descriptor(call->a[0]).kind == RF_FD_OUTPUT;
 }
@@ -56,7 +51,9 @@ bool rf_reach_out(const struct rf_system_call *call, rf_handler *handler) {
 
 void rf_come_back(void) { branching.calls_under_way--; }
 
-bool rf_os_can_branch(void) { return !branching.calls_under_way && !branching.is_entangled && !rf_sharing.count; }
+bool rf_os_can_branch(void) {
+    return !branching.calls_under_way && !branching.is_entangled && !rf_sharing.count && !rf_world_is_shared();
+}
 
 void rf_os_enter_branch(void) {
     branching.is_branch = true;

@@ -19,6 +19,7 @@ struct rf_kernel_wait;
 uint32_t rf_hold_mark(void);
 bool rf_drop_holds(struct rf_thread *self, uint32_t mark); /* those since the mark; true if the call is to be redone */
 bool rf_redo_if_holding(const struct rf_kernel_wait *wait);
+void rf_close_holds(void); /* of threads that are gone, or that a child does not have */
 
 /* numbers.c: called as each call begins. */
 void rf_use_numbers(const struct rf_system_call *call);
@@ -37,7 +38,8 @@ rf_handler rf_sys_messages, rf_sys_sendfile;
 rf_handler rf_sys_splice, rf_sys_vmsplice;
 
 /* ipc.c */
-rf_handler rf_sys_message_queue, rf_sys_ipc_get, rf_sys_ipc_control, rf_sys_ipc_message, rf_sys_ipc_semaphores;
+rf_handler rf_sys_message_queue, rf_sys_ipc_get, rf_sys_ipc_control, rf_sys_ipc_message, rf_sys_ipc_semaphores,
+    rf_sys_shmctl;
 
 /* sockets.c */
 rf_handler rf_sys_socket, rf_sys_bind, rf_sys_listen, rf_sys_connect, rf_sys_accept, rf_sys_io_step;
@@ -47,11 +49,18 @@ rf_handler rf_sys_socket_option;
 bool rf_settle_tcp(void); /* lets the kernel finish what it can without the program; false if there was nothing new */
 
 /* polling.c */
-rf_handler rf_sys_poll, rf_sys_select, rf_sys_epoll_wait, rf_sys_epoll_ctl, rf_sys_lock_file;
+rf_handler rf_sys_poll, rf_sys_select, rf_sys_epoll_wait, rf_sys_epoll_ctl;
+
+/* locking.c */
+rf_handler rf_sys_lock_file;
+void rf_note_unlocking(void); /* something has happened that may have released a lock */
 
 /* mappings.c */
 rf_handler rf_sys_mmap, rf_sys_munmap, rf_sys_mremap, rf_sys_change_pages, rf_sys_brk;
+rf_handler rf_sys_shmat, rf_sys_shmdt;
 void rf_undo_mappings(void);
+void rf_unmap_shared(void);
+void rf_note_stranger(void); /* a program that was not built with rf runs, and may map what this one does */
 void rf_keep_mappings(void); /* those made so far are not to be undone */
 
 /* branching.c: before a call. If it returns true, the second follows the call. */
@@ -60,7 +69,10 @@ void rf_come_back(void);
 
 /* signals.c */
 rf_handler rf_sys_sigaction, rf_sys_sigprocmask, rf_sys_sigpending, rf_sys_sigaltstack, rf_sys_sigsuspend,
-    rf_sys_sigtimedwait, rf_sys_kill;
+    rf_sys_sigtimedwait;
+
+/* kill.c */
+rf_handler rf_sys_kill;
 
 /* signalfd.c */
 rf_handler rf_sys_signalfd;
@@ -70,6 +82,9 @@ void rf_show_signals_of(const struct rf_thread *thread); /* before the kernel is
 rf_handler rf_sys_sleep, rf_sys_alarm, rf_sys_setitimer, rf_sys_getitimer, rf_sys_timer_create, rf_sys_timer_settime,
     rf_sys_timer_gettime, rf_sys_timer_delete, rf_sys_timerfd_create;
 void rf_note_timer_signal(const siginfo_t *info); /* a thread has taken it */
+void rf_timers_after_fork(void);
+uint64_t rf_time_to_alarm(void); /* or 0 */
+void rf_set_alarm(struct rf_thread *self, uint64_t span);
 
 /* clocks.c */
 rf_handler rf_sys_clock_gettime, rf_sys_clock_getres, rf_sys_getrusage, rf_sys_times;
@@ -86,9 +101,18 @@ rf_handler rf_sys_yield, rf_sys_gettid, rf_sys_getcpu, rf_sys_affinity, rf_sys_s
 void rf_tasks_init(void);
 void rf_use_all_processors(void);
 
-/* children.c */
+/* forking.c, exec.c, waiting.c */
 rf_handler rf_sys_clone, rf_sys_exec, rf_sys_wait;
-bool rf_has_children(void);
+void rf_space_ending(struct rf_thread *self);
+void rf_member_ended(struct rf_member *member);
+
+/* ids.c */
+rf_handler rf_sys_getpid, rf_sys_get_relative, rf_sys_set_group, rf_sys_pidfd_open;
+void rf_give_real_ids(struct rf_system_call *call); /* before every call, and the next after it */
+long rf_show_own_ids(const struct rf_system_call *call, long result);
+bool rf_give_real_path(struct rf_system_call *call); /* that has found nothing; false if its path names no member */
+
+/* unscheduled.c */
 void rf_watch_untrapped_forks(void);
 
 /* traps.c */
@@ -98,9 +122,10 @@ void rf_start_ticking(void);
 
 /* outside.c: waits whose condition is the kernel's to say. */
 
-/* Every thread in such a wait. Whoever changes what the kernel would say calls rf_kernel_changed. */
+/* Every thread of this process that is in such a wait. Whoever changes what the kernel would say calls
+ * rf_kernel_changed. */
 extern struct rf_queue rf_kernel_waiters;
-static inline void rf_kernel_changed(void) { rf_recheck(&rf_kernel_waiters); }
+void rf_kernel_changed(void);
 
 static inline long rf_poll_now(const void *entries, long count) {
     return rf_syscall(SYS_ppoll, entries, count, &(struct timespec){0});
@@ -139,7 +164,9 @@ void rf_descriptor_step(struct rf_thread *self, long fd);
 /* Closes an I/O step with the call's result, which it returns. */
 long rf_close_io(struct rf_thread *self, long result, bool changed);
 
+bool rf_has_children_outside(void);
 bool rf_outside_could_act(uint64_t deadline);
 bool rf_await_outside(uint64_t deadline);
+void rf_look_again_here(void *unused); /* at all that a process outside may have changed */
 
 #endif

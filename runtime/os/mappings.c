@@ -5,14 +5,18 @@
  */
 #include "memory/sharing.h"
 #include "os/files/overlay.h"
-#include "os/handlers.h"
+#include "os/io/descriptors.h"
+#include "os/process/family.h"
 #include "os/snapshot.h"
 #include "sched/allocation.h"
 #include "sched/execution.h"
 #include "sched/storage.h"
 
 #include <errno.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 
 static RF_PROCESS struct {
     struct mapping {
@@ -23,6 +27,10 @@ static RF_PROCESS struct {
     uintptr_t first_break;
 } mappings;
 
+static RF_WORLD struct {
+    bool has_stranger, has_named_objects;
+} exposure;
+
 static void will_change(const char *cause, uintptr_t address, size_t size, bool unmaps) {
     bool in_zones = address < RF_ZONE(RF_ZONE_COUNT) && address + size > RF_ZONE(0);
     bool is_programs =
@@ -32,16 +40,57 @@ static void will_change(const char *cause, uintptr_t address, size_t size, bool 
 
 static void note_unmapped(uintptr_t address, size_t size) {
     rf_shadow_forget(address, size);
-    rf_mark_shared(address, size, false);
+    rf_mark_private(address, size);
+    rf_shadow_drop_shared();
     for (uint32_t i = mappings.count; i-- > 0;)
         if (address <= mappings.made[i].address && mappings.made[i].address + mappings.made[i].size <= address + size)
             mappings.made[i] = mappings.made[--mappings.count];
 }
 
-static long note_mapped(long address, size_t size, bool shared) {
+/* Memory that has a name may be mapped by a stranger too, and is then left to libc and the hardware. That has to be
+ * known from the start, so the execution that finds it out is dropped. */
+static void check_exposure(void) {
+    if (!exposure.has_stranger || !exposure.has_named_objects || rf_want_point(RF_EXPOSURE_POINT)) return;
+    if (rf_can_learn()) rf_abandon();
+}
+
+void rf_note_stranger(void) {
+    exposure.has_stranger = true;
+    check_exposure();
+}
+
+/* An identity of 0 is for memory that has no name. */
+static struct rf_shared_range describe_shared(struct rf_thread *self, uint64_t identity, size_t offset, size_t size,
+                                              bool writable) {
+    uintptr_t world = rf_shared_object(
+        identity, (struct rf_shared_object){self->actor.id, rf_where(&self->calls, rf_call_site(self)), size});
+    if (!world || (offset + size) >> RF_OFFSET_BITS)
+        rf_refuse("the program shares more than %d objects, or memory past %d TB of one; give it less",
+                  RF_MOST_SHARED_OBJECTS, 1 << (RF_OFFSET_BITS - 40));
+    exposure.has_named_objects |= identity && writable;
+    check_exposure();
+    bool exposed = !rf_schedules_children() ||
+                   (identity && (rf_is_point(RF_EXPOSURE_POINT) || rf_settings()->files == RF_FILES_KEEP));
+    return (struct rf_shared_range){.world = world + offset, .writable = writable, .exposed = exposed && writable};
+}
+
+/* Outside the overlay, an inode's number may come back within one execution. */
+static uint64_t identity_of(long fd) {
+    struct stat status = {0};
+    long generation = 0;
+    if (rf_syscall(SYS_fstat, fd, &status) || !S_ISREG(status.st_mode)) return 0;
+    rf_overlay_show(&status);
+    if (rf_settings()->files == RF_FILES_KEEP) rf_syscall(SYS_ioctl, fd, FS_IOC_GETVERSION, &generation);
+    return rf_combine(rf_file_identity(status.st_dev, status.st_ino), (uint64_t)generation) | 1;
+}
+
+/* `range` has no world address for private memory. */
+static long note_mapped(long address, size_t size, struct rf_shared_range range) {
     if (rf_failed(address)) return address;
     note_unmapped((uintptr_t)address, size);
-    if (shared) rf_mark_shared((uintptr_t)address, size, true);
+    range.start = (uintptr_t)address;
+    range.end = rf_align_up(range.start + size, RF_PAGE);
+    if (range.world) rf_mark_shared(range);
     if (rf_has_started()) {
         RF_RESERVE(mappings.made, mappings.count, mappings.capacity);
         mappings.made[mappings.count++] = (struct mapping){(uintptr_t)address, size};
@@ -51,8 +100,8 @@ static long note_mapped(long address, size_t size, bool shared) {
 
 long rf_sys_mmap(struct rf_system_call *call) {
     long protection = call->a[2], flags = call->a[3];
-    bool shared = flags & MAP_SHARED && (protection & PROT_WRITE || flags & MAP_ANONYMOUS);
-    if (shared) rf_start();
+    if (flags & MAP_SHARED && (protection & PROT_WRITE || flags & MAP_ANONYMOUS)) rf_start();
+    if (flags & MAP_STACK) rf_checkpoint_early(); /* posix_spawn unmaps its own once the child has begun */
     if (flags & MAP_SHARED && !(flags & MAP_ANONYMOUS)) rf_overlay_will_map(call->a[4]);
     if (rf_has_started() && protection & PROT_EXEC && !(flags & MAP_ANONYMOUS))
         rf_cannot_rewind("the program calls dlopen");
@@ -60,8 +109,39 @@ long rf_sys_mmap(struct rf_system_call *call) {
         rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
         will_change("the program calls mmap over older memory", (uintptr_t)call->a[0], (size_t)call->a[1], true);
     }
-    return note_mapped(rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]),
-                       (size_t)call->a[1], shared);
+    long address = rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]);
+    struct rf_shared_range range = {0};
+    uint64_t identity = flags & MAP_SHARED && !(flags & MAP_ANONYMOUS) ? identity_of(call->a[4]) : 0;
+    note_mapped(address, (size_t)call->a[1], range);
+    if (rf_failed(address) || !(flags & MAP_SHARED)) return address;
+    range = describe_shared(call->self, identity, identity ? (size_t)call->a[5] : 0, (size_t)call->a[1],
+                            protection & PROT_WRITE);
+    return note_mapped(address, (size_t)call->a[1], range);
+}
+
+long rf_sys_shmat(struct rf_system_call *call) {
+    struct shmid_ds segment = {0};
+    rf_start();
+    rf_syscall(SYS_shmctl, call->a[0], IPC_STAT, &segment);
+    long address = note_mapped(rf_pass(call), segment.shm_segsz, (struct rf_shared_range){0});
+    if (rf_failed(address)) return address;
+    uint64_t identity = rf_combine(SYS_shmat, (unsigned)call->a[0]) | 1;
+    return note_mapped(address, segment.shm_segsz,
+                       describe_shared(call->self, identity, 0, segment.shm_segsz, !(call->a[2] & SHM_RDONLY)));
+}
+
+long rf_sys_shmdt(struct rf_system_call *call) {
+    const struct rf_shared_range *range = rf_range_of((uintptr_t)call->a[0]);
+    long error = rf_syscall(SYS_shmdt, call->a[0]);
+    if (!error && range) note_unmapped((uintptr_t)call->a[0], rf_align_up(rf_object_at(range->world)->size, RF_PAGE));
+    return error;
+}
+
+/* A mapping keeps a file's locks. */
+void rf_unmap_shared(void) {
+    for (const struct rf_shared_range *range = rf_sharing.ranges; range < rf_sharing.ranges + rf_sharing.count; range++)
+        if (exposure.has_named_objects && !rf_in_zone(range->start, RF_ZONE_RESOURCES))
+            rf_syscall(SYS_munmap, range->start, range->end - range->start);
 }
 
 long rf_sys_munmap(struct rf_system_call *call) {
@@ -76,8 +156,10 @@ long rf_sys_munmap(struct rf_system_call *call) {
 
 long rf_sys_mremap(struct rf_system_call *call) {
     const char *cause = "the program calls mremap on older memory";
-    bool shared = rf_is_shared((void *)call->a[0]);
     rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
+    const struct rf_shared_range *old = rf_range_of((uintptr_t)call->a[0]);
+    struct rf_shared_range range = old ? *old : (struct rf_shared_range){0};
+    if (old) range.world = rf_world_address((uintptr_t)call->a[0]);
     /* It needs one mapping, and the snapshot splits them. */
     if (rf_snapshot_overlaps((uintptr_t)call->a[0], (size_t)call->a[1])) rf_cannot_rewind(cause);
     will_change(cause, (uintptr_t)call->a[0], (size_t)call->a[1], true);
@@ -85,7 +167,7 @@ long rf_sys_mremap(struct rf_system_call *call) {
     long result = rf_pass(call);
     if (!rf_failed(result) && !(call->a[3] & MREMAP_DONTUNMAP))
         note_unmapped((uintptr_t)call->a[0], (size_t)call->a[1]);
-    return note_mapped(result, (size_t)call->a[2], shared);
+    return note_mapped(result, (size_t)call->a[2], range);
 }
 
 long rf_sys_change_pages(struct rf_system_call *call) {
@@ -97,7 +179,10 @@ long rf_sys_change_pages(struct rf_system_call *call) {
         return call->a[0] % RF_PAGE ? -EINVAL : 0; /* the kernel may keep the pages, and here must */
     else if (call->a[2] == MADV_DONTNEED || call->a[2] == MADV_REMOVE)
         will_change("the program calls madvise on older memory", (uintptr_t)call->a[0], (size_t)call->a[1], false);
-    return rf_syscall(call->number, call->a[0], call->a[1], call->a[2], call->a[3]);
+    long error = rf_syscall(call->number, call->a[0], call->a[1], call->a[2], call->a[3]);
+    if (!error && call->number == SYS_mprotect)
+        rf_mark_writable((uintptr_t)call->a[0], (size_t)call->a[1], call->a[2] & PROT_WRITE);
+    return error;
 }
 
 long rf_sys_brk(struct rf_system_call *call) {

@@ -11,11 +11,13 @@
 
 struct rf_os_settings {
     bool keep_output;
-    int own_descriptors[2];     /* the program can neither close nor replace them */
+    int own_descriptors[2]; /* or -1; the program can neither close nor replace them, and the first outlasts an exec */
     void (*before_input)(void); /* the program is about to read its standard input */
     void (*before_first_child)(void);
-    void (*on_thread_in_child)(void); /* called there */
-    void (*tick)(bool stalled);       /* now and then during an execution, maybe from a signal handler */
+    void (*share_tree)(struct rf_tree *tree); /* makes the world one that other processes can map */
+    void (*adopt)(struct rf_thread *thread);  /* in the root: has a program that has just knocked become this thread */
+    void (*on_thread_in_child)(void);         /* called there */
+    void (*tick)(bool stalled);               /* now and then during an execution, maybe from a signal handler */
     void (*internal_fault)(int number) __attribute__((noreturn));
 };
 extern struct rf_os_settings rf_os;
@@ -26,13 +28,16 @@ void rf_os_provide(struct rf_host *host);
 /* After rf_sched_init. False if system calls cannot be trapped, so that those made inside libc go unseen. */
 bool rf_os_init(const struct rf_os_settings *settings);
 
+/* After that, in a program that an execution has started. */
+void rf_finish_exec(struct rf_thread *self);
+
 /* A thread that rf does not schedule is being created. */
 void rf_note_unscheduled_thread(void);
 
-/* In place of rf_os_init, in a program that an execution has started. */
+/* In place of both, if such a program cannot be scheduled. */
 void rf_watch_threads_after_exec(void (*on_thread)(void));
 
-/* In the child that runs a forked execution. */
+/* In a forked child, be it an execution or the program's. */
 void rf_os_after_fork(void);
 
 void rf_stay_on_this_processor(void);
@@ -63,7 +68,5 @@ long rf_system_call(struct rf_system_call *call);
 
 /* Does the call for real. */
 long rf_pass(const struct rf_system_call *call);
-
-long rf_kernel_tid(const struct rf_thread *thread); /* what gettid tells the program */
 
 #endif

@@ -3,7 +3,7 @@
  * Invariant: no thread blocks in the kernel. It waits in the scheduler until a call that cannot block says that the
  * real one would not. When nothing can run and another process could change that, virtual time follows real time.
  */
-#include "os/handlers.h"
+#include "os/process/family.h"
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
@@ -12,7 +12,20 @@
 
 #include <errno.h>
 
-RF_WORLD struct rf_queue rf_kernel_waiters;
+RF_PROCESS struct rf_queue rf_kernel_waiters;
+
+static void recheck_waiters(void *unused) {
+    (void)unused;
+    rf_recheck(&rf_kernel_waiters);
+}
+
+void rf_kernel_changed(void) {
+    recheck_waiters(NULL);
+    if (!rf_has_tree()) return;
+    rf_stir_outside();
+    for (struct rf_space *space = rf_family.root; space; space = space->next)
+        if (space != rf_here() && space->kernel_waiter_count) rf_visit(space, recheck_waiters, NULL, 0);
+}
 
 static bool kernel_says_so(const struct rf_thread *waiter) {
     struct rf_kernel_wait *wait = rf_kernel_wait_of(waiter);
@@ -29,6 +42,7 @@ long rf_await_kernel(struct rf_kernel_wait *wait, const void *object, uint64_t d
     rf_prepare(self, RF_OP_IO, rf_call_site(self), (uintptr_t)object, object ? 1 : 0, RF_UPDATES | RF_GLOBAL);
     if (deadline == RF_TRY && interruption == RF_RESTARTABLE) interruption = RF_UNINTERRUPTIBLE;
     enum rf_wake wake;
+    rf_here()->kernel_waiter_count++;
     while ((wake = rf_await(self, &(struct rf_wait){.queue = &rf_kernel_waiters,
                                                     .is_over = kernel_says_so,
                                                     .subject = wait,
@@ -38,6 +52,7 @@ long rf_await_kernel(struct rf_kernel_wait *wait, const void *object, uint64_t d
                                                     .restarts_itself = true})) == RF_RESTARTED &&
            !rf_redo_if_holding(wait))
         wait->is_asleep = wait->has_begun = false;
+    rf_here()->kernel_waiter_count--;
     if (wait->descriptor >= 0) self->step.detail = (struct rf_detail){RF_ON_DESCRIPTOR, .number = wait->descriptor};
     if (rf_capturing && wait->is_outside(wait)) rf_spoil_probe(self);
     if (deadline == RF_TRY) self->step.event.flags &= ~RF_STEP_TIMED_OUT;
@@ -69,34 +84,68 @@ long rf_close_io(struct rf_thread *self, long result, bool changed) {
     return result;
 }
 
-bool rf_outside_could_act(uint64_t deadline) {
+bool rf_has_children_outside(void) { return rf_family.outside_count || rf_has_unscheduled_children(); }
+
+struct prospect {
+    uint64_t deadline;
+    bool has_waiters, depends_on_strangers;
+};
+
+static void assess(void *data) {
+    struct prospect *prospect = data;
+    prospect->has_waiters |= rf_kernel_waiters.first != NULL;
     for (const struct rf_thread *waiter = rf_kernel_waiters.first; waiter; waiter = waiter->run.next_waiter)
-        if (rf_kernel_wait_of(waiter)->is_outside(rf_kernel_wait_of(waiter))) return true;
-    if (rf_has_children()) return true;
-    /* Any process may send a signal or wake a shared futex, but that is no reason to wait out a timeout. */
-    if (deadline != RF_NEVER) return false;
+        prospect->depends_on_strangers |= rf_kernel_wait_of(waiter)->is_outside(rf_kernel_wait_of(waiter));
+    /* Any process may send a signal or wake a shared futex, but that is no reason to wait out a timeout. Once there are
+     * several processes, those are the ones that are meant to. */
+    if (prospect->deadline != RF_NEVER || rf_has_tree()) return;
     RF_EACH_LIVE_THREAD (thread)
-        if (rf_waits_on_shared_futex(thread) || rf_awaits_termination(thread)) return true;
-    return false;
+        prospect->depends_on_strangers |= rf_waits_on_shared_futex(thread) || rf_awaits_termination(thread);
+}
+
+static struct prospect prospect_until(uint64_t deadline) {
+    struct prospect prospect = {.deadline = deadline};
+    rf_visit_all(assess, &prospect, sizeof prospect);
+    return prospect;
+}
+
+bool rf_outside_could_act(uint64_t deadline) {
+    return rf_has_children_outside() || prospect_until(deadline).depends_on_strangers;
+}
+
+void rf_look_again_here(void *unused) {
+    (void)unused;
+    rf_collect_signals(NULL);
+    RF_EACH_THREAD_HERE(thread) rf_recheck_thread(thread);
 }
 
 static bool look_again(void) {
     uint32_t ready = rf_ready_count();
-    rf_collect_signals(NULL);
-    RF_EACH_LIVE_THREAD (thread) rf_recheck_thread(thread);
+    if (rf_family.outside_count) rf_glance_outside();
+    rf_visit_all(rf_look_again_here, NULL, 0);
     return rf_ready_count() > ready;
+}
+
+/* They must be seen so for a while, since one may be about to wake another. */
+static bool children_are_stuck(uint64_t deadline) {
+    enum { LOOKS = 32 };
+    static RF_WORLD uint32_t looks;
+    bool is_stuck = deadline == RF_NEVER && rf_family.outside_count && !rf_ready_count() && rf_outsiders_are_stuck();
+    looks = is_stuck ? looks + 1 : 0;
+    return looks > LOOKS && !rf_ready_count();
 }
 
 bool rf_await_outside(uint64_t deadline) {
     enum { SHORTEST = 20 * RF_MICROSECOND, LONGEST = 2 * RF_MILLISECOND };
     static RF_WORLD uint64_t pause = SHORTEST;
-    if (!rf_outside_could_act(deadline)) {
+    struct prospect prospect = prospect_until(deadline);
+    if (!prospect.depends_on_strangers && (!rf_has_children_outside() || children_are_stuck(deadline))) {
         if (rf_settle_tcp()) {
             rf_kernel_changed();
             return true;
         }
         /* The kernel may finish a loopback transfer after the call that began it has returned. */
-        if (deadline != RF_NEVER || !rf_kernel_waiters.first || rf_ready_count()) return false;
+        if (deadline != RF_NEVER || !prospect.has_waiters || rf_ready_count()) return false;
         rf_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = SHORTEST}, 0);
         return look_again();
     }

@@ -32,7 +32,7 @@ static RF_WORKER struct snapshot {
     struct rf_loose_runs loose;
     uint64_t restores;
     struct rf_heap_tops heap;
-    uintptr_t alloc_top, shadow_top, stacks_top; /* the last two are 0 unless it holds those */
+    uintptr_t alloc_top, process_alloc_top, shadow_top, stacks_top; /* the last two are 0 unless it holds those */
     uint64_t dirty_count, review_above;
     bool has_grown;
     struct span {
@@ -161,6 +161,7 @@ static uintptr_t zone_limit(uintptr_t zone) {
     if (zone == RF_ZONE(RF_ZONE_LARGE)) return snapshot->heap.large;
     if (zone == RF_ZONE(RF_ZONE_SHADOW)) return snapshot->shadow_top;
     if (zone == RF_ZONE(RF_ZONE_STACKS)) return snapshot->stacks_top;
+    if (zone == RF_ZONE(RF_ZONE_PROCESS)) return rf_align_up(snapshot->process_alloc_top, RF_PAGE);
     return zone == RF_ZONE(RF_ZONE_EXECUTION) ? rf_align_up(snapshot->alloc_top, RF_PAGE) : 0;
 }
 
@@ -233,6 +234,7 @@ const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle) {
     }
     snapshot->heap = rf_heap_tops();
     snapshot->alloc_top = rf_alloc_top();
+    snapshot->process_alloc_top = rf_process_alloc_top();
     if (rf_main_stack_top() - stack_pointer > UINT32_MAX) return "the program starts a thread on a stack of its own";
     snapshot->stack = span_of(stack_pointer, rf_align_up(rf_main_stack_top(), RF_PAGE));
     snapshot->tls = span_of(rf_align_down(tcb - rf_tls_size, RF_PAGE), rf_align_up(tcb + rf_tcb_size, RF_PAGE));
@@ -273,7 +275,10 @@ static void clear(uintptr_t old_top, uintptr_t top) {
     uintptr_t start = rf_align_up(old_top, RF_PAGE);
     if (top <= start) return;
     memset((void *)start, 0, RF_MIN(top - start, CLEAR_BY_HAND));
-    if (top - start > CLEAR_BY_HAND)
+    /* The first is for memory that processes share. */
+    if (top - start > CLEAR_BY_HAND &&
+        rf_syscall(SYS_madvise, start + CLEAR_BY_HAND, top - start - CLEAR_BY_HAND, MADV_REMOVE))
+
         rf_syscall(SYS_madvise, start + CLEAR_BY_HAND, top - start - CLEAR_BY_HAND, MADV_DONTNEED);
 }
 
@@ -283,6 +288,7 @@ void rf_snapshot_restore(void) {
     clear(snapshot->heap.small, heap.small);
     clear(snapshot->heap.map, heap.map);
     clear(snapshot->alloc_top, rf_alloc_top());
+    clear(snapshot->process_alloc_top, rf_process_alloc_top());
     if (heap.large > snapshot->heap.large)
         rf_syscall(SYS_munmap, snapshot->heap.large, heap.large - snapshot->heap.large);
     if (snapshot->shadow_top) clear(snapshot->shadow_top, rf_shadow_top());

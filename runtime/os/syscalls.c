@@ -1,6 +1,7 @@
 /* syscalls.c: what rf does with each system call. One that has no row moves the campaign off rewinding. */
 #include "os/files/overlay.h"
 #include "os/io/descriptors.h"
+#include "os/process/family.h"
 #include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
@@ -107,13 +108,14 @@ static rf_handler change_process, limits, uncontrollable;
     X(mq_timedreceive, rf_sys_message_queue) X(semget, rf_sys_ipc_get) X(msgget, rf_sys_ipc_get) \
     X(semctl, rf_sys_ipc_control) X(msgctl, rf_sys_ipc_control) X(semop, rf_sys_ipc_semaphores) \
     X(semtimedop, rf_sys_ipc_semaphores) X(msgsnd, rf_sys_ipc_message) X(msgrcv, rf_sys_ipc_message) \
+    X(shmget, rf_sys_ipc_get) X(shmctl, rf_sys_shmctl) X(shmat, rf_sys_shmat) X(shmdt, rf_sys_shmdt) \
     \
     X(openat, rf_sys_open) X(openat2, rf_sys_open) X(close, rf_sys_close) X(close_range, rf_sys_close_range) \
     X(fcntl, rf_sys_fcntl) X(dup, rf_sys_dup) LEGACY(dup2, rf_sys_dup) X(dup3, rf_sys_dup) X(flock, rf_sys_lock_file) \
     X(lseek, rf_sys_on_file) X(getdents64, rf_sys_on_file) X(ioctl, rf_sys_on_file) X(pipe2, rf_sys_create_pair) \
     X(socketpair, rf_sys_create_pair) X(socket, rf_sys_socket) X(eventfd2, rf_sys_create) \
     X(memfd_create, rf_sys_create) LEGACY(epoll_create, rf_sys_create) X(epoll_create1, rf_sys_create) \
-    X(pidfd_open, rf_sys_create) X(inotify_init1, rf_sys_create) \
+    X(pidfd_open, rf_sys_pidfd_open) X(inotify_init1, rf_sys_create) \
     \
     X(bind, rf_sys_bind) X(connect, rf_sys_connect) X(accept, rf_sys_accept) X(accept4, rf_sys_accept) \
     X(listen, rf_sys_listen) X(shutdown, rf_sys_listen) X(getsockopt, get_option) X(setsockopt, set_option) \
@@ -143,14 +145,15 @@ static rf_handler change_process, limits, uncontrollable;
     X(sched_setattr, rf_sys_scheduling) X(sched_getscheduler, rf_sys_scheduling) X(getpriority, rf_sys_scheduling) \
     X(sched_setscheduler, rf_sys_scheduling) X(sched_rr_get_interval, rf_sys_scheduling) \
     X(setpriority, rf_sys_scheduling) X(prctl, rf_sys_prctl) X(exit, rf_sys_exit) X(exit_group, rf_sys_exit) \
-    X(clone, rf_sys_clone) X(clone3, rf_sys_clone) X(execve, rf_sys_exec) X(execveat, rf_sys_exec) \
+    X(clone, rf_sys_clone) X(clone3, absent) X(execve, rf_sys_exec) X(execveat, rf_sys_exec) \
     X(wait4, rf_sys_wait) X(waitid, rf_sys_wait) \
     \
     X(fstat, describe_file) X(newfstatat, describe_file) X(statx, describe_file) X(prlimit64, limits) \
     X(faccessat, look_up) X(faccessat2, look_up) X(readlinkat, look_up) X(getcwd, ask) X(statfs, ask) X(fstatfs, ask) \
     X(getxattr, ask) X(lgetxattr, ask) X(fgetxattr, ask) X(fadvise64, ask) X(readahead, ask) X(mincore, ask) \
-    X(getpid, constant) X(getppid, constant) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) \
-    X(getresuid, ask) X(getresgid, ask) X(getgroups, ask) X(getpgid, ask) X(getsid, ask) X(uname, constant) \
+    X(getpid, rf_sys_getpid) X(getppid, rf_sys_get_relative) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) \
+    X(getresuid, ask) X(getresgid, ask) X(getgroups, ask) X(getpgid, rf_sys_get_relative) \
+    X(getsid, rf_sys_get_relative) X(set_robust_list, constant) X(uname, constant) \
     X(sysinfo, ask) X(getrlimit, ask) X(get_mempolicy, ask) X(capget, ask) X(getsockname, ask) \
     X(getpeername, ask) X(sched_get_priority_max, ask) X(sched_get_priority_min, ask) \
     \
@@ -163,7 +166,7 @@ static rf_handler change_process, limits, uncontrollable;
     X(setuid, rf_sys_credentials) X(setgid, rf_sys_credentials) X(setgroups, rf_sys_credentials) \
     X(setreuid, rf_sys_credentials) X(setregid, rf_sys_credentials) X(setresuid, rf_sys_credentials) \
     X(setresgid, rf_sys_credentials) \
-    LEGACY(arch_prctl, change_process) X(setsid, harmless) X(setpgid, harmless) \
+    LEGACY(arch_prctl, change_process) X(setsid, rf_sys_set_group) X(setpgid, rf_sys_set_group) \
     \
     X(io_uring_setup, absent) X(io_setup, absent) X(rseq, absent) X(futex_waitv, absent) X(userfaultfd, absent) \
     X(ptrace, uncontrollable) X(seccomp, uncontrollable)
@@ -230,6 +233,7 @@ static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *
         {rf_sys_wait, IS_A_STEP},
         {rf_sys_timer_settime, IS_A_STEP},
         {ask, LOOKS},
+        {rf_sys_get_relative, LOOKS},
         {look_up, LOOKS},
         {describe_file, LOOKS},
         {get_option, LOOKS},
@@ -249,6 +253,7 @@ static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *
         {rf_sys_getcpu, APART},
         {rf_sys_getrandom, APART},
         {constant, APART},
+        {rf_sys_getpid, APART},
         {harmless, APART},
         {absent, APART},
     };
@@ -304,13 +309,15 @@ long rf_system_call(struct rf_system_call *call) {
     rf_modernize_call(&call->number, call->a);
     rf_use_numbers(call);
     rf_overlay_catch_up();
+    rf_give_real_ids(call);
     const struct rf_system_call asked = *call;
     uint32_t mark = rf_hold_mark();
     long result = dispatch(call);
     while (rf_drop_holds(call->self, mark) && result == -EINTR) result = dispatch((*call = asked, call));
+    if (result == -ENOENT && rf_give_real_path((*call = asked, call))) result = dispatch(call);
     if (result == -ENOSPC || result == -EDQUOT) rf_overlay_check_room();
     if (result == -EINTR) rf_note_interruption(entry);
-    return result;
+    return rf_show_own_ids(call, result);
 }
 
 static void inherit(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes) {
@@ -324,6 +331,9 @@ void rf_os_provide(struct rf_host *host) {
     host->await_outside = rf_await_outside;
     host->adopt_kernel_thread = rf_adopt_kernel_thread;
     host->thread_created = inherit;
+    host->space_ending = rf_space_ending;
+    host->member_ended = rf_member_ended;
+    host->settle_outside = rf_settle_outside;
 }
 
 bool rf_os_init(const struct rf_os_settings *settings) {
@@ -344,6 +354,10 @@ void rf_os_after_fork(void) {
 }
 
 void rf_os_undo(void) {
+    if (rf_has_tree()) {
+        rf_end_real_children();
+        rf_use_all_processors();
+    }
     rf_undo_directory();
     rf_undo_descriptors();
     rf_undo_ipc();

@@ -5,20 +5,67 @@
 #include <string.h>
 
 RF_PROCESS struct rf_site_table rf_sites;
-
-static const struct rf_site unknown_site = {.id = 1, .kind = RF_SITE_CALL};
+RF_WORLD struct rf_site_numbers rf_site_numbers;
+static struct rf_site_numbers *const numbers = &rf_site_numbers;
 
 void rf_sites_init(void) {
-    RF_RESERVE(rf_sites.sites, 0, rf_sites.site_capacity);
-    rf_sites.sites[rf_sites.site_count++] = &unknown_site;
+    struct rf_site *unknown = rf_alloc(sizeof *unknown);
+    *unknown = (struct rf_site){.id = 1, .kind = RF_SITE_CALL};
+    RF_RESERVE(numbers->sites, 0, numbers->capacity);
+    numbers->sites[numbers->count++] = unknown;
+}
+
+static struct rf_site_run *run_of(uint32_t site) {
+    uint32_t low = 0, high = numbers->run_count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        *(numbers->runs[middle].base <= site ? &low : &high) = middle;
+    }
+    return &numbers->runs[low];
+}
+
+static void publish(const struct rf_module *module) {
+    struct rf_site_run *run = run_of(module->base);
+    if (!module->site_count || run->module) return;
+    size_t size = module->site_count * sizeof *module->sites;
+    const struct rf_site *sites = memcpy(rf_alloc(size), module->sites, size);
+    for (uint32_t i = 0; i < module->site_count; i++) numbers->sites[module->base + i] = &sites[i];
+    run->strings = memcpy(rf_alloc(module->strings_size), module->strings, module->strings_size);
+    run->module = module->id;
+}
+
+void rf_sites_publish(void) {
+    for (uint32_t i = 0; i < rf_sites.module_count; i++) publish(rf_sites.modules[i]);
+    numbers->published = true;
+}
+
+/* A module that another process has published keeps its numbers. */
+static bool number_sites(struct rf_module *module) {
+    for (const struct rf_site_run *run = numbers->runs; numbers->published && run < numbers->runs + numbers->run_count;
+         run++) {
+        if (run->module != module->id || run->count != module->site_count ||
+            run->strings_size != module->strings_size ||
+            memcmp(run->strings, module->strings, run->strings_size) != 0 ||
+            memcmp(numbers->sites[run->base], module->sites, run->count * sizeof *module->sites) != 0)
+            continue;
+        module->base = run->base;
+        return true;
+    }
+    if (module->site_count >= (1U << RF_SITE_BITS) - 1 - numbers->count) return false;
+    module->base = numbers->count;
+    if (!module->site_count) return true;
+    numbers->count += module->site_count;
+    RF_RESERVE(numbers->sites, numbers->count, numbers->capacity);
+    for (uint32_t i = 0; i < module->site_count; i++) numbers->sites[module->base + i] = &module->sites[i];
+    RF_RESERVE(numbers->runs, numbers->run_count, numbers->run_capacity);
+    numbers->runs[numbers->run_count++] =
+        (struct rf_site_run){module->base, module->site_count, module->strings_size, 0, module->strings};
+    if (numbers->published) publish(module);
+    return true;
 }
 
 bool rf_sites_add(struct rf_module *module) {
-    if (module->site_count >= (1U << RF_SITE_BITS) - rf_sites.site_count) return false;
-    module->base = rf_sites.site_count;
-    rf_sites.site_count += module->site_count;
-    RF_RESERVE(rf_sites.sites, rf_sites.site_count, rf_sites.site_capacity);
-    for (uint32_t i = 0; i < module->site_count; i++) rf_sites.sites[module->base + i] = &module->sites[i];
+    if (!number_sites(module)) return false;
     for (uint32_t i = 0; i < module->function_count; i++)
         if (module->functions[i]) rf_table_put(&rf_sites.instrumented, (uintptr_t)module->functions[i], true);
     RF_RESERVE(rf_sites.modules, rf_sites.module_count, rf_sites.module_capacity);
@@ -27,41 +74,27 @@ bool rf_sites_add(struct rf_module *module) {
     return true;
 }
 
-/* The shadow may still name these sites, so they stay, without their text. */
+/* The shadow may still name these sites, so they stay. */
 void rf_sites_remove(const struct rf_module *module) {
     uint32_t at = 0;
     while (at < rf_sites.module_count && rf_sites.modules[at] != module) at++;
     if (at == rf_sites.module_count) return;
     for (rf_sites.module_count--; at < rf_sites.module_count; at++) rf_sites.modules[at] = rf_sites.modules[at + 1];
-    struct rf_site *remains = rf_alloc(module->site_count * sizeof *remains);
-    for (uint32_t i = 0; i < module->site_count; i++) {
-        remains[i].id = module->sites[i].id;
-        if (rf_is_side(&module->sites[i])) remains[i].kind = module->sites[i].kind;
-        rf_sites.sites[module->base + i] = &remains[i];
-    }
+    publish(module);
     for (uint32_t i = 0; i < module->function_count; i++)
         if (module->functions[i]) rf_table_put(&rf_sites.instrumented, (uintptr_t)module->functions[i], false);
 }
 
-static const struct rf_module *module_of(uint32_t site) {
-    uint32_t low = 0, high = rf_sites.module_count;
-    while (high - low > 1) {
-        uint32_t middle = (low + high) / 2;
-        *(rf_sites.modules[middle]->base <= site ? &low : &high) = middle;
-    }
-    return rf_sites.modules[low];
-}
-
-const char *rf_site_text(uint32_t site, uint32_t offset) { return offset ? module_of(site)->strings + offset : ""; }
+const char *rf_site_text(uint32_t site, uint32_t offset) { return offset ? run_of(site)->strings + offset : ""; }
 
 struct rf_layout rf_site_layout(uint32_t site) {
     uint32_t at = rf_site(site)->layout;
-    return (struct rf_layout){at ? module_of(site)->strings : NULL, at};
+    return (struct rf_layout){at ? run_of(site)->strings : NULL, at};
 }
 
 uint32_t rf_site_inlined_at(uint32_t site) {
     uint32_t index = rf_site(site)->inlined_at;
-    return index ? module_of(site)->base + index - 1 : 0;
+    return index ? run_of(site)->base + index - 1 : 0;
 }
 
 bool rf_is_instrumented(const void *function) {

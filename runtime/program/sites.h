@@ -1,7 +1,7 @@
 /* sites.h: the instrumented modules that are loaded, and their sites.
  *
- * Invariant: a site's number is valid in this execution only, and its id everywhere. Site 0 stands for code that was
- * not instrumented.
+ * Invariant: a site's number is valid in all processes of this execution, and its id everywhere. Site 0 stands for code
+ * that was not instrumented.
  */
 #ifndef RF_PROGRAM_SITES_H
 #define RF_PROGRAM_SITES_H
@@ -12,16 +12,29 @@
 
 enum { RF_SITE_BITS = 22 };
 
+/* The code of this process. */
 struct rf_site_table {
-    const struct rf_site **sites;
     struct rf_module **modules; /* in order of loading */
-    uint32_t site_count, module_count, site_capacity, module_capacity;
+    uint32_t module_count, module_capacity;
     struct rf_table instrumented; /* functions, by address */
     uint64_t program;             /* identifies the code loaded so far */
 };
 extern struct rf_site_table rf_sites;
 
-static inline const struct rf_site *rf_site(uint32_t site) { return rf_sites.sites[site]; }
+/* The sites of every process. */
+struct rf_site_numbers {
+    const struct rf_site **sites;
+    struct rf_site_run {
+        uint32_t base, count, strings_size;
+        uint64_t module; /* its id, once it is published */
+        const char *strings;
+    } *runs; /* one for each module, in order of numbers */
+    uint32_t count, capacity, run_count, run_capacity;
+    bool published;
+};
+extern struct rf_site_numbers rf_site_numbers;
+
+static inline const struct rf_site *rf_site(uint32_t site) { return rf_site_numbers.sites[site]; }
 
 /* See "side accesses" in rf/abi.h. */
 static inline bool rf_is_exempt(const struct rf_site *site) {
@@ -43,6 +56,10 @@ uint32_t rf_site_inlined_at(uint32_t site);
 void rf_sites_init(void);
 bool rf_sites_add(struct rf_module *module); /* false if there are too many */
 void rf_sites_remove(const struct rf_module *module);
+
+/* Until this is called, the sites lie in the modules' own memory, where only a process with the same code can read
+ * them. From then on they are copied to the world. */
+void rf_sites_publish(void);
 
 bool rf_is_instrumented(const void *function);
 

@@ -13,6 +13,7 @@
 #define RF_PROTOCOL_CHANNEL_H
 
 #include "base/arena.h"
+#include "base/markings.h"
 #include "protocol/files.h"
 #include "protocol/schedule.h"
 #include "protocol/settings.h"
@@ -22,10 +23,7 @@
 #define RF_WORKER_VARIABLE "RF_WORKER"
 #define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
-/* The runtime leaves this section in a program, holding RF_CHANNEL_VERSION as a uint32_t. */
-#define RF_MARKER_SECTION ".rf_runtime"
-
-enum { RF_CHANNEL_VERSION = 8 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 9 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -46,6 +44,7 @@ enum rf_message {
     RF_MESSAGE_PROMPT,  /* show `text`, and put the user's line in `message`; at the end of input set `stop` */
     RF_MESSAGE_INPUT,   /* the program is about to read descriptor 0: fill that file, and clear `input_pending` */
     RF_MESSAGE_NOTICE,  /* `message` is one line for the user, to be shown once a campaign */
+    RF_MESSAGE_ATTACH,  /* the debugged space has begun as `debugged_pid`, and is not the first */
     RF_MESSAGE_TRIAL,   /* the worker has answered the last request in `exchange`, and waits for another */
     /* After these three the worker exits. */
     RF_MESSAGE_DESCEND, /* this isolation cannot undo what `message` names, as "the program calls fork" */
@@ -90,12 +89,13 @@ struct rf_channel {
     struct rf_settings settings;
     struct rf_schedule given;        /* its arrays come from given_arena */
     struct rf_arena given_arena;     /* the supervisor's */
-    char file_folder[RF_STORE_PATH]; /* see files.h; empty if there is no store */
     bool debugger;                   /* raise SIGTRAP at the finding, in the thread at fault */
+    uint32_t debugged_space;         /* ... which is in this one */
     bool input_pending;              /* descriptor 0 is still empty */
     _Atomic bool stop;               /* finish this execution, send RF_MESSAGE_DONE and exit */
     _Atomic bool abandon;            /* ... without finishing it, unless it has stalled and may yet time out */
     _Atomic bool honest;             /* never run the clock fast */
+    char file_folder[RF_STORE_PATH]; /* see files.h; empty if there is no store */
     /* Signatures not to send. An execution runs on past such a race. The worker adds its own. */
     uint32_t ignored_count;
     uint64_t ignored[RF_MAX_IGNORED];
@@ -110,6 +110,7 @@ struct rf_channel {
     _Atomic uint64_t hurried;                 /* finished under a fast clock */
     _Atomic uint64_t steps;
     _Atomic uint64_t heartbeat; /* moves while one execution computes, or waits for the outside world */
+    uint64_t first_beat;        /* of this execution */
     uint64_t longest_beats;     /* the most that it moved during an execution that ended */
     uint32_t most_threads;      /* 1 for a program that never started one */
     bool threads_in_child, second_program;
@@ -123,6 +124,9 @@ struct rf_channel {
         uint32_t is_first_cut;  /* it matters only if the program turns out short */
         uint32_t has_sleeper;   /* that the other threads may be waiting for */
     } unended;
+    /* For the programs that an execution starts. The file goes on with the memory of rf_keep, and then the world's. */
+    struct rf_tree *tree; /* of the latest execution that had several processes */
+    int debugged_pid;
     bool read_input;
     bool leaving; /* an execution has sent its last message, so the process that forked it exits too */
     struct rf_coverage coverage;

@@ -121,6 +121,8 @@ struct rf_traced_thread {
     const char *name; /* from pthread_setname_np */
     uint32_t parent;
     const struct rf_frame *created_at;
+    uint32_t space;      /* the real process that it ran in, by creation */
+    const char *process; /* "P1", or "P1 server" after an exec; empty if there is only one */
 };
 
 struct rf_report {

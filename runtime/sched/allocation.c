@@ -75,6 +75,10 @@ static bool comes_back_at_once(struct rf_thread *self, const struct rf_block *bl
     return reuse.policy == AT_ONCE;
 }
 
+void rf_forget_frees(void) {
+    if (reuse.frees) reuse.frees = rf_alloc(RF_SIZE_CLASSES * sizeof *reuse.frees);
+}
+
 static bool find_live_block(uintptr_t address, struct rf_block *block, bool *found) {
     *found = rf_heap_find(address, block);
     return *found && block->address == address && !block->is_freed;

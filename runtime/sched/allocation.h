@@ -24,4 +24,7 @@ void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size);
 /* Ends the execution if an address outside rf's heap cannot be one of libc's blocks, which predate the program. */
 void rf_check_foreign_free(struct rf_thread *self, uintptr_t address);
 
+/* In a forked child: those so far happened before it began. */
+void rf_forget_frees(void);
+
 #endif

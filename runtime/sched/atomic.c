@@ -61,6 +61,13 @@ static bool is_legal(const struct rf_question *question, uint32_t answer) {
     return true;
 }
 
+/* A stale value lies in memory while it is read. */
+static const char *bound_on_memory(uintptr_t world) {
+    const struct rf_shared_range *range = world & RF_SHARED_MEMORY ? rf_range_of(rf_local_address(world)) : NULL;
+    if (range && range->exposed) return "stale reads of memory that processes outside may share";
+    return range && !range->writable ? "stale reads through a read-only mapping" : NULL;
+}
+
 static uint32_t choose_store(struct rf_thread *self) {
     const struct rf_history *history = request.atomic.history;
     if (history->count == 1 || (!rf_weak_order_seen() && request.order == RF_SEQ_CST &&
@@ -74,9 +81,8 @@ static uint32_t choose_store(struct rf_thread *self) {
     if (request.kind == RF_ATOMIC_RMW)
         while (span > 1 && history->stores[span - 2]->is_update) span--;
     if (span == 1) return 0;
-    const char *bound = rf_is_shared((void *)history->address) ? "stale reads of memory that processes share"
-                        : rf_spin.idle >= RF_SETTLED || rf_repeats_of(self) >= STALE_REPEATS ? "stale reads in a loop"
-                                                                                             : NULL;
+    const char *bound = bound_on_memory(history->address);
+    if (!bound && (rf_spin.idle >= RF_SETTLED || rf_repeats_of(self) >= STALE_REPEATS)) bound = "stale reads in a loop";
     if (bound) {
         rf_approximate(bound);
         return 0;
@@ -143,7 +149,7 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     request.expected = expected;
     request.spurious = false;
     bool sequential = rf_world.sequential || rf_coasting.on;
-    bool weak = !sequential && rf_spin.idle < RF_SETTLED && !rf_is_shared((void *)address);
+    bool weak = !sequential && rf_spin.idle < RF_SETTLED && !rf_is_exposed((void *)address);
     uint32_t at = sequential ? 0 : choose_store(self);
     bool spurious = weak && fails_spuriously(self, at);
     resolve_at(at);
@@ -155,7 +161,7 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
                           rf_cell(self->view.now.epoch, self->step.where, class) | rf_bytes_in_word(address, size));
     else
         rf_record_access(&self->view, address, size, class, self->step.where);
-    if (at) memcpy((void *)address, request.atomic.history->stores[at]->value, size);
+    if (at) memcpy((void *)rf_local_address(self->actor.op.address), request.atomic.history->stores[at]->value, size);
     if (spurious) *(uint8_t *)address ^= 0xff;
     rf_bypass(true); /* libatomic takes locks of its own */
     return spurious;
@@ -169,7 +175,7 @@ static void label(struct rf_store *store, const struct rf_thread *self) {
 
 void rf_atomic_end(struct rf_thread *self) {
     rf_bypass(false);
-    if (request.spurious) *(uint8_t *)self->actor.op.address ^= 0xff;
+    if (request.spurious) *(uint8_t *)rf_local_address(self->actor.op.address) ^= 0xff;
     struct rf_store *store = rf_atomic_commit(&request.atomic);
     if (store) {
         label(store, self);
@@ -198,6 +204,6 @@ void rf_model_release_store(struct rf_thread *self, struct rf_location *location
                             void (*store)(void *address)) {
     struct rf_atomic atomic = {&self->view, rf_history(location, size), RF_RELEASE, .writes = true};
     rf_atomic_acquire(&atomic);
-    store((void *)location->address);
+    store((void *)rf_local_address(location->address));
     label(rf_atomic_commit(&atomic), self);
 }

@@ -45,9 +45,18 @@ static RF_PROCESS struct {
     struct rf_table by_handle; /* threads */
 } slots = {.top = RF_ZONE(RF_ZONE_STACKS), .after_last_idle = &slots.first_idle};
 
-void rf_carrier_init(void) {
+void rf_carrier_init(struct rf_thread *main) {
     mapped = rf_worker_alloc(sizeof *mapped);
-    rf_table_put(&slots.by_handle, rf_world.running->carrier.handle, (uintptr_t)rf_world.running);
+    rf_table_put(&slots.by_handle, main->carrier.handle, (uintptr_t)main);
+}
+
+void rf_carrier_keep_only(struct rf_thread *thread) {
+    for (uint32_t i = 0; i < slots.count; i++)
+        slots.all[i]->owner = slots.all[i] == thread->carrier.slot ? thread : NULL;
+    slots.idle_count = 0;
+    *(slots.after_last_idle = &slots.first_idle) = NULL;
+    slots.by_handle = (struct rf_table){0};
+    rf_table_put(&slots.by_handle, thread->carrier.handle, (uintptr_t)thread);
 }
 
 struct rf_thread *rf_thread_of(pthread_t handle) {
@@ -112,7 +121,7 @@ static struct rf_stack_slot *take_slot(size_t stack_size) {
     if (!map_slot(low, tls_top + CALL_FRAMES + RF_SIGNAL_STACK - low)) return NULL;
 
     slots.top = tls_top + CALL_FRAMES + RF_SIGNAL_STACK;
-    slot = rf_alloc(sizeof *slot);
+    slot = rf_process_alloc(sizeof *slot);
     *slot = (struct rf_stack_slot){.low = low, .tls_top = tls_top, .stack_size = stack_size, .reusable = true};
     RF_RESERVE(slots.all, slots.count, slots.capacity);
     slots.all[slots.count++] = slot;
@@ -183,7 +192,7 @@ int rf_carrier_create(struct rf_thread *self, struct rf_thread *thread, void *st
     int error = 0;
     if (!rf_host.fibers)
         error = create_kernel_thread(self, thread);
-    else if (!(thread->carrier.handle = (pthread_t)rf_tcb_make(slot->tls_top, RF_FIRST_TID + (int)rf_world.all.count)))
+    else if (!(thread->carrier.handle = (pthread_t)rf_tcb_make(slot->tls_top, thread->life.tid)))
         error = EAGAIN;
     if (!error) rf_table_put(&slots.by_handle, thread->carrier.handle, (uintptr_t)thread);
     return error;

@@ -10,7 +10,10 @@
 
 enum { RF_SIGNAL_STACK = 128 << 10 };
 
-void rf_carrier_init(void);
+void rf_carrier_init(struct rf_thread *main);
+
+/* In a forked child, whose only thread stands where the forking one stood. */
+void rf_carrier_keep_only(struct rf_thread *thread);
 
 /* Gives the thread a stack, or uses the supplied one, and its handle. The first switch to it calls `entry`. Returns 0
  * or an error number. */

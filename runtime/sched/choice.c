@@ -63,7 +63,7 @@ void rf_pause_for_chooser(struct rf_pause *pause) {
     pause->work = rf_work();
     if (rf_coasting.on && pause->reason != RF_AT_END_OF_STRETCH)
         choices.schedule.stretches[pause->stretch_count - 1].place = pause->place;
-    rf_world.chooser.pause(rf_world.chooser.state, pause);
+    rf_process.chooser->pause(rf_process.chooser->state, pause);
 }
 
 /* For hangs, and for the horizon. */
@@ -165,8 +165,8 @@ static struct rf_thread *pick(void) {
     if (count == 1) return threads[0];
     uint32_t awake = count;
     while (sleeper && threads[awake - 1]->run.ready_at == RF_NONE) threads[--awake]->actor.by_timer = true;
-    size_t index = rf_world.chooser.pick_thread(rf_world.chooser.state, (struct rf_actor *const *)threads, count,
-                                                &choices.last_picked->actor);
+    size_t index = rf_process.chooser->pick_thread(rf_process.chooser->state, (struct rf_actor *const *)threads, count,
+                                                   &choices.last_picked->actor);
     while (awake < count) threads[awake++]->actor.by_timer = false;
     return threads[index];
 }
@@ -204,7 +204,7 @@ uint32_t rf_ask(struct rf_thread *self, struct rf_question *question) {
     if (!rf_world.recording || question->count < 2) return 0;
     if (rf_coasting.on) return rf_coast_answer(question);
     question->actor = &self->actor;
-    uint32_t answer = rf_world.chooser.answer(rf_world.chooser.state, question);
+    uint32_t answer = rf_process.chooser->answer(rf_process.chooser->state, question);
     if (!answer || !rf_is_legal(question, answer)) return 0;
     RF_RESERVE(choices.schedule.answers, choices.schedule.answer_count, choices.answer_capacity);
     choices.schedule.answers[choices.schedule.answer_count++] =

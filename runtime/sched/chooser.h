@@ -24,7 +24,7 @@ struct rf_op {
     bool reads, writes; /* synchronization calls do both; a compare-and-swap may write */
     bool global;        /* may depend on any other step: exit, I/O, signals, library calls, sleeps, timed waits */
     uint32_t site;      /* for program/sites.h; 0 when the code was not instrumented */
-    uintptr_t address;  /* 0 if there is no object */
+    uintptr_t address;  /* the world's (memory/sharing.h); 0 if there is no object */
     size_t size;
     uint64_t place;             /* the site in its calling context */
     uint64_t object;            /* the global, or the allocation site and offset */

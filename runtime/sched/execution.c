@@ -9,21 +9,24 @@
 #include "sched/long/coast.h"
 #include "sched/loops.h"
 #include "sched/races.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 RF_WORKER struct rf_host rf_host;
 RF_WORLD struct rf_world rf_world;
-RF_PROCESS struct rf_process rf_process;
+RF_PROCESS struct rf_process rf_process = {.chooser = &rf_world.chooser};
 RF_PROCESS struct rf_fast_path rf_fast;
 __thread struct rf_thread *rf_me;
 
 void rf_sched_init(const struct rf_host *host) {
     rf_host = *host;
-    rf_world.observer = host->observer;
+    rf_process.observer = host->observer;
     rf_world.max_steps = host->settings->max_steps;
     rf_sites_init();
     rf_shadow_init();
@@ -32,7 +35,33 @@ void rf_sched_init(const struct rf_host *host) {
     rf_seq_cst_begin(false);
     rf_races_init();
     rf_code_init();
-    rf_adopt_main_thread();
+    rf_adopt_main_thread(NULL);
+}
+
+void rf_sched_attach(struct rf_tree *tree, struct rf_space *space) {
+    rf_process.tree = tree;
+    rf_process.space = space;
+}
+
+void rf_sched_join(const struct rf_host *host, struct rf_thread *thread) {
+    rf_host = *host;
+    if (!thread->space->has_root_code) rf_process.chooser = &rf_remote_chooser;
+    rf_process.observer = rf_world.plan->lockset ? &rf_lockset_observer : rf_host.observer;
+    rf_shadow_init();
+    rf_locations_init();
+    rf_races_init();
+    rf_code_init();
+    rf_adopt_main_thread(thread);
+    rf_enter_space(thread);
+    rf_share_resources();
+    rf_world.threaded = true;
+    rf_prepare(thread, RF_OP_CALL, 0, 0, 0, RF_GLOBAL);
+    thread->step.detail.kind = RF_PROGRAM_BEGINS;
+    rf_host.space_began();
+}
+
+void rf_cannot_rewind(const char *cause) {
+    if (rf_is_root()) rf_host.cannot_rewind(cause);
 }
 
 /* To so many more, unless that is 0. */
@@ -56,7 +85,8 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
     rf_world.started = true;
     rf_world.accesses = 0;
     adopt(chooser, plan);
-    if (plan->lockset) rf_world.observer = &rf_lockset_observer;
+    if (plan->lockset) rf_process.observer = &rf_lockset_observer;
+    rf_shadow_drop_shared();
     if (rf_epochs_begin(plan->lockset)) rf_shadow_clear();
     rf_view_init(&self->view, self->actor.id);
     rf_seq_cst_begin(!rf_world.sequential);
@@ -83,7 +113,7 @@ enum rf_branching rf_branch(struct rf_chooser (*create)(void *argument), void *a
 
 static void learn(uint64_t point, enum rf_point_state state) {
     if (rf_world.plan->lockset || rf_table_put(&rf_world.points, point, state)) return;
-    if (rf_world.chooser.learn) rf_world.chooser.learn(rf_world.chooser.state, point);
+    if (rf_process.chooser->learn) rf_process.chooser->learn(rf_process.chooser->state, point);
 }
 
 void rf_learn_point(uint64_t point) {
@@ -103,21 +133,20 @@ void rf_expect_company(struct rf_thread *self) {
     rf_refresh(self);
 }
 
-void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
-    struct rf_thread *self = rf_world.running;
-    bool twice = rf_world.plan && !rf_fast.calls; /* closing the last step faulted, as the step itself had */
-    rf_bypass(true);
-    rf_fast = (struct rf_fast_path){0};
-    rf_spin.idle = 0;
-    if (ending != RF_ENDED_ABANDONED && !twice) {
-        rf_settle(self);
-        if (self->step.event.is_step && rf_world.recording) rf_done(self);
+struct conclusion {
+    enum rf_ending ending;
+    struct rf_verdict verdict;
+};
+
+static _Noreturn void conclude(void *data) {
+    const struct conclusion *conclusion = data;
+    if (rf_has_tree()) {
+        rf_bypass(true);
+        rf_fast = (struct rf_fast_path){0};
+        rf_epochs_account();
+        if (*rf_family.tree->approximation) rf_approximation = rf_family.tree->approximation;
     }
-    rf_fast.epoch = 0;
-    rf_capturing = false;
-    rf_end_stretch();
-    RF_OBSERVE(end, verdict);
-    struct rf_outcome outcome = rf_choices_end(ending, verdict);
+    struct rf_outcome outcome = rf_choices_end(conclusion->ending, &conclusion->verdict);
     outcome.dropped = rf_world.dropped;
     outcome.cut = rf_world.cut;
     outcome.is_first_cut = rf_world.is_first_cut;
@@ -125,7 +154,30 @@ void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     rf_host.end(&outcome);
 }
 
-void rf_give_up(void) { rf_end(RF_ENDED_ABANDONED, &(struct rf_verdict){0}); }
+void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
+    struct rf_thread *self = rf_world.running;
+    bool twice = rf_world.plan && !rf_fast.calls; /* closing the last step faulted, as the step itself had */
+    rf_bypass(true);
+    rf_fast = (struct rf_fast_path){0};
+    rf_spin.idle = 0;
+    if (ending != RF_ENDED_ABANDONED && !twice && rf_is_here(self)) {
+        rf_settle(self);
+        if (self->step.event.is_step && rf_world.recording) rf_done(self);
+    }
+    rf_fast.epoch = 0;
+    rf_capturing = false;
+    rf_end_stretch();
+    RF_OBSERVE(end, verdict);
+    if (ending == RF_ENDED_IN_FINDING) rf_host.at_fault(true);
+    struct conclusion conclusion = {ending, *verdict};
+    rf_visit(rf_family.root, conclude, &conclusion, sizeof conclusion);
+    __builtin_unreachable();
+}
+
+void rf_give_up(void) {
+    if (rf_program_has_ended() && !rf_world.dropped && !rf_world.cut && !rf_is_giving_up()) rf_pass_without_orphans();
+    rf_end(RF_ENDED_ABANDONED, &(struct rf_verdict){0});
+}
 
 void rf_abandon(void) {
     rf_world.dropped = true;
@@ -139,10 +191,17 @@ void rf_cut(bool is_first) {
     rf_give_up();
 }
 
+void rf_report_status(int status) {
+    rf_fail(&(struct rf_fault){RF_FAULT_EXIT, .exit = status}, RF_EXIT_STATUS,
+            (uint64_t)(WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status)));
+}
+
 void rf_exit(struct rf_thread *self, int status) {
     rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
-    status &= 0xff;
-    if (status) rf_fail(&(struct rf_fault){RF_FAULT_EXIT, .exit = status}, RF_EXIT_STATUS, (uint64_t)status);
+    status = W_EXITCODE(status & 0xff, 0);
+    if (self->member->number || (!status && rf_family.scheduled_count > 1)) rf_end_process(self, status);
+    if (status) rf_report_status(status);
+    if (rf_has_tree()) rf_judge_deaths(NULL);
     rf_end(RF_ENDED_NORMALLY, &(struct rf_verdict){0});
 }
 

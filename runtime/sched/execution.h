@@ -7,6 +7,10 @@
 /* Makes the calling thread T0. Until rf_start, it runs alone and makes no choice. */
 void rf_sched_init(const struct rf_host *host);
 
+/* In place of that, in a program that an execution has started. The first comes before it has the turn.  */
+void rf_sched_attach(struct rf_tree *tree, struct rf_space *space);
+void rf_sched_join(const struct rf_host *host, struct rf_thread *thread);
+
 /* Called before the first thing that a snapshot could not hold, or that needs a choice. */
 static inline void rf_start(void) {
     if (!rf_world.started) rf_host.start();
@@ -34,6 +38,7 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan);
 
 _Noreturn void rf_end(enum rf_ending ending, const struct rf_verdict *verdict);
 _Noreturn void rf_exit(struct rf_thread *self, int status);
+_Noreturn void rf_report_status(int status); /* of the program, as wait gives it */
 _Noreturn void rf_out_of_steps(void);
 
 /* Has the execution given up at its next step. A signal handler may call the first. */
@@ -59,6 +64,7 @@ enum rf_general_point {
     RF_PENDING_SIGNAL_POINT,
     RF_DESCRIPTOR_POINT = 32,
     RF_INTERRUPTED_WAIT_POINT,
+    RF_EXPOSURE_POINT = 48, /* files that the program maps may be mapped by a child outside too */
     RF_SHORT_DELAY_POINT = 64,
 };
 static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
@@ -68,6 +74,9 @@ void rf_learn_point(uint64_t point);
 
 /* For later executions alone. Every new kind of point is learned so, and an old schedule thus keeps its steps. */
 void rf_learn_for_later(uint64_t point);
+
+/* False where the points are given, as in a replay. */
+static inline bool rf_can_learn(void) { return rf_world.chooser.learn && !rf_world.plan->lockset; }
 
 /* Whether it is a point; if not, it will be. */
 static inline bool rf_want_point(uint64_t point) {

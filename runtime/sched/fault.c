@@ -2,10 +2,12 @@
 #include "sched/fault.h"
 
 #include "sched/execution.h"
+#include "sched/tree/tree.h"
 
 #include <signal.h>
 
 void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict) {
+    if (rf_has_tree() && (fault->type == RF_FAULT_EXIT || fault->type == RF_FAULT_HANG)) rf_judge_deaths(fault);
     RF_OBSERVE(fault, fault);
     rf_end(RF_ENDED_IN_FINDING, verdict);
 }
@@ -14,9 +16,12 @@ void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t s
     rf_fail_as(fault, &(struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)});
 }
 
+bool rf_is_passed(uint64_t signature) {
+    return rf_world.plan->only_race ? rf_world.plan->only_race != signature : rf_host.is_ignored(signature);
+}
+
 void rf_fail_unless_passed(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites) {
-    uint64_t wanted = rf_world.plan->only_race, signature = rf_signature(kind, sites);
-    if (wanted ? wanted == signature : !rf_host.is_ignored(signature)) rf_fail(fault, kind, sites);
+    if (!rf_is_passed(rf_signature(kind, sites))) rf_fail(fault, kind, sites);
 }
 
 static uint64_t function_now(const struct rf_thread *self) { return rf_site(self->calls.top->function)->id; }
@@ -50,14 +55,22 @@ void rf_report_misuse(struct rf_thread *self, enum rf_misuse what, uintptr_t obj
     rf_fail(&(struct rf_fault){RF_FAULT_MISUSE, .misuse = {what, object, other}}, RF_SYNC_MISUSE, site_now(self));
 }
 
-void rf_report_assertion(struct rf_thread *self, const char *expression) {
-    rf_fail(&(struct rf_fault){RF_FAULT_ASSERTION, .assertion = expression}, RF_ASSERTION, site_now(self));
+void rf_note_assertion(struct rf_thread *self, const char *expression) {
+    if (!self->member->number)
+        rf_fail(&(struct rf_fault){RF_FAULT_ASSERTION, .assertion = expression}, RF_ASSERTION, site_now(self));
+    rf_process.failed_assertion = expression;
 }
 
 void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address) {
     struct rf_fault fault = {RF_FAULT_SIGNAL, .signal = {number, pc, address}};
-    if (number == SIGABRT) rf_fail(&fault, RF_ASSERTION, site_now(self));
-    rf_fail(&fault, RF_CRASH, function_now(self) + (uint64_t)number);
+    bool aborts = number == SIGABRT;
+    enum rf_finding_kind kind = aborts ? RF_ASSERTION : RF_CRASH;
+    uint64_t sites = aborts ? site_now(self) : function_now(self) + (uint64_t)number;
+    if (!self->member->number) rf_fail(&fault, kind, sites);
+    if (aborts && rf_process.failed_assertion)
+        fault = (struct rf_fault){RF_FAULT_ASSERTION, .assertion = rf_process.failed_assertion};
+    if (!aborts && !pc) rf_die(self, NULL, (struct rf_verdict){0}, number);
+    rf_die(self, &fault, (struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)}, number);
 }
 
 void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report) {

@@ -24,6 +24,7 @@ enum rf_misuse {
     RF_SEMAPHORE_USED_AFTER_DESTROY,
     RF_BARRIER_USED_AFTER_DESTROY,
     RF_INITIALIZED_IN_USE,
+    RF_NOT_PROCESS_SHARED,
     RF_JOINED_NO_THREAD,
     RF_JOINED_SELF,
     RF_JOINED_DETACHED,
@@ -59,6 +60,7 @@ struct rf_fault {
         RF_FAULT_ASSERTION,
         RF_FAULT_SIGNAL,
         RF_FAULT_SANITIZER,
+        RF_FAULT_DEATH,
     } type;
     union {
         struct rf_race race;
@@ -94,7 +96,7 @@ struct rf_fault {
             bool (*is_at_fault)(const struct rf_thread *thread); /* if none is, all are */
         } hang;
         uintptr_t stall; /* where the thread computes without end */
-        int exit;        /* the status */
+        int exit;        /* the status, as wait gives it */
         const char *assertion;
         struct rf_signal_fault {
             int number;
@@ -105,6 +107,10 @@ struct rf_fault {
             const char *description, *file; /* the file may be null */
             unsigned line;
         } sanitizer;
+        struct rf_death_fault {
+            const struct rf_member *member; /* whose fault the observer has been told of */
+            const struct rf_fault *sequel;  /* that would have ended the execution now, or null */
+        } death;
     };
 };
 
@@ -113,6 +119,9 @@ static inline uint64_t rf_signature(enum rf_finding_kind kind, uint64_t sites) {
 /* Ends the execution. The second takes the signature from the sites that tell this fault from others of its kind. */
 _Noreturn void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict);
 _Noreturn void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites);
+
+/* Whether the execution is after another finding, or this one has been reported. */
+bool rf_is_passed(uint64_t signature);
 
 /* For a fault that does no harm under rf. An execution that is after another finding goes on. */
 void rf_fail_unless_passed(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites);
@@ -123,7 +132,8 @@ void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site);
 _Noreturn void rf_report_bad_free(struct rf_thread *self, uintptr_t address, const struct rf_block *block);
 _Noreturn void rf_report_misuse(struct rf_thread *self, enum rf_misuse what, uintptr_t object,
                                 const struct rf_thread *other);
-_Noreturn void rf_report_assertion(struct rf_thread *self, const char *expression);
+/* It returns in a child, whose parent may be waiting for the message and the abort. */
+void rf_note_assertion(struct rf_thread *self, const char *expression);
 _Noreturn void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address);
 _Noreturn void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report);
 

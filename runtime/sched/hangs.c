@@ -4,6 +4,7 @@
 #include "sched/loops.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 enum { LOOK_EVERY = 4096, LONGEST_CYCLE = 64, SLEEPY_STEP = 5 * RF_MICROSECOND, MOST_SLEEPY_STEPS = 20000000 };
 
@@ -23,12 +24,32 @@ const struct rf_thread *rf_holder_of(uintptr_t address) {
     return NULL;
 }
 
+/* What a thread's frames say, which lie in its own space. */
+struct standing {
+    const struct rf_thread *thread;
+    uint32_t outermost; /* function */
+    bool in_library;
+};
+
+static void read_frames(void *data) {
+    struct standing *standing = data;
+    const struct rf_calls *calls = &standing->thread->calls;
+    standing->outermost = calls->root[calls->top > calls->root].function;
+    standing->in_library = rf_called_by_library(standing->thread);
+}
+
+static struct standing standing_of(const struct rf_thread *thread) {
+    struct standing standing = {.thread = thread};
+    rf_visit(thread->space, read_frames, &standing, sizeof standing);
+    return standing;
+}
+
 /* The one thread that could end this one's wait, or null. A library may use a mutex as a semaphore. */
 static const struct rf_thread *awaited_by(const struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
     if (!wait || thread->run.ready_at != RF_NONE || wait->deadline != RF_NEVER || thread->cancel.async) return NULL;
     if (thread->actor.op.kind == RF_OP_JOIN) return wait->subject;
-    if (thread->actor.op.kind != RF_OP_LOCK || rf_called_by_library(thread)) return NULL;
+    if (thread->actor.op.kind != RF_OP_LOCK || standing_of(thread).in_library) return NULL;
     return rf_holder_of(thread->actor.op.address);
 }
 
@@ -58,8 +79,8 @@ static uint64_t sites_of(bool (*counts)(const struct rf_thread *), bool (*loops)
     RF_EACH_LIVE_THREAD (thread) {
         if (counts && !counts(thread)) continue;
         /* A loop can be stopped at any of its steps. */
-        const struct rf_call *outermost = &thread->calls.root[thread->calls.top > thread->calls.root];
-        uint64_t site = rf_site(loops(thread) ? outermost->function : thread->actor.op.site)->id;
+
+        uint64_t site = rf_site(loops(thread) ? standing_of(thread).outermost : thread->actor.op.site)->id;
         if (!rf_table_put(&seen, site, true)) sites += rf_mix(site);
     }
     return seen.count || !counts ? sites : sites_of(NULL, loops);
@@ -80,6 +101,7 @@ void rf_report_hang(enum rf_hang how) {
         [RF_OVERDUE] = {RF_TIMEOUT, is_left_behind, RF_OVERDUE_SIGNATURE},
         [RF_ENDLESS_LOOP] = {RF_TIMEOUT, has_run_lately, RF_ENDLESS_SIGNATURE},
     };
+    if (how != RF_LOCK_CYCLE && rf_program_has_ended()) rf_pass_without_orphans();
     struct rf_fault fault = {RF_FAULT_HANG, .hang = {how, hangs[how].is_at_fault}};
     if (hangs[how].signature)
         rf_fail_as(&fault, &(struct rf_verdict){.kind = hangs[how].kind, .signature = hangs[how].signature});
@@ -91,7 +113,7 @@ void rf_time_out(bool stepping, uintptr_t pc) {
     if (!rf_world.plan->following) rf_report_hang(RF_NO_PROGRESS);
 }
 
-static void look_for_cycle(void) {
+void rf_look_for_cycle(void) {
     RF_EACH_LIVE_THREAD (thread)
         if (thread->actor.held_count && is_in_cycle(thread)) rf_report_hang(RF_LOCK_CYCLE);
 }
@@ -120,10 +142,19 @@ static void look_for_delay(void) {
     rf_give_up();
 }
 
+/* Threads may be busy until a process outside has finished, which is no reason to give them up. */
+static void give_outside_time(void) {
+    if (rf_ready_count() == rf_live_count() ||
+        !rf_host.await_outside(rf_time.first ? rf_time.first->deadline : RF_NEVER))
+        return;
+    if (rf_world.max_steps && rf_world.max_steps < rf_settings()->max_steps) rf_world.max_steps += LOOK_EVERY;
+    rf_loop_watch = NULL;
+}
+
 uint64_t rf_look_for_hang(void) {
     if (rf_world.steps >= watch.next_cycle_check) {
         watch.next_cycle_check *= 2;
-        look_for_cycle();
+        rf_look_for_cycle();
         /* A loop of plain accesses takes few steps. */
         if (rf_world.running->actor.op.kind == RF_OP_YIELD) rf_watch_loops();
     }
@@ -131,6 +162,7 @@ uint64_t rf_look_for_hang(void) {
         watch.next_look = rf_align_down(rf_world.steps, LOOK_EVERY) + LOOK_EVERY;
         look_for_delay();
         rf_watch_loops();
+        if (rf_family.outside_count) give_outside_time();
     }
     if (rf_loop_watch) rf_watch_step();
     return rf_loop_watch ? rf_world.steps + 1 : RF_MIN(watch.next_cycle_check, watch.next_look);

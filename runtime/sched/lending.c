@@ -16,8 +16,8 @@ void rf_lend(const void *pointer) {
 }
 
 static bool is_on_a_stack(uintptr_t address) {
-    RF_EACH_LIVE_THREAD (thread)
-        if (thread->carrier.stack_low <= address && address < thread->carrier.stack_high) return true;
+    RF_EACH_THREAD_HERE(thread)
+    if (thread->carrier.stack_low <= address && address < thread->carrier.stack_high) return true;
     return false;
 }
 

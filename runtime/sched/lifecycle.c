@@ -12,6 +12,7 @@
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <errno.h>
 #include <execinfo.h>
@@ -23,18 +24,24 @@
 
 static RF_WORKER size_t default_stack_size;
 
-static struct rf_thread *new_thread(const struct rf_thread *parent) {
+struct rf_thread *rf_new_thread(const struct rf_thread *parent) {
     struct rf_thread *thread = rf_alloc(sizeof *thread);
     thread->life.parent = parent ? parent->actor.id : RF_NONE;
+    thread->life.tid = RF_FIRST_TID + (int)rf_world.all.count;
     thread->run.ready_at = RF_NONE;
+    thread->space = rf_here();
+    thread->member = parent ? parent->member : NULL;
     return thread;
 }
 
-static void enrol(struct rf_thread *thread, uint64_t name) {
-    static const uint64_t never_written = 0;
+void rf_enrol(struct rf_thread *thread, struct rf_thread *parent) {
+    if (rf_world.live.count >= rf_settings()->max_threads)
+        rf_refuse("the program has %u threads alive, which is the limit; raise it with --max-threads",
+                  rf_world.live.count);
     thread->actor.id = rf_world.all.count;
-    thread->actor.name = name;
-    thread->actor.op.last_write = &never_written;
+    thread->actor.name = parent ? rf_child_name(parent->actor.name, parent->life.children++) : RF_MAIN_NAME;
+    thread->actor.op.last_write = &thread->step.never_written;
+    thread->member->live_count++;
     rf_view_init(&thread->view, thread->actor.id);
     RF_RESERVE(rf_world.all.threads, rf_world.all.count, rf_world.all.capacity);
     rf_world.all.threads[rf_world.all.count++] = thread;
@@ -44,17 +51,47 @@ static void enrol(struct rf_thread *thread, uint64_t name) {
     rf_record_thread(thread);
 }
 
-void rf_adopt_main_thread(void) {
-    struct rf_thread *self = rf_me = rf_world.running = new_thread(NULL);
+void rf_announce_thread(struct rf_thread *self, struct rf_thread *child) {
+    rf_world.threaded = true;
+    if (rf_time.was_read_alone) rf_approximate("the phase of a clock that was read before the first thread");
+    rf_prepare(self, RF_OP_CREATE, rf_call_site(self), 0, 0, 0);
+    child->life.created_at = self->step.where;
+    self->step.event.written = child->actor.id;
+    rf_acquire(&child->view, &self->view.now);
+    rf_next_epoch(&self->view);
+    rf_note_effect(self);
+    rf_done(self);
+}
+
+/* A frame stays in memory after its function has returned. One with nothing to check makes none. */
+static bool has_run_instrumented(const struct rf_thread *thread) {
+    return thread->calls.root[1].function || rf_is_instrumented((const void *)thread->life.start);
+}
+
+void rf_retire(struct rf_thread *thread) {
+    rf_view_destroy(&thread->view);
+    thread->life.ended = true;
+    thread->life.is_instrumented = rf_has_tree() && has_run_instrumented(thread);
+    thread->member->live_count--;
+    rf_set_ready(thread, false);
+    struct rf_thread *last = rf_world.live.threads[--rf_world.live.count];
+    rf_world.live.threads[last->life.live_at = thread->life.live_at] = last;
+}
+
+void rf_adopt_main_thread(struct rf_thread *made) {
+    struct rf_thread *self = rf_me = made ? made : rf_new_thread(NULL);
+    if (!made) {
+        rf_family_init(rf_world.running = self, rf_host.pid);
+        rf_enrol(self, NULL);
+    }
     struct rlimit limit;
     getrlimit(RLIMIT_STACK, &limit);
     self->carrier.handle = pthread_self();
     self->carrier.stack_high = rf_main_stack_top();
     self->carrier.stack_low = self->carrier.stack_high - RF_MIN(limit.rlim_cur, (rlim_t)1 << 32);
-    enrol(self, RF_MAIN_NAME);
-    rf_carrier_init();
+    rf_carrier_init(self);
     /* Last, so that the few frames in use share a page with the rest. */
-    rf_calls_init(&self->calls, rf_alloc(RF_MAX_CALLS * sizeof(struct rf_call)), 0);
+    rf_calls_init(&self->calls, rf_process_alloc(RF_MAX_CALLS * sizeof(struct rf_call)), 0);
     rf_fast.calls = &self->calls;
 
     pthread_attr_t attributes;
@@ -68,7 +105,7 @@ void rf_set_key_destructor(pthread_key_t key, void (*destructor)(void *)) {
     rf_process.key_count = RF_MAX(rf_process.key_count, key + 1);
 }
 
-static void run_key_destructors(struct rf_thread *self) {
+static void run_key_destructors(void) {
     bool again = rf_process.key_count;
     for (int round = 0; again && round < PTHREAD_DESTRUCTOR_ITERATIONS; round++) {
         again = false;
@@ -76,9 +113,9 @@ static void run_key_destructors(struct rf_thread *self) {
             void *value = rf_process.key_destructors[key] ? pthread_getspecific(key) : NULL;
             if (!value) continue;
             pthread_setspecific(key, NULL);
-            rf_enter_destructor(self, (const void *)rf_process.key_destructors[key]);
+            rf_enter_destructor(rf_me, (const void *)rf_process.key_destructors[key]);
             rf_process.key_destructors[key](value);
-            rf_leave_library(self);
+            rf_leave_library(rf_me);
             again = true;
         }
     }
@@ -98,14 +135,14 @@ void rf_acquire_at_exit(struct rf_thread *self) {
 /* The last thread ends the process, as in glibc, where a shared counter orders it after the others. */
 static _Noreturn void exit_as_last_thread(struct rf_thread *self) {
     for (uint32_t id = 0; id < rf_world.all.count; id++)
-        rf_acquire(&self->view, &rf_world.all.threads[id]->life.at_end);
+        if (rf_is_here(rf_thread_at(id))) rf_acquire(&self->view, &rf_thread_at(id)->life.at_end);
     exit(0);
 }
 
 /* Others can tell when a thread ends, by a signal that it would have taken or by using its storage. Once main is gone,
  * the last to end also runs the exit handlers. */
 static void announce_end(struct rf_thread *self) {
-    bool may_be_last = !self->actor.id || rf_thread_at(0)->life.ended;
+    bool may_be_last = rf_is_leader(self) || self->member->leader->life.ended;
     rf_use(self, rf_resource(RF_SIGNALS, 0), may_be_last ? RF_CHANGES : RF_LOOKS);
     rf_use(self, rf_resource(RF_LIFE, self->actor.id), RF_CHANGES);
 }
@@ -117,23 +154,20 @@ static _Noreturn void finish(struct rf_thread *self) {
     rf_leave_library(self);
     if (self->carrier.slot) ((void (*)(void))RF_REAL_SYMBOL(RF_TLS_DESTRUCTORS_SYMBOL))();
     if (rf_process.key_count) rf_use(self, rf_resource(RF_LIBC, 0), RF_LOOKS);
-    run_key_destructors(self);
+    run_key_destructors();
+    self = rf_me; /* a destructor may have forked */
     announce_end(self);
-    if (rf_world.live.count == 1) exit_as_last_thread(self);
+    if (self->member->live_count == 1) exit_as_last_thread(self);
 
-    rf_host.thread_ending(self);
+    rf_host.thread_ending(self, self);
     rf_prepare(self, RF_OP_END, 0, self->carrier.handle, 1, RF_WRITES);
     rf_release(&self->view, &self->life.at_end);
     rf_note_effect(self);
     rf_done(self);
-    rf_view_destroy(&self->view);
-    self->life.ended = true;
-    rf_set_ready(self, false);
-    struct rf_thread *last = rf_world.live.threads[--rf_world.live.count];
-    rf_world.live.threads[last->life.live_at = self->life.live_at] = last;
+    rf_retire(self);
     rf_recheck(&self->life.joiners);
     if (self->life.detached) rf_carrier_release(self);
-    rf_switch_to(self, self->run.starter ? self->run.starter : rf_next_step(self));
+    rf_switch_to(self, rf_next_after(self));
     __builtin_unreachable();
 }
 
@@ -143,21 +177,22 @@ static void run_thread(void *argument) {
     uselocale(LC_GLOBAL_LOCALE); /* sets up the ctype tables, which a fiber lacks */
     if (!RF_UNWOUND_TO(buffer)) {
         rf_enter_code(self, (const void *)self->life.start, 0, (const void *[RF_LENT_ARGUMENTS]){self->life.argument});
-        self->life.result = self->life.start(self->life.argument);
+        void *result = self->life.start(self->life.argument);
+        if (rf_me) rf_me->life.result = result;
     }
-    if (!rf_self()) _Exit(0); /* the only thread of a forked child */
-    finish(self);
+    if (!rf_self()) _Exit(0); /* the only thread of a child that is not scheduled */
+    finish(rf_me);
 }
 
-int rf_run_main(struct rf_thread *self, int (*main)(int, char **, char **), int argc, char **argv, char **envp) {
+int rf_run_main(int (*main)(int, char **, char **), int argc, char **argv, char **envp) {
     rf_unwind_target buffer;
     if (RF_UNWOUND_TO(buffer)) {
         if (!rf_self()) exit(0);
-        finish(self);
+        finish(rf_me);
     }
     int status = main(argc, argv, envp);
     rf_drop_unwind_target(&buffer);
-    if (rf_self()) rf_acquire_at_exit(self);
+    if (rf_self()) rf_acquire_at_exit(rf_me);
     return status;
 }
 
@@ -178,13 +213,16 @@ void rf_pass_cancellation_point(struct rf_thread *self) {
     rf_act_on_cancellation(self);
 }
 
-/* A frame stays in memory after its function has returned. One with nothing to check makes none. */
 bool rf_threads_are_instrumented(void) {
+    bool any = false;
     for (uint32_t id = 1; id < rf_world.all.count; id++) {
         const struct rf_thread *thread = rf_thread_at(id);
-        if (thread->calls.root[1].function || rf_is_instrumented((const void *)thread->life.start)) return true;
+        if (thread->life.tid == thread->member->pid) continue;
+        if (rf_is_here(thread) ? has_run_instrumented(thread) : thread->life.is_instrumented || thread->actor.op.site)
+            return true;
+        any = true;
     }
-    return false;
+    return !any && rf_has_tree();
 }
 
 void rf_load_unwinder(void) {
@@ -199,9 +237,6 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
     rf_load_unwinder();
     rf_start();
     rf_settle(self);
-    if (rf_world.live.count >= rf_settings()->max_threads)
-        rf_refuse("the program has %u threads alive, which is the limit; raise it with --max-threads",
-                  rf_world.live.count);
     void *stack = NULL;
     size_t stack_size = default_stack_size;
     int detach_state = PTHREAD_CREATE_JOINABLE;
@@ -212,7 +247,7 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
         pthread_attr_getstacksize(attributes, &stack_size);
     }
 
-    struct rf_thread *child = new_thread(self);
+    struct rf_thread *child = rf_new_thread(self);
     child->life.start = start;
     child->life.argument = argument;
     child->life.detached = detach_state == PTHREAD_CREATE_DETACHED;
@@ -221,20 +256,11 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
         rf_refuse("the system has no room for another thread, with %u alive; raise `ulimit -v` and `ulimit -u`, or "
                   "lower `ulimit -s`",
                   rf_world.live.count);
-    enrol(child, rf_child_name(self->actor.name, self->life.children++));
+    rf_enrol(child, self);
     memcpy(child->life.name, self->life.name, sizeof child->life.name);
     rf_host.thread_created(self, child, attributes);
-    rf_world.threaded = true;
-    if (rf_time.was_read_alone) rf_approximate("the phase of a clock that was read before the first thread");
     *handle = child->carrier.handle;
-
-    rf_prepare(self, RF_OP_CREATE, rf_call_site(self), 0, 0, 0);
-    child->life.created_at = self->step.where;
-    self->step.event.written = child->actor.id;
-    rf_acquire(&child->view, &self->view.now);
-    rf_next_epoch(&self->view);
-    rf_note_effect(self);
-    rf_done(self);
+    rf_announce_thread(self, child);
     rf_switch_to(self, child);
     return 0;
 }

@@ -7,7 +7,14 @@
 
 #include "sched/world.h"
 
-void rf_adopt_main_thread(void);
+/* Makes the caller T0; or, in a program that an execution has started, the thread that was made for it. */
+void rf_adopt_main_thread(struct rf_thread *made);
+
+/* For tree/. A thread is made in its parent's space, enrolled, and announced by its parent; at last it is retired. */
+struct rf_thread *rf_new_thread(const struct rf_thread *parent);
+void rf_enrol(struct rf_thread *thread, struct rf_thread *parent);
+void rf_announce_thread(struct rf_thread *self, struct rf_thread *child);
+void rf_retire(struct rf_thread *thread);
 
 /* Has libc load what pthread_exit needs, which would otherwise happen in an execution. */
 void rf_load_unwinder(void);
@@ -25,7 +32,7 @@ _Noreturn void rf_thread_exit(struct rf_thread *self, void *result);
 _Noreturn void rf_thread_cancelled(struct rf_thread *self);
 
 /* Calls the program's main so that it, too, can leave by pthread_exit. */
-int rf_run_main(struct rf_thread *self, int (*main)(int, char **, char **), int argc, char **argv, char **envp);
+int rf_run_main(int (*main)(int, char **, char **), int argc, char **argv, char **envp);
 
 void rf_set_key_destructor(pthread_key_t key, void (*destructor)(void *));
 
@@ -33,7 +40,7 @@ void rf_set_key_destructor(pthread_key_t key, void (*destructor)(void *));
 void rf_release_to_exit(struct rf_thread *self);
 void rf_acquire_at_exit(struct rf_thread *self);
 
-/* Whether some thread other than main has run instrumented code. */
+/* False if processes have threads beside their first, and none of those has run instrumented code. */
 bool rf_threads_are_instrumented(void);
 
 /* A cancellation point that does not wait. */
@@ -43,7 +50,5 @@ static inline void rf_act_on_cancellation(struct rf_thread *self) {
 
 /* The same where no step has just been taken. It may be one. */
 void rf_pass_cancellation_point(struct rf_thread *self);
-
-static inline int rf_virtual_tid(const struct rf_thread *thread) { return RF_FIRST_TID + (int)thread->actor.id; }
 
 #endif

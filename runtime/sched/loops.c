@@ -1,5 +1,6 @@
 /* loops.c: see loops.h. */
 #include "sched/loops.h"
+#include "memory/sharing.h"
 #include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
@@ -74,7 +75,7 @@ void rf_watch_operation(const struct rf_thread *self) {
     const struct rf_op *op = event->op;
     bool reads =
         op->kind == RF_OP_TRYLOCK ? event->flags & RF_STEP_FAILED : op->address && event->flags & RF_STEP_READS;
-    note_touch(self, op->site, op->address, reads, event->read);
+    note_touch(self, op->site, op->address ? rf_local_address(op->address) : 0, reads, event->read);
 }
 
 static bool may_wait_for_time(const struct rf_loop_watch *watch) {

@@ -28,6 +28,8 @@ struct rf_observer {
     void (*race)(struct rf_thread *self, const struct rf_race *race);
     /* The execution is about to end in a fault, whose last step is still open. */
     void (*fault)(const struct rf_fault *fault);
+    /* A child is about to die of a fault, which may become the finding later. */
+    void (*death)(const struct rf_fault *fault);
     void (*end)(const struct rf_verdict *verdict);
 };
 

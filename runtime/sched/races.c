@@ -34,12 +34,12 @@ static bool is_wanted(const struct rf_race *race, uint64_t signature) {
     if (rf_is_exempt(rf_site_of_cell(race->earlier)) || rf_is_exempt(rf_site_of_cell(race->later))) return false;
     for (uint32_t i = 0; i < races.allowance_count; i++)
         if (race->address - races.allowances[i].address < races.allowances[i].size) return false;
-    return rf_world.plan->only_race ? rf_world.plan->only_race == signature : !rf_host.is_ignored(signature);
+    return !rf_is_passed(signature);
 }
 
 void rf_suspect(const struct rf_race *race) {
     struct rf_verdict verdict = verdict_on(race);
-    const struct rf_chooser *chooser = &rf_world.chooser;
+    const struct rf_chooser *chooser = rf_process.chooser;
     if (chooser->suspect && is_wanted(race, verdict.signature) &&
         !rf_table_put(&races.suspects, verdict.signature, true))
         chooser->suspect(chooser->state, verdict.sites[0], verdict.sites[1]);
@@ -66,8 +66,8 @@ static bool on_race(const struct rf_race *race) {
     if (rf_learn_from_uses(race)) return true;
     /* A race with a side access changes nothing in the rest of the execution. */
     bool counts = !rf_is_side(rf_site_of_cell(race->earlier)) && !rf_is_side(rf_site_of_cell(race->later));
-    if (rf_world.observer && rf_world.observer->race) {
-        rf_world.observer->race(rf_world.running, race);
+    if (rf_process.observer && rf_process.observer->race) {
+        rf_process.observer->race(rf_world.running, race);
         return false;
     }
     /* The model says nothing of a program that goes on past a race, and what hardware does is closest to this. */

@@ -1,8 +1,10 @@
 /* resource.c: see resource.h. A use's cell holds its bare site, since no report shows it. */
 #include "sched/resource.h"
 
+#include "memory/sharing.h"
 #include "sched/execution.h"
 #include "sched/scheduler.h"
+#include "sched/tree/tree.h"
 
 enum { IN_A_STEP = (1 << RF_SITE_BITS) - 1 }; /* no site has this number */
 
@@ -37,4 +39,14 @@ bool rf_learn_from_uses(const struct rf_race *race) {
     for (size_t i = 0; i < RF_COUNT(sites); i++)
         if (sites[i] != IN_A_STEP) rf_learn_for_later(point_of(race->address, sites[i]));
     return true;
+}
+
+void rf_share_resources(void) {
+    static const enum rf_resource_kind common[] = {RF_KERNEL, RF_CLOCK};
+    for (size_t i = 0; i < RF_COUNT(common); i++) {
+        uintptr_t page = rf_align_down(rf_resource(common[i], 0), RF_PAGE);
+        uintptr_t world = rf_shared_object(page, (struct rf_shared_object){0});
+        if (rf_is_root()) rf_shadow_share(page, world);
+        rf_mark_shared((struct rf_shared_range){page, page + RF_PAGE, world, .writable = true});
+    }
 }

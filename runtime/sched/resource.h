@@ -50,6 +50,9 @@ static inline void rf_use(struct rf_thread *self, uintptr_t resource, enum rf_us
 /* For an operation that is an RF_GLOBAL step anyway. */
 void rf_note_use(struct rf_thread *self, uintptr_t resource, enum rf_usage usage);
 
+/* The kernel's state and the clock are common to all processes. Each calls this once it is one of several. */
+void rf_share_resources(void);
+
 /* For races.c: false if the race is on memory. */
 bool rf_learn_from_uses(const struct rf_race *race);
 

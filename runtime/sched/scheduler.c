@@ -1,5 +1,6 @@
 /* scheduler.c: see scheduler.h. */
 #include "sched/scheduler.h"
+#include "memory/sharing.h"
 #include "model/location.h"
 #include "sched/access.h"
 #include "sched/carrier.h"
@@ -11,6 +12,7 @@
 #include "sched/loops.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <errno.h>
 
@@ -36,14 +38,19 @@ static bool must_cancel(const struct rf_thread *thread, const struct rf_wait *wa
     return thread->cancel.pending && !thread->cancel.disabled && (thread->cancel.async || (wait && wait->cancellable));
 }
 
+static void recheck_there(void *thread) { rf_recheck_thread(thread); }
+
 void rf_recheck_thread(struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
-    if (wait)
-        rf_set_ready(thread, wait_is_over(thread) || wait->deadline <= rf_time.now || thread->run.signalled ||
-                                 must_cancel(thread, wait));
+    if (!wait) return;
+    bool ends_anyway = wait->deadline <= rf_time.now || thread->run.signalled || must_cancel(thread, wait);
+    if (rf_is_here(thread) || !wait->is_over)
+        rf_set_ready(thread, wait_is_over(thread) || ends_anyway);
+    else if (ends_anyway)
+        rf_set_ready(thread, true);
+    else
+        rf_visit(thread->space, recheck_there, thread, 0);
 }
-
-static void time_out(struct rf_timer *timer) { rf_recheck_thread(timer->sleeper); }
 
 static void enqueue(struct rf_thread *thread, struct rf_queue *queue) {
     thread->run.previous_waiter = queue->last;
@@ -65,7 +72,8 @@ void rf_wake(struct rf_thread *waiter) {
     rf_set_ready(waiter, true);
 }
 
-void rf_requeue(struct rf_thread *waiter, struct rf_wait *wait, struct rf_location *location) {
+void rf_requeue(struct rf_thread *waiter, struct rf_location *location) {
+    struct rf_wait *wait = waiter->run.wait;
     dequeue(waiter, wait->queue);
     enqueue(waiter, wait->queue = &location->waiters);
     waiter->step.location->word->pins--;
@@ -75,11 +83,11 @@ void rf_requeue(struct rf_thread *waiter, struct rf_wait *wait, struct rf_locati
 }
 
 static void begin_wait(struct rf_thread *self, const struct rf_wait *wait) {
-    self->run.wait = wait;
+    self->run.latest_wait = *wait;
+    self->run.wait = &self->run.latest_wait;
     self->run.woken = false;
     if (wait->queue) enqueue(self, wait->queue);
     if (wait->deadline != RF_NEVER && wait->deadline > rf_time.now) {
-        self->run.timer.fire = time_out;
         self->run.timer.sleeper = self;
 
         rf_timer_set(&self->run.timer, wait->deadline);
@@ -92,6 +100,10 @@ static void end_wait(struct rf_thread *self) {
     if (self->run.timer.armed) rf_timer_cancel(&self->run.timer);
     self->run.wait = NULL;
     rf_set_ready(self, true);
+}
+
+void rf_break_off_wait(struct rf_thread *thread) {
+    if (thread->run.wait) end_wait(thread);
 }
 
 static void await_a_ready_thread(void) {
@@ -110,22 +122,27 @@ static void await_a_ready_thread(void) {
 }
 
 struct rf_thread *rf_next_step(struct rf_thread *self) {
+    if (RF_UNLIKELY(rf_world.outside_is_stirred)) rf_host.settle_outside();
     rf_advance_to(rf_time.now + rf_step_duration());
     if (RF_UNLIKELY(!rf_world.ready.count)) await_a_ready_thread();
     if (rf_coasting.on) return rf_coast_next(self);
     return rf_world.recording ? rf_choose_thread() : self;
 }
 
-void rf_switch_to(struct rf_thread *self, struct rf_thread *next) {
+void rf_resume(struct rf_thread *self, struct rf_thread *next) {
     rf_world.running = next;
     rf_fast.calls = &next->calls;
     rf_refresh(next);
-    rf_carrier_switch(self, next);
+    if (RF_LIKELY(next != self)) rf_carrier_switch(self, next);
+}
+
+void rf_switch_to(struct rf_thread *self, struct rf_thread *next) {
+    rf_resume(self, rf_is_here(next) ? next : rf_pass_turn(next));
 }
 
 void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uintptr_t address, size_t size,
                 unsigned traits) {
-    static const uint64_t never_written = 0;
+
     rf_settle(self);
     struct rf_location *location = address ? rf_location(address) : NULL;
     uint64_t place = rf_combine(self->calls.top->context, rf_site(site)->id), object = location ? location->object : 0;
@@ -138,12 +155,12 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
         .writes = traits & RF_WRITES,
         .global = traits & RF_GLOBAL,
         .site = site,
-        .address = address,
+        .address = location ? location->address : 0,
         .size = size,
         .place = place,
         .object = object,
         .event = rf_combine(place + kind, object) | 1,
-        .last_write = location ? &location->last_write : &never_written,
+        .last_write = location ? &location->last_write : &self->step.never_written,
     };
     self->step.event = (struct rf_event){.actor = &self->actor, .op = &self->actor.op};
     self->step.source = self->step.missed = self->step.met = 0;
@@ -183,8 +200,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
     for (;;) {
         if (RF_UNLIKELY(rf_capturing)) rf_probe_state(self);
         if (wait) begin_wait(self, wait);
-        struct rf_thread *next = self->run.starter ? self->run.starter : rf_next_step(self);
-        self->run.starter = NULL;
+        struct rf_thread *next = rf_next_after(self);
         if (next != self) rf_switch_to(self, next);
         self->step.event.is_step = true;
         if (RF_UNLIKELY(rf_time.first && !rf_time.first->sleeper)) rf_offer_timer(self);
@@ -198,6 +214,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         }
         if (self->run.signalled) {
             bool restart = handle_signals(self);
+            if (self->run.only_stopped) continue;
             if (!over && wait->interruption > (restart ? RF_RESTARTABLE : RF_UNINTERRUPTIBLE)) return RF_INTERRUPTED;
             if (!over && wait->restarts_itself) return RF_RESTARTED;
         } else if (over) {
@@ -208,7 +225,8 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         } else { /* another process took what the thread was ready for */
             struct rf_op op = self->actor.op;
             rf_done(self);
-            rf_prepare(self, op.kind, op.site, op.address, op.size, RF_UPDATES | RF_GLOBAL);
+            rf_prepare(self, op.kind, op.site, op.address ? rf_local_address(op.address) : 0, op.size,
+                       RF_UPDATES | RF_GLOBAL);
         }
     }
 }
@@ -231,7 +249,7 @@ void rf_done(struct rf_thread *self) {
         rf_note_recent_read(self);
         if (RF_UNLIKELY(rf_loop_watch)) rf_watch_operation(self);
         RF_OBSERVE(operation, self);
-        if (rf_world.chooser.observe) rf_world.chooser.observe(rf_world.chooser.state, event);
+        if (rf_process.chooser->observe) rf_process.chooser->observe(rf_process.chooser->state, event);
     }
     if (location) {
         if (wrote && !(event->flags & RF_STEP_STALE)) {
@@ -248,7 +266,7 @@ void rf_done(struct rf_thread *self) {
 
 void rf_close_store(struct rf_thread *self) {
     rf_world.store_pending = false;
-    self->step.event.written = rf_peek((const void *)self->actor.op.address, self->actor.op.size);
+    self->step.event.written = rf_peek((const void *)rf_local_address(self->actor.op.address), self->actor.op.size);
     rf_done(self);
 }
 

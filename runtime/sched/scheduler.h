@@ -17,23 +17,6 @@ enum rf_op_trait { RF_READS = 1, RF_WRITES = 2, RF_UPDATES = RF_READS | RF_WRITE
 void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uintptr_t address, size_t size,
                 unsigned traits);
 
-enum rf_interruption {
-    RF_UNINTERRUPTIBLE, /* a signal's handler runs, and the wait goes on */
-    RF_RESTARTABLE,     /* ... if the handler has SA_RESTART */
-    RF_INTERRUPTIBLE,
-};
-
-struct rf_wait {
-    struct rf_queue *queue;                          /* or null */
-    bool (*is_over)(const struct rf_thread *waiter); /* or null, to wait for `woken` */
-    const void *subject;                             /* for is_over */
-    uint64_t detail;
-    uint64_t deadline; /* or RF_NEVER */
-    enum rf_interruption interruption;
-    bool cancellable;
-    bool restarts_itself; /* where the wait would go on after a handler, it ends with RF_RESTARTED */
-};
-
 enum rf_wake { RF_WAIT_OVER, RF_TIMED_OUT, RF_INTERRUPTED, RF_CANCELLED, RF_RESTARTED };
 
 enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait);
@@ -66,15 +49,26 @@ static inline void rf_recheck(const struct rf_queue *queue) {
 /* Takes a waiter out of its queue and ends its wait. */
 void rf_wake(struct rf_thread *waiter);
 
-/* Moves a waiter, whose wait this is, to the end of another location's queue. */
-void rf_requeue(struct rf_thread *waiter, struct rf_wait *wait, struct rf_location *location);
+/* Moves a waiter to the end of another location's queue. */
+void rf_requeue(struct rf_thread *waiter, struct rf_location *location);
+
+/* For a thread that will never run again. */
+void rf_break_off_wait(struct rf_thread *thread);
 
 void rf_set_ready(struct rf_thread *thread, bool ready);
 
 /* Runs another thread, and returns when this one is picked again. */
 void rf_switch_to(struct rf_thread *self, struct rf_thread *next);
+void rf_resume(struct rf_thread *self, struct rf_thread *next); /* the same, for one of this space */
 
 /* Picks the next step's thread and charges the step to it. */
 struct rf_thread *rf_next_step(struct rf_thread *self);
+
+/* Who runs after a thread has reached a step, or its end: its creator if that is still waiting for it. */
+static inline struct rf_thread *rf_next_after(struct rf_thread *self) {
+    struct rf_thread *starter = self->run.starter;
+    self->run.starter = NULL;
+    return starter ? starter : rf_next_step(self);
+}
 
 #endif

@@ -26,7 +26,8 @@ void rf_check_thread_storage(struct rf_thread *self, uintptr_t address, size_t s
 void rf_check_first_touch(struct rf_thread *self, uintptr_t address, bool writes, uint32_t site) {
     struct rf_block block;
     if (!rf_is_untouched(rf_cells(address)) || !rf_heap_find(address, &block)) return;
-    if (!block.epoch || rf_knows(&self->view.now, block.allocated.thread, block.epoch)) {
+    if (!block.epoch || !rf_is_here(rf_thread_at(block.allocated.thread)) ||
+        rf_knows(&self->view.now, block.allocated.thread, block.epoch)) {
         self->storage.known_start = block.address;
         self->storage.known_end = block.address + block.size;
         return;

@@ -14,7 +14,7 @@
 #include <pthread.h>
 
 /* Above any id that the kernel gives, so that the two never mix. */
-enum { RF_FIRST_TID = 1 << 23 };
+enum { RF_FIRST_TID = 1 << 23, RF_STARTER_PID = RF_FIRST_TID - 1 /* the program's parent, group and session */ };
 
 /* What an operation's kind and object leave unsaid. */
 struct rf_detail {
@@ -22,6 +22,10 @@ struct rf_detail {
         RF_NO_DETAIL,
         RF_ON_DESCRIPTOR,
         RF_ABOUT_TO_BEGIN,
+        RF_ON_PROCESS, /* `target` is its number, or RF_NONE for any child */
+        RF_PROGRAM_STARTED,
+        RF_PROGRAM_BEGINS,
+        RF_SIGNAL_SENT_OUT, /* to the process of that number */
 
         RF_ADDRESS_REUSED,
         RF_BEFORE_NEW_SECOND,
@@ -44,18 +48,37 @@ struct rf_step_state {
     uint32_t met;            /* the where of a conflicting access made while this one waited its turn */
     bool own_source;         /* event.source is set already, and is not the location's last write */
     struct rf_detail detail;
+    uint64_t never_written; /* the last_write of an operation that has no object */
+};
+
+enum rf_interruption {
+    RF_UNINTERRUPTIBLE, /* a signal's handler runs, and the wait goes on */
+    RF_RESTARTABLE,     /* ... if the handler has SA_RESTART */
+    RF_INTERRUPTIBLE,
+};
+
+struct rf_wait {
+    struct rf_queue *queue;                          /* or null */
+    bool (*is_over)(const struct rf_thread *waiter); /* asked in the waiter's space; null to wait for `woken` */
+    const void *subject;                             /* for is_over */
+    uint64_t detail;
+    uint64_t deadline; /* or RF_NEVER */
+    enum rf_interruption interruption;
+    bool cancellable;
+    bool restarts_itself; /* where the wait would go on after a handler, it ends with RF_RESTARTED */
 };
 
 /* scheduler.c */
 struct rf_run_state {
-    uint32_t ready_at; /* its index among the ready threads, or RF_NONE */
-    const struct rf_wait *wait;
+    uint32_t ready_at;                 /* its index among the ready threads, or RF_NONE */
+    struct rf_wait *wait, latest_wait; /* the first is null, or points to the second */
     struct rf_thread *previous_waiter, *next_waiter;
     struct rf_timer timer;
     struct rf_thread *starter;      /* the creator, which goes on once this thread reaches its first step */
     uint64_t last_step, blocked_at; /* in steps of the execution */
     bool woken;                     /* by a notification, in a wait that has no other condition */
     bool signalled;                 /* it has a signal to handle */
+    bool only_stopped;              /* by the latest signals, which interrupts no call */
 };
 
 /* spin.c */
@@ -85,6 +108,7 @@ struct rf_coast_state {
 struct rf_sync_state {
     uint32_t held_capacity, robust_held;
     bool in_condition_wait; /* its unlock is one with the wait */
+    uint32_t futex_expected;
     void (*once_routine)(void);
 };
 
@@ -94,8 +118,10 @@ struct rf_life {
     struct rf_queue joiners;
     struct rf_stamp at_end; /* for its joiner; before that, from whoever cancels it */
     uint32_t parent, children, created_at, live_at;
+    int tid;
     bool ended, detached, joined;
-    bool unloading; /* inside dlclose */
+    bool is_instrumented; /* known once it has ended: it has run such code */
+    bool unloading;       /* inside dlclose */
     bool may_share_exceptions;
     char name[16];
 };
@@ -128,7 +154,9 @@ struct rf_storage_state {
 };
 
 struct rf_thread {
-    struct rf_actor actor; /* first, so that one converts to the other */
+    struct rf_actor actor;  /* first, so that one converts to the other */
+    struct rf_space *space; /* see tree/tree.h */
+    struct rf_member *member;
     struct rf_view view;
     struct rf_calls calls;
     struct rf_step_state step;

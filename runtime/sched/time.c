@@ -5,6 +5,7 @@
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 /* Every execution begins at 2025-01-01 00:00:00 UTC, a day after boot. */
 #define REALTIME_START (1735689600ULL * RF_SECOND)
@@ -33,6 +34,7 @@ void rf_timer_set(struct rf_timer *timer, uint64_t deadline) {
     rf_timer_cancel(timer);
     if (deadline != timer->deadline) timer->is_guard = is_guard(timer, deadline); /* or it is the same wait again */
     timer->deadline = deadline;
+    if (!timer->space) timer->space = rf_here();
     if (deadline == RF_NEVER) return;
     timer->earlier = rf_time.last;
     while (timer->earlier && timer->earlier->deadline > deadline) timer->earlier = timer->earlier->earlier;
@@ -43,10 +45,15 @@ void rf_timer_set(struct rf_timer *timer, uint64_t deadline) {
     timer->armed = true;
 }
 
+static void fire(void *timer) { ((struct rf_timer *)timer)->fire(timer); }
+
 void rf_fire_timers(void) {
     for (struct rf_timer *timer; (timer = rf_time.first) && timer->deadline <= rf_time.now;) {
         rf_timer_cancel(timer);
-        timer->fire(timer);
+        if (timer->sleeper)
+            rf_recheck_thread(timer->sleeper);
+        else
+            rf_visit(timer->space, fire, timer, 0);
     }
 }
 
@@ -99,7 +106,10 @@ bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *tim
 uint64_t rf_processor_time(void) {
     struct timespec time = {0};
     rf_syscall(SYS_clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &time);
-    return rf_nanoseconds(&time);
+    rf_here()->processor_time = rf_nanoseconds(&time);
+    uint64_t sum = rf_family.root->processor_time_of_ended;
+    for (const struct rf_space *space = rf_family.root; space; space = space->next) sum += space->processor_time;
+    return sum;
 }
 
 uint64_t rf_wall_time(void) {

@@ -19,8 +19,9 @@ struct rf_thread;
 
 struct rf_timer {
     uint64_t deadline;
-    void (*fire)(struct rf_timer *timer);
-    struct rf_thread *sleeper; /* the thread whose wait it ends, if that is what it is for */
+    void (*fire)(struct rf_timer *timer); /* unless it has a sleeper */
+    struct rf_thread *sleeper;            /* the thread whose wait it ends, if that is what it is for */
+    struct rf_space *space;               /* in which it was first set, and fires */
     struct rf_timer *earlier, *later;
     bool armed;
     /* It was set for --max-delay or more, and not for a mere sleep. Time passes over no thread to reach it, except in a
@@ -61,7 +62,7 @@ static inline void rf_idle_until(uint64_t time) {
 /* What a clock shows now; false for one that is not modelled. Reading takes time, so that busy waits end. */
 bool rf_read_clock(struct rf_thread *self, clockid_t clock, struct timespec *time);
 
-/* What this process has really used, which differs from run to run. */
+/* What the scheduled processes have really used, which differs from run to run. */
 uint64_t rf_processor_time(void);
 
 uint64_t rf_clock_start(clockid_t clock); /* what it showed when the program began */

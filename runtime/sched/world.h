@@ -14,6 +14,7 @@ struct rf_host {
     const struct rf_settings *settings;
     bool fibers;
     bool trusts_start; /* a replay must get to its threads, though its rf may have checked less before them */
+    int pid;           /* that the program is told, or 0 for one of rf's own */
     const struct rf_observer *observer; /* or null; none of the rest is */
 
     /* Takes the snapshot or forks, and returns once for each execution, having called rf_begin. */
@@ -31,7 +32,15 @@ struct rf_host {
     bool (*await_outside)(uint64_t deadline);
     void (*adopt_kernel_thread)(struct rf_thread *self);
     void (*thread_created)(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes);
-    void (*thread_ending)(struct rf_thread *self);
+    void (*thread_ending)(struct rf_thread *self, struct rf_thread *ending);
+    /* The thread is the last of its space, which ends or starts another program. */
+    void (*space_ending)(struct rf_thread *self);
+    void (*member_ended)(struct rf_member *member);
+    /* Waits for the processes outside to come to rest. */
+    void (*settle_outside)(void);
+    /* In a new space; and in one that has found a fault, which ends either the execution or a child. */
+    void (*space_began)(void);
+    void (*at_fault)(bool is_final);
 };
 
 struct rf_thread_list {
@@ -43,7 +52,6 @@ enum rf_point_state { RF_POINT_NOW = 1, RF_POINT_LATER };
 
 struct rf_world {
     struct rf_thread *running;
-    const struct rf_observer *observer;
     bool started;   /* the checkpoint lies behind, and there is a plan */
     bool recording; /* ... and steps counted; see rf_checkpoint_early */
     bool threaded;  /* a second thread has existed, so memory is being checked */
@@ -54,16 +62,23 @@ struct rf_world {
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
     bool store_pending;        /* see rf_settle */
+    bool outside_is_stirred;   /* see rf_stir_outside */
     uint32_t operations;       /* done so far */
     uint64_t steps, max_steps;
     uint64_t accesses, toil;                /* plain ones, and the work of allocating, and of checking new accesses */
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
     const struct rf_plan *plan;
     struct rf_chooser chooser;
+
     struct rf_table points; /* enum rf_point_state */
 };
 
 struct rf_process {
+    struct rf_space *space;
+    struct rf_tree *tree; /* as in the world, for use without the turn */
+    const struct rf_observer *observer;
+    const struct rf_chooser *chooser; /* the world's, unless this process lacks its code */
+    const char *failed_assertion;
     bool bypassed; /* interposers step aside: inside libatomic, or once the execution is over */
     struct rf_stamp exit_handlers;
     void (**key_destructors)(void *);
@@ -114,12 +129,20 @@ static inline uint32_t rf_ready_count(void) { return rf_world.ready.count; }
     for (struct rf_thread **at = rf_world.live.threads, *thread;                                                       \
          at < rf_world.live.threads + rf_world.live.count && (thread = *at, true); at++)
 
-/* Returns only if executions are already isolated by more than rewinding. */
-static inline void rf_cannot_rewind(const char *cause) { rf_host.cannot_rewind(cause); }
+/* The space that the caller is in, and whether a thread is in it; see tree/tree.h. */
+static inline struct rf_space *rf_here(void) { return rf_process.space; }
+static inline bool rf_is_here(const struct rf_thread *thread) { return RF_LIKELY(thread->space == rf_process.space); }
 
-static inline bool rf_is_observed(void) { return RF_UNLIKELY(rf_world.observer); }
+#define RF_EACH_THREAD_HERE(thread)                                                                                    \
+    RF_EACH_LIVE_THREAD (thread)                                                                                       \
+        if (rf_is_here(thread))
+
+/* Returns only if executions are already isolated by more than rewinding, or in a child, which is never rewound. */
+void rf_cannot_rewind(const char *cause);
+
+static inline bool rf_is_observed(void) { return RF_UNLIKELY(rf_process.observer); }
 #define RF_OBSERVE(hook, ...)                                                                                          \
-    (rf_is_observed() && rf_world.observer->hook ? rf_world.observer->hook(__VA_ARGS__) : (void)0)
+    (rf_is_observed() && rf_process.observer->hook ? rf_process.observer->hook(__VA_ARGS__) : (void)0)
 
 static inline void rf_renew_budget(void) {
     rf_world.accesses += (uint64_t)(RF_ACCESS_BUDGET - (int64_t)rf_fast.budget);

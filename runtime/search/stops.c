@@ -61,7 +61,7 @@ static bool matches(const char *patterns, uint32_t site) {
 }
 
 bool rf_any_site_matches(const char *patterns) {
-    for (uint32_t site = 1; site < rf_sites.site_count; site++)
+    for (uint32_t site = 1; site < rf_site_numbers.count; site++)
         if (matches(patterns, site)) return true;
     return false;
 }

@@ -91,15 +91,16 @@ static bool fill_input(const struct rf_task *task, const struct rf_child *child)
 
 static int open_output(const struct rf_channel *channel) {
     bool kept = channel->job == RF_JOB_REPLAY || (channel->job == RF_JOB_SEARCH && channel->settings.outcomes);
-    int output = kept ? memfd_create("rf-output", MFD_CLOEXEC) : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    int output = kept ? memfd_create("rf-output", MFD_CLOEXEC) : open("/dev/null", O_WRONLY | O_SYNC | O_CLOEXEC);
     if (kept && output >= 0) fcntl(output, F_SETFL, O_APPEND);
     return output;
 }
 
-static bool is_traced(void) {
+bool rf_has_debugger(pid_t pid) {
     struct rf_pool pool = {0};
     struct rf_bytes status;
-    bool traced = rf_load_file(&pool, "/proc/self/status", 1 << 16, &status) || !strstr(status.data, "TracerPid:\t0\n");
+    bool traced = rf_load_file(&pool, rf_pool_text(&pool, "/proc/%d/status", pid), 1 << 16, &status) ||
+                  !strstr(status.data, "TracerPid:\t0\n");
     rf_pool_empty(&pool);
     return traced;
 }
@@ -123,9 +124,9 @@ static _Noreturn void become_worker(const struct rf_command *command, const stru
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (child->traced) {
+    if (child->traced && !child->channel->debugged_space) {
         prctl(PR_SET_PTRACER, supervisor); /* and so its child, gdb */
-        while (!is_traced()) poll(NULL, 0, TICK_MS);
+        while (!rf_has_debugger(getpid())) poll(NULL, 0, TICK_MS);
     }
     if (!chdir(command->folder) && place_descriptors(child, socket))
         execve(command->path, command->argv, command->environment);

@@ -1,19 +1,17 @@
 /* command.c: see command.h. */
 #include "supervisor/command.h"
+#include "base/markings.h"
 #include "protocol/channel.h"
 #include "supervisor/options/options.h"
 #include "supervisor/support/escape.h"
 #include "supervisor/support/files.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MODULE_SECTION ".rf_module"
-#define TESTS_SECTION ".rf_tests"
 #define PADDING_VARIABLE "RF_PADDING"
 
 enum { PADDING_UNIT = 16384 };
@@ -31,47 +29,16 @@ const char *rf_find_in_path(struct rf_pool *pool, const char *name) {
     }
 }
 
-struct markings {
-    bool known; /* false for a script, and for a file whose sections are gone */
-    bool runtime, module, tests;
-    uint32_t version;
-};
-
-static bool read_at(int file, void *to, size_t size, uint64_t offset) {
-    return pread(file, to, size, (off_t)offset) == (ssize_t)size;
-}
-
-static struct markings read_markings(int file) {
-    struct markings markings = {0};
-    Elf64_Ehdr header;
-    Elf64_Shdr names, section;
-    if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-        header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_shstrndx >= header.e_shnum ||
-        !read_at(file, &names, sizeof names, header.e_shoff + header.e_shstrndx * sizeof names))
-        return markings;
-    markings.known = true;
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        char name[16] = {0};
-        if (!read_at(file, &section, sizeof section, header.e_shoff + i * sizeof section)) break;
-        if (pread(file, name, sizeof name - 1, (off_t)(names.sh_offset + section.sh_name)) < 0) continue;
-        markings.module |= !strcmp(name, MODULE_SECTION);
-        markings.tests |= !strcmp(name, TESTS_SECTION);
-        if (!strcmp(name, RF_MARKER_SECTION))
-            markings.runtime = read_at(file, &markings.version, sizeof markings.version, section.sh_offset);
-    }
-    return markings;
-}
-
-static struct markings markings_of(const char *path) {
+static struct rf_markings markings_of(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return (struct markings){0};
-    struct markings markings = read_markings(file);
+    if (file < 0) return (struct rf_markings){0};
+    struct rf_markings markings = rf_read_markings(file);
     close(file);
     return markings;
 }
 
 bool rf_tests_itself(const char *path) {
-    struct markings markings = markings_of(path);
+    struct rf_markings markings = markings_of(path);
     return markings.runtime && markings.tests;
 }
 
@@ -91,7 +58,7 @@ static const char *check_program(struct rf_pool *pool, const char *name, const c
     if (access(path, X_OK))
         return rf_pool_text(pool, "cannot run '%s': it is not executable; rf runs a program built with rf-cc", name);
 
-    struct markings markings = markings_of(path);
+    struct rf_markings markings = markings_of(path);
     if (markings.runtime && markings.version != RF_CHANNEL_VERSION)
         return rf_pool_text(pool, "'%s' was built with %s rf than this one; rebuild it with this rf's rf-cc", name,
                             markings.version > RF_CHANNEL_VERSION ? "a newer" : "an older");

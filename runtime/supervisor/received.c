@@ -88,6 +88,7 @@ struct rf_report *rf_received_report(const struct rf_child *child) {
     }
     for (uint32_t i = 0; i < report->thread_count; i++) {
         check_string(&bounds, &report->threads[i].name);
+        check_string(&bounds, &report->threads[i].process);
         check_stack(&bounds, &report->threads[i].created_at);
     }
     for (uint32_t i = 0; i < report->step_count; i++) {

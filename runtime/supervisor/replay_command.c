@@ -25,7 +25,7 @@ static const char *frame_command(struct rf_task *task) {
     return plain ? rf_pool_text(&task->pool, "frame function %.*s", (int)length, function) : NULL;
 }
 
-static char **gdb_arguments(struct rf_task *task, pid_t worker) {
+static char **gdb_arguments(struct rf_task *task, pid_t worker, bool before_exec) {
     struct rf_pool *pool = &task->pool;
     const struct rf_options *options = &task->options;
     struct rf_word_list list = {0};
@@ -34,8 +34,10 @@ static char **gdb_arguments(struct rf_task *task, pid_t worker) {
     add_words(pool, &list, "-iex", "set print thread-events off");
     add_words(pool, &list, "-p", rf_pool_text(pool, "%d", worker));
     add_words(pool, &list, "-ex", "handle SIGSYS SIGVTALRM nostop noprint pass");
-    add_words(pool, &list, "-ex", "tcatch exec");
-    add_words(pool, &list, "-ex", "continue");
+    if (before_exec) {
+        add_words(pool, &list, "-ex", "tcatch exec");
+        add_words(pool, &list, "-ex", "continue");
+    }
     for (size_t i = 0; i < options->breakpoints.count; i++)
         add_words(pool, &list, "-ex", rf_pool_text(pool, "break %s", options->breakpoints.words[i]));
     add_words(pool, &list, "-ex", "continue");
@@ -47,25 +49,45 @@ static char **gdb_arguments(struct rf_task *task, pid_t worker) {
     return list.words;
 }
 
-/* gdb attaches to a worker that has yet to exec, so the program starts exactly as in any other replay. */
-static void debug(struct rf_task *task, const char *gdb, const struct rf_schedule *schedule) {
+static pid_t start_gdb(struct rf_task *task, const char *gdb, pid_t target, bool before_exec) {
+    pid_t pid = fork();
+    if (pid) return pid;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    execv(gdb, gdb_arguments(task, target, before_exec));
+    rf_console_say("cannot run '%s': %s", gdb, strerror(errno));
+    _exit(RF_STATUS_ERROR);
+}
+
+/* gdb attaches to a worker that has yet to exec, so the program starts exactly as in any other replay. If the fault is
+ * in another process, it attaches to that one as it begins. */
+static void debug(struct rf_task *task, const char *gdb, const struct rf_schedule *schedule,
+                  const struct rf_traced_thread *at_fault) {
     struct rf_child child;
     pid_t pid = -1;
     if (rf_rerun_open(task, &child, schedule)) {
         child.traced = child.channel->debugger = true;
-        if (rf_child_start(task, &child)) pid = fork();
+        child.channel->debugged_space = at_fault->space;
+        if (rf_child_start(task, &child)) pid = at_fault->space ? 0 : start_gdb(task, gdb, child.pid, true);
     }
-    if (!pid) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        execv(gdb, gdb_arguments(task, child.pid));
-        rf_console_say("cannot run '%s': %s", gdb, strerror(errno));
-        _exit(RF_STATUS_ERROR);
-    }
-    while (pid > 0 && !waitpid(pid, NULL, WNOHANG)) {
+    for (bool awaits_gdb = false; pid ? pid > 0 && !waitpid(pid, NULL, WNOHANG) : child.pid;) {
         rf_children_wait(&child, 1);
-        if (child.pid && rf_child_news(task, &child) < RF_NEWS_NONE) rf_child_resume(&child);
+        int news = child.pid ? rf_child_news(task, &child) : RF_NEWS_NONE;
+        if (news == RF_MESSAGE_ATTACH && !pid) {
+            rf_console_say("gdb attaches to %s", at_fault->process);
+            pid = start_gdb(task, gdb, child.channel->debugged_pid, false);
+            awaits_gdb = true;
+        } else if (awaits_gdb ? rf_has_debugger(child.channel->debugged_pid) : news < RF_NEWS_NONE) {
+            awaits_gdb = false;
+            rf_child_resume(&child);
+        }
     }
     rf_child_close(&child);
+}
+
+static struct rf_traced_thread thread_at_fault(struct rf_pool *pool, const struct rf_report *report) {
+    if (!report->party_count || report->parties[0].thread >= report->thread_count) return (struct rf_traced_thread){0};
+    const struct rf_traced_thread *thread = &report->threads[report->parties[0].thread];
+    return (struct rf_traced_thread){.space = thread->space, .process = rf_pool_text(pool, "%s", thread->process)};
 }
 
 static void announce(struct rf_task *task, const char *path) {
@@ -125,8 +147,10 @@ static void replay(struct rf_task *task, const char *path, const char *arguments
     task->summary.time = rf_console_clock() - task->began;
     if (!ended) rf_task_fail(task, rf_pool_text(pool, "the replay did not reach an end: %s", rerun.trouble));
     bool valid = ended && judge(task, &rerun, &file.schedule, path, arguments);
+    struct rf_traced_thread at_fault =
+        valid ? thread_at_fault(pool, &rerun.child.channel->report) : (struct rf_traced_thread){0};
     rf_rerun_close(&rerun);
-    if (valid && gdb) debug(task, gdb, &file.schedule);
+    if (valid && gdb) debug(task, gdb, &file.schedule, &at_fault);
 }
 
 int rf_supervise_replay(const struct rf_options *options, const char *schedule, const struct rf_command *command) {

@@ -23,6 +23,7 @@ int rf_barrier_wait(struct rf_thread *self, pthread_barrier_t *barrier) {
     rf_note_effect(self);
     bool last = ++location->arrivals == rf_barrier_count(barrier);
     if (last) {
+        rf_check_reach(self, rf_barrier_is_shared(barrier));
         location->arrivals = 0;
         location->rounds++;
         rf_acquire(&self->view, gathered);

@@ -25,7 +25,7 @@ static bool wakes_spuriously(struct rf_thread *self) {
 }
 
 static int unlock(struct rf_thread *self, pthread_mutex_t *mutex) {
-    if (rf_is_shared(mutex)) {
+    if (rf_is_exposed(mutex)) {
         rf_release_at(self, mutex);
         return RF_REAL(pthread_mutex_unlock)(mutex);
     }
@@ -36,7 +36,7 @@ static int unlock(struct rf_thread *self, pthread_mutex_t *mutex) {
 }
 
 static int lock(struct rf_thread *self, pthread_mutex_t *mutex) {
-    if (!rf_is_shared(mutex)) return rf_mutex_lock(self, mutex, RF_NEVER);
+    if (!rf_is_exposed(mutex)) return rf_mutex_lock(self, mutex, RF_NEVER);
     rf_before_shared(self, mutex);
     return rf_after_shared(self, mutex, RF_REAL(pthread_mutex_lock)(mutex));
 }
@@ -68,7 +68,7 @@ static enum rf_wake await_notification(struct rf_thread *self, uint64_t deadline
 }
 
 int rf_cond_wait(struct rf_thread *self, pthread_cond_t *cond, pthread_mutex_t *mutex, uint64_t deadline) {
-    int error = rf_is_shared(mutex) ? 0 : rf_mutex_check_owner(self, mutex);
+    int error = rf_is_exposed(mutex) ? 0 : rf_mutex_check_owner(self, mutex);
     if (error) return error;
     if (!rf_is_threaded() && rf_settings()->spurious_wakeups && !rf_called_by_library(self)) rf_expect_company(self);
     rf_prepare_on(self, RF_OP_WAIT, cond, RF_UPDATES);
@@ -107,6 +107,7 @@ int rf_cond_notify(struct rf_thread *self, pthread_cond_t *cond, bool all) {
     rf_step(self);
     rf_touch_object(self);
     rf_check_alive(self, cond, &type);
+    rf_check_reach(self, rf_cond_is_shared(cond));
     notify(self, all);
     return 0;
 }

@@ -8,29 +8,19 @@
 
 #include <errno.h>
 
-struct futex_wait {
-    struct rf_wait wait; /* first */
-    uint32_t expected;
-};
-
-static struct futex_wait *futex_wait_of(const struct rf_thread *waiter) {
-    return (struct futex_wait *)waiter->run.wait;
-}
-
 static uint64_t detail_of(struct rf_futex futex, uint32_t bits) {
     return (uint64_t)bits << (futex.is_private ? 32 : 0);
 }
 
 /* Another process's wake is out of sight, but a futex's user changes the word first. */
 static bool shared_word_changed(const struct rf_thread *waiter) {
-    return waiter->run.woken ||
-           *(const volatile uint32_t *)waiter->run.wait->subject != futex_wait_of(waiter)->expected;
+    return waiter->run.woken || *(const volatile uint32_t *)waiter->run.wait->subject != waiter->sync.futex_expected;
 }
 
-static void wait_at(struct futex_wait *own, struct rf_futex futex, uint32_t expected) {
-    own->wait.is_over = !futex.is_private && rf_is_shared(futex.word) ? shared_word_changed : NULL;
-    own->wait.subject = futex.word;
-    own->expected = expected;
+static void wait_at(struct rf_thread *waiter, struct rf_wait *wait, struct rf_futex futex, uint32_t expected) {
+    wait->is_over = !futex.is_private && rf_is_exposed(futex.word) && rf_is_here(waiter) ? shared_word_changed : NULL;
+    wait->subject = futex.word;
+    waiter->sync.futex_expected = expected;
 }
 
 bool rf_waits_on_shared_futex(const struct rf_thread *thread) {
@@ -56,13 +46,13 @@ int rf_futex_wait(struct rf_thread *self, struct rf_futex futex, uint32_t expect
         if (!sleeps) return EAGAIN;
 
         rf_prepare(self, RF_OP_WAKE, rf_call_site(self), address, sizeof *futex.word, RF_READS | rf_timed(deadline));
-        struct futex_wait own = {.wait = {.queue = &self->step.location->waiters,
-                                          .detail = detail_of(futex, bits),
-                                          .deadline = deadline,
-                                          .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
-                                          .restarts_itself = true}};
-        wait_at(&own, futex, expected);
-        enum rf_wake wake = rf_await(self, &own.wait);
+        struct rf_wait wait = {.queue = &self->step.location->waiters,
+                               .detail = detail_of(futex, bits),
+                               .deadline = deadline,
+                               .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
+                               .restarts_itself = true};
+        wait_at(self, &wait, futex, expected);
+        enum rf_wake wake = rf_await(self, &wait);
         int error = rf_close_wait(self, wake);
         if (wake != RF_RESTARTED) return error;
     }
@@ -74,12 +64,11 @@ static int requeue(struct rf_thread *self, struct rf_futex target, int most) {
     int moved = 0;
     for (struct rf_thread *waiter = queue->first, *next; waiter && moved < most; waiter = next) {
         next = waiter->run.next_waiter;
-        struct futex_wait *own = futex_wait_of(waiter);
-        if (!(own->wait.detail & detail_of(target, UINT32_MAX))) continue;
+        if (!rf_is_reached(waiter, detail_of(target, UINT32_MAX))) continue;
         moved++;
         if (location == self->step.location) continue;
-        rf_requeue(waiter, &own->wait, location);
-        wait_at(own, target, *target.word);
+        rf_requeue(waiter, location);
+        wait_at(waiter, waiter->run.wait, target, *target.word);
         rf_recheck_thread(waiter);
     }
     if (moved) rf_note_effect(self);

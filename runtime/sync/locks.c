@@ -3,11 +3,13 @@
 #include "arch/machine.h"
 #include "arch/tcb.h"
 #include "base/real.h"
+#include "memory/sharing.h"
 #include "sched/access.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
 #include "sched/long/quick.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 #include "sync/object.h"
 #include "sync/waits.h"
 
@@ -25,8 +27,9 @@ static void hold(struct rf_thread *self, struct rf_held lock) {
 }
 
 static struct rf_held *find_held(const struct rf_thread *thread, const volatile void *lock) {
+    uintptr_t address = rf_world_address((uintptr_t)lock);
     for (uint32_t i = thread->actor.held_count; i-- > 0;)
-        if (thread->actor.held[i].address == (uintptr_t)lock) return &thread->actor.held[i];
+        if (thread->actor.held[i].address == address) return &thread->actor.held[i];
     return NULL;
 }
 
@@ -74,9 +77,9 @@ static void begin_unlock(struct rf_thread *self, const volatile void *lock) {
     rf_touch_object(self);
 }
 
-static void end_unlock(struct rf_thread *self, bool exclusive) {
+static void end_unlock(struct rf_thread *self, const volatile void *lock, bool exclusive) {
     struct rf_location *location = self->step.location;
-    let_go(self, (const void *)location->address);
+    let_go(self, lock);
     rf_release(&self->view, exclusive ? &location->released : &location->released_by_readers);
     rf_recheck(&location->waiters);
     rf_done(self);
@@ -84,17 +87,16 @@ static void end_unlock(struct rf_thread *self, bool exclusive) {
 
 /* Mutexes. */
 
-/* The owner is what gettid says. For main that is the process id, which a fork may change while it holds the mutex. */
-static int tid_of(const struct rf_thread *self) { return self->actor.id ? rf_virtual_tid(self) : rf_tcb_tid(); }
-
-static uint32_t id_of_owner(const pthread_mutex_t *mutex) {
-    uint32_t tid = (uint32_t)rf_mutex_owner(mutex);
-    return tid && tid < RF_FIRST_TID ? 0 : tid - RF_FIRST_TID;
+/* The owner is what gettid says. */
+static bool owns(const struct rf_thread *thread, const pthread_mutex_t *mutex) {
+    return rf_mutex_owner(mutex) == thread->life.tid;
 }
 
+/* The youngest that has the id, since an exec passes it on. */
 static struct rf_thread *owner_of(const pthread_mutex_t *mutex) {
-    uint32_t id = id_of_owner(mutex);
-    return id < rf_thread_count() ? rf_thread_at(id) : NULL;
+    for (uint32_t id = rf_thread_count(); id-- > 0;)
+        if (owns(rf_thread_at(id), mutex)) return rf_thread_at(id);
+    return NULL;
 }
 
 static bool mutex_is_free(const struct rf_thread *waiter) { return !rf_mutex_owner(waiter->run.wait->subject); }
@@ -116,8 +118,8 @@ static RF_NOINLINE bool lock_quickly(struct rf_thread *self, pthread_mutex_t *mu
     struct rf_location *location = rf_mutex_owner(mutex) ? NULL : quick_mutex(self, mutex);
     uint64_t place = rf_place_of(self, rf_call_site(self));
     if (!location || !rf_quick_step(self, place)) return false;
-    rf_mutex_set_owner(mutex, tid_of(self));
-    rf_quick_access(self, location->word, location->address, 1, RF_ATOMIC_READ, rf_call_site(self));
+    rf_mutex_set_owner(mutex, self->life.tid);
+    rf_quick_access(self, location->word, (uintptr_t)mutex, 1, RF_ATOMIC_READ, rf_call_site(self));
     rf_acquire(&self->view, &location->released);
     hold(self, (struct rf_held){location->address, location->object, place});
     rf_recheck(&location->waiters);
@@ -126,11 +128,10 @@ static RF_NOINLINE bool lock_quickly(struct rf_thread *self, pthread_mutex_t *mu
 
 static RF_NOINLINE bool unlock_quickly(struct rf_thread *self, pthread_mutex_t *mutex) {
     struct rf_location *location = quick_mutex(self, mutex);
-    if (!location || id_of_owner(mutex) != self->actor.id || *rf_mutex_depth(mutex) > 1 ||
-        self->sync.in_condition_wait ||
+    if (!location || !owns(self, mutex) || *rf_mutex_depth(mutex) > 1 || self->sync.in_condition_wait ||
         (rf_is_point(RF_UNLOCK_POINT) && !rf_quick_step(self, rf_place_of(self, rf_call_site(self)))))
         return false;
-    rf_quick_access(self, location->word, location->address, 1, RF_ATOMIC_READ, rf_call_site(self));
+    rf_quick_access(self, location->word, (uintptr_t)mutex, 1, RF_ATOMIC_READ, rf_call_site(self));
     rf_mutex_set_owner(mutex, 0);
     let_go(self, mutex);
     rf_release(&self->view, &location->released);
@@ -141,7 +142,7 @@ static RF_NOINLINE bool unlock_quickly(struct rf_thread *self, pthread_mutex_t *
 
 int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadline) {
     if (rf_coasting.quick && deadline == RF_NEVER && lock_quickly(self, mutex)) return 0;
-    if (id_of_owner(mutex) == self->actor.id) {
+    if (owns(self, mutex)) {
         if (rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE)
             return *rf_mutex_depth(mutex) == UINT_MAX ? EAGAIN : (++*rf_mutex_depth(mutex), 0);
         if (rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK && (deadline != RF_TRY || rf_mutex_is_robust(mutex)))
@@ -157,7 +158,7 @@ int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadl
         rf_done(self);
         return error;
     }
-    rf_mutex_set_owner(mutex, tid_of(self));
+    rf_mutex_set_owner(mutex, self->life.tid);
     taken(self, true);
     if (RF_LIKELY(!rf_mutex_is_robust(mutex))) return 0;
     self->sync.robust_held++;
@@ -167,11 +168,12 @@ int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadl
 }
 
 int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
-    if (RF_LIKELY(id_of_owner(mutex) == self->actor.id)) return 0;
+    if (RF_LIKELY(owns(self, mutex))) return 0;
     if (rf_mutex_is_destroyed(mutex)) return destroyed(self, mutex);
     if (rf_mutex_is_robust(mutex) || rf_mutex_type(mutex) == PTHREAD_MUTEX_RECURSIVE ||
         rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK)
         return EPERM;
+    if (find_held(self, mutex)) return 0; /* since before a fork */
     rf_check_object_on_heap(mutex, rf_call_site(self));
     if (!rf_called_by_library(self)) rf_report_misuse(self, RF_MUTEX_NOT_HELD, (uintptr_t)mutex, owner_of(mutex));
     return 0;
@@ -179,15 +181,16 @@ int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
 
 static void release_mutex(struct rf_thread *self, pthread_mutex_t *mutex, short robust_state) {
 
-    struct rf_thread *owner = owner_of(mutex);
+    struct rf_thread *owner = owns(self, mutex) ? self : owner_of(mutex);
     begin_unlock(self, mutex);
+    rf_check_reach(self, rf_mutex_is_shared(mutex));
     if (owner && owner != self) let_go(owner, mutex);
     if (rf_mutex_is_robust(mutex)) {
-        self->sync.robust_held--;
+        if (owner) owner->sync.robust_held--;
         *rf_mutex_spare(mutex) = robust_state;
     }
     rf_mutex_set_owner(mutex, 0);
-    end_unlock(self, true);
+    end_unlock(self, mutex, true);
 }
 
 int rf_mutex_unlock(struct rf_thread *self, pthread_mutex_t *mutex) {
@@ -202,18 +205,21 @@ int rf_mutex_unlock(struct rf_thread *self, pthread_mutex_t *mutex) {
 }
 
 int rf_mutex_consistent(struct rf_thread *self, pthread_mutex_t *mutex) {
-    if (!rf_mutex_is_robust(mutex) || *rf_mutex_spare(mutex) != INCONSISTENT || owner_of(mutex) != self) return EINVAL;
+    if (!rf_mutex_is_robust(mutex) || *rf_mutex_spare(mutex) != INCONSISTENT || !owns(self, mutex)) return EINVAL;
     *rf_mutex_spare(mutex) = CONSISTENT;
     return 0;
 }
 
-void rf_abandon_robust_locks(struct rf_thread *self) {
-    for (uint32_t i = self->actor.held_count; self->sync.robust_held && i-- > 0;) {
-        pthread_mutex_t *mutex = (pthread_mutex_t *)self->actor.held[i].address;
-        if (owner_of(mutex) == self && rf_mutex_is_robust(mutex)) release_mutex(self, mutex, OWNER_DIED);
+void rf_abandon_robust_locks(struct rf_thread *self, struct rf_thread *ending) {
+    /* The end of a process is one step. */
+    self->sync.in_condition_wait = rf_has_tree();
+    for (uint32_t i = ending->actor.held_count; ending->sync.robust_held && i-- > 0;) {
+        pthread_mutex_t *mutex = (pthread_mutex_t *)rf_local_address(ending->actor.held[i].address);
+        if (mutex && owns(ending, mutex) && rf_mutex_is_robust(mutex)) release_mutex(self, mutex, OWNER_DIED);
     }
+    self->sync.in_condition_wait = false;
     /* For those that libc runs, this is the kernel's job. */
-    for (uint32_t *word; (word = rf_tcb_pop_robust_word());) {
+    for (uint32_t *word; (word = rf_tcb_pop_robust_word((void *)ending->carrier.handle));) {
         rf_release_at(self, word);
         if (__atomic_exchange_n(word, FUTEX_OWNER_DIED | FUTEX_WAITERS, __ATOMIC_RELEASE) & FUTEX_WAITERS)
             rf_syscall(SYS_futex, word, FUTEX_WAKE, 1);
@@ -244,7 +250,7 @@ static bool can_read(const struct rf_thread *waiter) {
     const pthread_rwlock_t *lock = waiter->run.wait->subject;
     if (rf_rwlock_has_readers(lock) && rf_rwlock_prefers_writers(lock))
         for (const struct rf_thread *other = waiter->run.previous_waiter; other; other = other->run.previous_waiter)
-            if (other->run.wait->is_over == can_write && other->run.wait->deadline != RF_TRY) return false;
+            if (other->actor.op.kind == RF_OP_LOCK && other->run.wait->deadline != RF_TRY) return false;
     return !rf_rwlock_has_writer(lock);
 }
 
@@ -277,11 +283,12 @@ int rf_rwlock_unlock(struct rf_thread *self, pthread_rwlock_t *lock) {
     if (!find_held(self, lock) && !rf_called_by_library(self))
         rf_report_misuse(self, RF_RWLOCK_NOT_HELD, (uintptr_t)lock, NULL);
     begin_unlock(self, lock);
+    rf_check_reach(self, rf_rwlock_is_shared(lock));
     bool exclusive = rf_rwlock_has_writer(lock);
     /* glibc knows the writer by its kernel thread id, which a fork has changed if the lock was taken before it. */
     if (exclusive) rf_rwlock_set_writer(lock, rf_tcb_tid());
     int error = RF_REAL(pthread_rwlock_unlock)(lock);
-    end_unlock(self, exclusive);
+    end_unlock(self, lock, exclusive);
     return error;
 }
 
@@ -319,7 +326,7 @@ int rf_spin_unlock(struct rf_thread *self, pthread_spinlock_t *lock) {
         rf_report_misuse(self, RF_SPIN_LOCK_NOT_HELD, (uintptr_t)lock, NULL);
     begin_unlock(self, lock);
     *lock = RF_SPIN_FREE;
-    end_unlock(self, true);
+    end_unlock(self, lock, true);
     return 0;
 }
 

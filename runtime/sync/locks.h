@@ -25,7 +25,7 @@ int rf_spin_lock(struct rf_thread *self, pthread_spinlock_t *lock, uint64_t dead
 int rf_spin_unlock(struct rf_thread *self, pthread_spinlock_t *lock);
 int rf_spin_destroy(struct rf_thread *self, pthread_spinlock_t *lock);
 
-/* The thread is ending. */
-void rf_abandon_robust_locks(struct rf_thread *self);
+/* A thread is ending: this one, or another with its process. */
+void rf_abandon_robust_locks(struct rf_thread *self, struct rf_thread *ending);
 
 #endif

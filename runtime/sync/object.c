@@ -9,14 +9,15 @@
 
 void rf_touch_object(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
+    uintptr_t address = rf_local_address(op->address);
     if (!rf_is_threaded() || rf_called_by_library(self) || !op->site) {
-        rf_check_object_on_heap((const void *)op->address, op->site);
+        rf_check_object_on_heap((const void *)address, op->site);
         return;
     }
-    rf_check_storage(self, op->address, 1, false, op->site);
+    rf_check_storage(self, address, 1, false, op->site);
     enum rf_access_class class = op->kind == RF_OP_DESTROY ? RF_PLAIN_WRITE : RF_ATOMIC_READ;
-    rf_record_in_word(&self->view, self->step.location->word, op->address,
-                      rf_cell(self->view.now.epoch, self->step.where, class) | rf_bytes_in_word(op->address, 1));
+    rf_record_in_word(&self->view, self->step.location->word, address,
+                      rf_cell(self->view.now.epoch, self->step.where, class) | rf_bytes_in_word(address, 1));
 }
 
 static const struct rf_thread *blocked_at(const struct rf_location *location) {
@@ -61,6 +62,12 @@ void rf_found_destroyed(struct rf_thread *self, const volatile void *object, con
     *mark_of(object, type) = type->mark_at ? 0 : RF_SPIN_FREE;
 }
 
+void rf_check_waiters_are_here(struct rf_thread *self) {
+    for (const struct rf_thread *waiter = self->step.location->waiters.first; waiter; waiter = waiter->run.next_waiter)
+        if (!rf_is_here(waiter) && waiter->run.ready_at == RF_NONE)
+            rf_report_misuse(self, RF_NOT_PROCESS_SHARED, rf_local_address(self->actor.op.address), waiter);
+}
+
 void rf_before_shared(struct rf_thread *self, const volatile void *object) {
     rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
     rf_release_at(self, object);
@@ -87,13 +94,13 @@ int rf_wake_waiters(struct rf_thread *self, struct rf_queue *queue, int most, ui
     if (most == 1 && may_ask) {
         uint32_t count = 0;
         for (struct rf_thread *waiter = queue->first; waiter; waiter = waiter->run.next_waiter)
-            count += (waiter->run.wait->detail & bits) != 0;
+            count += rf_is_reached(waiter, bits);
         skipped = rf_ask_among(self, RF_ASK_WAITER, count);
     }
     int woken = 0;
     for (struct rf_thread *waiter = queue->first, *next; waiter && woken < most; waiter = next) {
         next = waiter->run.next_waiter;
-        if (!(waiter->run.wait->detail & bits)) continue;
+        if (!rf_is_reached(waiter, bits)) continue;
         if (skipped) {
             skipped--;
             continue;

@@ -6,6 +6,7 @@
 #define RF_SYNC_OBJECT_H
 
 #include "arch/glibc.h"
+#include "memory/sharing.h"
 #include "sched/fault.h"
 #include "sched/scheduler.h"
 
@@ -52,14 +53,25 @@ static inline void rf_check_alive(struct rf_thread *self, const volatile void *o
         rf_found_destroyed(self, object, type);
 }
 
+/* The operation in progress is to wake waiters, which glibc does in other processes only for an object marked so. */
+void rf_check_waiters_are_here(struct rf_thread *self);
+static inline void rf_check_reach(struct rf_thread *self, bool is_marked_shared) {
+    if (RF_UNLIKELY(self->actor.op.address & RF_SHARED_MEMORY) && !is_marked_shared) rf_check_waiters_are_here(self);
+}
+
 /* A whole destruction, which is a misuse while a thread is blocked on the object. Returns 0. */
 int rf_destroy_awaited(struct rf_thread *self, const void *object, const struct rf_object_type *type);
 
-/* An object in shared memory may be used by another process too, so libc runs it, between these two. */
+/* An object in exposed memory may be used by a process outside too, so libc runs it, between these two. */
 void rf_before_shared(struct rf_thread *self, const volatile void *object);
 int rf_after_shared(struct rf_thread *self, const volatile void *object, int result);
 
-/* Wakes waiters whose `detail` shares a bit with `bits`, and returns how many. Which of several is woken alone is a
+/* Whether a waiter's `detail` shares a bit with `bits`. The upper half counts only within one process. */
+static inline bool rf_is_reached(const struct rf_thread *waiter, uint64_t bits) {
+    return waiter->run.wait->detail & (rf_is_here(waiter) ? bits : (uint32_t)bits);
+}
+
+/* Wakes the waiters that `bits` reach, and returns how many. Which of several is woken alone is a
  * choice. */
 int rf_wake_waiters(struct rf_thread *self, struct rf_queue *queue, int most, uint64_t bits, bool may_ask);
 

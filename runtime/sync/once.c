@@ -54,7 +54,7 @@ int rf_once(struct rf_thread *self, pthread_once_t *once, void (*routine)(void))
     }
     self->sync.once_routine = routine;
     int error = RF_REAL(pthread_once)(once, run_once_routine);
-    if (!rf_self()) return error; /* the routine forked */
+    if (!(self = rf_self())) return error; /* the routine may have forked */
     rf_prepare_on(self, RF_OP_UNLOCK, once, RF_WRITES);
     end_initializing(self);
     return error;

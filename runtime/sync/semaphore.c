@@ -41,6 +41,7 @@ int rf_sem_post(struct rf_thread *self, sem_t *semaphore) {
     rf_step(self);
     rf_touch_object(self);
     rf_check_alive(self, semaphore, &type);
+    rf_check_reach(self, rf_sem_is_shared(semaphore));
     bool full = *rf_sem_tokens(semaphore) == SEM_VALUE_MAX;
     if (!full) {
         ++*rf_sem_tokens(semaphore);

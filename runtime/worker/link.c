@@ -2,6 +2,7 @@
 #include "worker/link.h"
 
 #include "os/os.h"
+#include "sched/tree/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +24,10 @@ static _Noreturn void leave(int status) {
     quit(status);
 }
 
+static void send_from_root(void *type) { rf_worker_send(*(enum rf_message *)type); }
+
 void rf_worker_send(enum rf_message type) {
+    if (!rf_is_root()) return rf_visit(rf_family.root, send_from_root, &type, sizeof type);
     uint8_t byte = (uint8_t)type;
     if (rf_syscall(SYS_sendto, RF_MESSAGE_FD, &byte, 1, MSG_NOSIGNAL) != 1) leave(2);
     long result;
@@ -36,10 +40,15 @@ void rf_worker_notify(const char *line) {
     rf_worker_send(RF_MESSAGE_NOTICE);
 }
 
-static _Noreturn void send_and_leave(enum rf_message type) {
+static _Noreturn void leave_from_root(void *type) {
     rf_undo_ipc();
-    rf_worker_send(type);
+    send_from_root(type);
     leave(0);
+}
+
+static _Noreturn void send_and_leave(enum rf_message type) {
+    rf_visit(rf_family.root, leave_from_root, &type, sizeof type);
+    __builtin_unreachable();
 }
 
 void rf_worker_leave(enum rf_message type, const char *format, ...) {
@@ -79,11 +88,23 @@ void rf_show_schedule(const struct rf_schedule *schedule, struct rf_arena room) 
     found->points = rf_hand_over(schedule->points, schedule->point_count * sizeof *schedule->points);
 }
 
+struct header {
+    uint32_t version, worker_version;
+    uint64_t address, size;
+};
+
+static bool map_channel(struct header header) {
+    if (header.version != RF_CHANNEL_VERSION ||
+        rf_failed(rf_syscall(SYS_mmap, header.address, header.size, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE, RF_CHANNEL_FD, 0)))
+        return false;
+    rf_channel = (struct rf_channel *)header.address;
+    rf_syscall(SYS_fcntl, RF_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
 void rf_attach(void) {
-    struct {
-        uint32_t version, worker_version;
-        uint64_t address, size;
-    } header = {0};
+    struct header header = {0};
     if (rf_syscall(SYS_pread64, RF_CHANNEL_FD, &header, sizeof header, 0) != sizeof header) {
         static const char message[] = "rf: " RF_WORKER_VARIABLE " is set, but no supervisor is there; unset it\n";
         rf_syscall(SYS_write, 2, message, sizeof message - 1);
@@ -91,33 +112,37 @@ void rf_attach(void) {
     }
     rf_syscall(SYS_pwrite64, RF_CHANNEL_FD, &(uint32_t){RF_CHANNEL_VERSION}, sizeof header.worker_version,
                offsetof(struct rf_channel, worker_version));
-    if (header.version != RF_CHANNEL_VERSION ||
-        rf_failed(rf_syscall(SYS_mmap, header.address, header.size, PROT_READ | PROT_WRITE,
-                             MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE, RF_CHANNEL_FD, 0)))
-        quit(2);
-    rf_channel = (struct rf_channel *)header.address;
+    if (!map_channel(header)) quit(2);
     if (header.worker_version) {
         rf_channel->second_program = true;
         quit(2);
     }
     rf_found_room = rf_channel->found_arena;
-    rf_syscall(SYS_fcntl, RF_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
     rf_syscall(SYS_fcntl, RF_MESSAGE_FD, F_SETFD, FD_CLOEXEC);
 }
 
-/* The worker is this process's parent or leads its group, and still has the channel's file open. */
-void rf_tell_of_thread_after_exec(void) {
-    const long workers[] = {rf_syscall(SYS_getpgid, 0), rf_syscall(SYS_getppid)};
-    for (size_t i = 0; i < RF_COUNT(workers); i++) {
-        char path[48], target[sizeof "/memfd:" RF_CHANNEL_NAME] = "";
-        (void)snprintf(path, sizeof path, "/proc/%ld/fd/%d", workers[i], RF_CHANNEL_FD);
-        rf_syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target - 1);
-        if (strcmp(target, "/memfd:" RF_CHANNEL_NAME) != 0) continue;
-        long file = rf_syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-        uint32_t version = 0;
-        rf_syscall(SYS_pread64, file, &version, sizeof version, offsetof(struct rf_channel, version));
-        if (version == RF_CHANNEL_VERSION)
-            rf_syscall(SYS_pwrite64, file, &(bool){true}, sizeof(bool), offsetof(struct rf_channel, threads_in_child));
+static bool is_channel(const char *path) {
+    char target[sizeof "/memfd:" RF_CHANNEL_NAME] = "";
+    rf_syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target - 1);
+    return !strcmp(target, "/memfd:" RF_CHANNEL_NAME);
+}
+
+/* A program in between may have closed the descriptor. The root leads this process's group, or is its parent. */
+static void reopen_channel(void) {
+    const long roots[] = {rf_syscall(SYS_getpgid, 0), rf_syscall(SYS_getppid)};
+    for (size_t i = 0; i < RF_COUNT(roots) && rf_syscall(SYS_fcntl, RF_CHANNEL_FD, F_GETFD) < 0; i++) {
+        char path[48];
+        (void)snprintf(path, sizeof path, "/proc/%ld/fd/%d", roots[i], RF_CHANNEL_FD);
+        long file = is_channel(path) ? rf_syscall(SYS_openat, AT_FDCWD, path, O_RDWR) : -1;
+        rf_syscall(SYS_dup3, file, RF_CHANNEL_FD, 0);
         rf_syscall(SYS_close, file);
     }
+}
+
+bool rf_attach_as_descendant(bool may_search) {
+    struct header header = {0};
+    if (may_search) reopen_channel();
+    return rf_syscall(SYS_pread64, RF_CHANNEL_FD, &header, sizeof header, 0) == sizeof header &&
+           header.worker_version == RF_CHANNEL_VERSION && rf_in_zone(header.address, RF_ZONE_CHANNELS) &&
+           map_channel(header);
 }

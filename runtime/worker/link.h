@@ -14,8 +14,9 @@ extern struct rf_arena rf_found_room; /* the channel's found_arena with nothing 
 /* Exits if there is no supervisor of this version. */
 void rf_attach(void);
 
-/* In a program that an execution has started, which has no channel of its own. */
-void rf_tell_of_thread_after_exec(void);
+/* In place of that, in a program that an execution may have started; false if none has. Only with `may_search` does it
+ * look beyond its own descriptors. */
+bool rf_attach_as_descendant(bool may_search);
 
 /* Returns once the supervisor has answered. */
 void rf_worker_send(enum rf_message type);

@@ -156,9 +156,13 @@ uint64_t rf_loop_overhead(uint64_t steps) {
     return FORK + (loop->fibers ? 0 : KERNEL_SWITCH * steps);
 }
 
+bool rf_loop_uses_fibers(void) { return loop->fibers; }
+
 void rf_loop_provide(struct rf_host *host) {
     host->start = start;
     host->end = end;
+    host->at_fault = rf_show_fault;
+    host->space_began = rf_offer_to_debugger;
     host->cannot_rewind = cannot_rewind;
     host->branch = branch;
 }

@@ -20,4 +20,6 @@ void rf_loop_begin(struct rf_chooser chooser, bool fibers);
 /* See rf_search_link.overhead. */
 uint64_t rf_loop_overhead(uint64_t steps);
 
+bool rf_loop_uses_fibers(void);
+
 #endif

@@ -3,18 +3,20 @@
 
 #include "arch/glibc.h"
 #include "arch/machine.h"
+#include "os/io/descriptors.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
+#include "sched/tree/tree.h"
 #include "search/stops.h"
 #include "worker/link.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 
 enum { LONGEST_OUTCOME = 1 << 20, SLACK_BEATS = 50 };
 
 static RF_WORKER struct results {
-    uint64_t first_beat;                 /* of this execution */
     uint64_t beats_before, steps_before; /* the branch that it is in */
     bool save_requested, outcomes_overflowed;
     uint64_t outcome_hashes[RF_MAX_OUTCOMES];
@@ -23,8 +25,8 @@ static RF_WORKER struct results {
 void rf_results_init(void) { results = rf_keep(sizeof *results); }
 void rf_request_save(void) { results->save_requested = true; }
 
-void rf_results_begin(void) { results->first_beat = rf_channel->heartbeat - results->beats_before; }
-static uint64_t beats(void) { return rf_channel->heartbeat - results->first_beat; }
+void rf_results_begin(void) { rf_channel->first_beat = rf_channel->heartbeat - results->beats_before; }
+static uint64_t beats(void) { return rf_channel->heartbeat - rf_channel->first_beat; }
 bool rf_is_far_longer(void) { return beats() > 2 * rf_channel->longest_beats + SLACK_BEATS; }
 
 void rf_results_branch(void) {
@@ -35,7 +37,7 @@ void rf_results_branch(void) {
     rf_results_begin();
 }
 
-void rf_results_resume(uint64_t heartbeat) { results->first_beat += rf_channel->heartbeat - heartbeat; }
+void rf_results_resume(uint64_t heartbeat) { rf_channel->first_beat += rf_channel->heartbeat - heartbeat; }
 
 bool rf_is_ignored(uint64_t signature) {
     for (uint32_t i = 0; i < rf_channel->ignored_count; i++)
@@ -68,15 +70,33 @@ static void note_outcome(const struct rf_outcome *outcome) {
     rf_worker_send(RF_MESSAGE_OUTCOME);
 }
 
-static _Noreturn void conclude_replay(const struct rf_outcome *outcome) {
+void rf_offer_to_debugger(void) {
+    if (!rf_channel->debugger || rf_here()->number != rf_channel->debugged_space) return;
+    rf_syscall(SYS_prctl, PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    rf_channel->debugged_pid = rf_here()->real_pid;
+    rf_worker_send(RF_MESSAGE_ATTACH);
+    rf_syscall(SYS_prctl, PR_SET_PTRACER, 0);
+}
+
+static void stop_for_debugger(void *unused) {
+    (void)unused;
+    if (rf_here()->number == rf_channel->debugged_space)
+        rf_syscall(SYS_tgkill, rf_syscall(SYS_getpid), rf_syscall(SYS_gettid), SIGTRAP);
+}
+
+void rf_show_fault(bool is_final) {
+    if (rf_channel->job != RF_JOB_REPLAY) return;
     /* What the program printed last is often still in the buffer, and says the most. */
     size_t size;
     const char *unflushed = rf_stream_unflushed(stdout, &size);
-    if (outcome->ending == RF_ENDED_IN_FINDING && rf_stream_descriptor(stdout) == 1 && size)
+    if (is_final && rf_stream_descriptor(stdout) == 1 && rf_descriptor(1).kind == RF_FD_OUTPUT && size)
         rf_syscall(SYS_write, 1, unflushed, size);
+    if (rf_channel->debugger && is_final) rf_visit_all(stop_for_debugger, NULL, 0);
+    if (rf_channel->debugger && !is_final) stop_for_debugger(NULL);
+}
+
+static _Noreturn void conclude_replay(const struct rf_outcome *outcome) {
     rf_show_schedule(outcome->schedule, rf_channel->found_arena);
-    if (rf_channel->debugger && outcome->ending == RF_ENDED_IN_FINDING)
-        rf_syscall(SYS_tgkill, rf_syscall(SYS_getpid), rf_syscall(SYS_gettid), SIGTRAP);
     rf_worker_finish();
 }
 
@@ -84,7 +104,7 @@ static _Noreturn void conclude_replay(const struct rf_outcome *outcome) {
  * look at is refused. */
 void rf_check_first_execution(const struct rf_outcome *outcome) {
     if (outcome->ending != RF_ENDED_NORMALLY) return;
-    if (rf_sites.site_count == 1 && !rf_sites.module_count)
+    if (rf_site_numbers.count == 1 && !rf_sites.module_count)
         rf_worker_refuse(
             "the program has rf's runtime, but none of its code is instrumented; compile it with rf-cc or rf-c++, "
             "or add -fpass-plugin");

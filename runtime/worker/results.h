@@ -18,6 +18,10 @@ void rf_results_resume(uint64_t heartbeat);
 /* Whether this execution has taken much more time than any that ended. */
 bool rf_is_far_longer(void);
 
+/* In a process that has just begun, and in one that is at fault. */
+void rf_offer_to_debugger(void);
+void rf_show_fault(bool is_final);
+
 /* Before the chooser hears of the execution's end, and after. */
 void rf_check_first_execution(const struct rf_outcome *outcome);
 void rf_send_results(const struct rf_outcome *outcome);

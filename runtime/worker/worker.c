@@ -9,6 +9,7 @@
 #include "search/search.h"
 #include "sync/locks.h"
 #include "worker/isolation.h"
+#include "worker/joining.h"
 #include "worker/link.h"
 #include "worker/loop.h"
 #include "worker/results.h"
@@ -46,12 +47,12 @@ static bool prompt(const char *text, char *line, size_t size) {
 static bool may_hurry(void) { return !rf_channel->honest; }
 static bool is_stopping(void) { return rf_channel->stop; }
 
+static RF_WORKER struct rf_search_link search_link = {NULL,      receive,     publish,         prompt, rf_request_save,
+                                                      may_hurry, is_stopping, rf_loop_overhead};
+
 static struct rf_chooser make_chooser(struct rf_chooser (*trials)(void)) {
-    static RF_WORKER struct rf_search_link link = {NULL,      receive,     publish,         prompt, rf_request_save,
-                                                   may_hurry, is_stopping, rf_loop_overhead};
-    link.coverage = &rf_channel->coverage;
     switch (rf_channel->job) {
-    case RF_JOB_SEARCH: return rf_campaign_create(&rf_channel->settings, &link);
+    case RF_JOB_SEARCH: return rf_campaign_create(&rf_channel->settings, &search_link);
     case RF_JOB_SHRINK:
         return (rf_channel->given.stretch_count ? rf_deep_shrink_create : rf_shrink_create)(
             &rf_channel->settings, &rf_channel->given, show_improvement);
@@ -68,7 +69,7 @@ static void before_input(void) {
     rf_channel->read_input = true;
 }
 
-static void on_thread_in_child(void) { rf_channel->threads_in_child = true; }
+void rf_note_thread_in_child(void) { rf_channel->threads_in_child = true; }
 
 static void tick(bool stalled) {
     rf_count(&rf_channel->heartbeat, 1);
@@ -98,7 +99,7 @@ extern void __msan_init(void) __attribute__((weak)), __lsan_init(void) __attribu
     __asan_init(void) __attribute__((weak));
 
 /* AddressSanitizer has LeakSanitizer inside, and is told to leave it off. */
-static void refuse_other_sanitizers(void) {
+void rf_refuse_other_sanitizers(void) {
     if (__msan_init)
         rf_worker_refuse("the program was built with -fsanitize=memory, which cannot be combined with rf; rebuild it "
                          "without that flag, and run MemorySanitizer on a build of its own");
@@ -107,43 +108,81 @@ static void refuse_other_sanitizers(void) {
                          "without that flag, and run LeakSanitizer on a build of its own");
 }
 
+static size_t kept_size(void) {
+    return rf_align_up(rf_channel->settings.search_memory + rf_channel->settings.search_memory / FILES_SHARE +
+                           ((size_t)4 << 20),
+                       RF_PAGE);
+}
+uint64_t rf_world_offset(void) { return rf_channel->size + kept_size(); }
+
+static void share_tree(struct rf_tree *tree) {
+    if (!rf_share_world(RF_CHANNEL_FD, rf_world_offset())) out_of_memory("the state that processes share");
+    rf_channel->tree = tree;
+}
+
+bool rf_prepare_process(void) {
+    rf_out_of_memory = out_of_memory;
+    search_link.coverage = &rf_channel->coverage;
+    rf_machine_init();
+    bool has_fibers = rf_tcb_init();
+    rf_resolve_all();
+    leave_single_threaded_mode();
+    rf_keep_reserve(kept_size(), RF_CHANNEL_FD, rf_channel->size);
+    rf_allocation_init();
+    rf_process_hooks_init();
+    rf_instruction_hooks_init();
+    return has_fibers;
+}
+
+struct rf_host rf_make_host(bool fibers) {
+    struct rf_host host = {&rf_channel->settings, fibers, .refuse = rf_worker_refuse, .is_ignored = rf_is_ignored,
+                           .thread_ending = rf_abandon_robust_locks};
+    if (rf_channel->job == RF_JOB_REPLAY) host.observer = rf_trace_observer();
+    rf_loop_provide(&host);
+    rf_os_provide(&host);
+    return host;
+}
+
+bool rf_start_os(int message_descriptor) {
+    return rf_os_init(&(struct rf_os_settings){
+        .keep_output =
+            rf_channel->job == RF_JOB_REPLAY || (rf_channel->settings.outcomes && rf_channel->job == RF_JOB_SEARCH),
+        .own_descriptors = {RF_CHANNEL_FD, message_descriptor},
+        .before_input = before_input,
+        .before_first_child = rf_lead_process_group,
+        .share_tree = share_tree,
+        .adopt = rf_adopt_newcomer,
+        .on_thread_in_child = rf_note_thread_in_child,
+        .tick = tick,
+        .internal_fault = internal_fault,
+    });
+}
+
+/* Children that are not scheduled see real ids, and workers that share their files must not share names. */
+static bool shows_real_pid(void) {
+    for (uint32_t i = 0; rf_channel->job == RF_JOB_REPLAY && i < rf_channel->given.point_count; i++)
+        if (rf_channel->given.points[i] == RF_UNSCHEDULED_CHILDREN_POINT) return true;
+    return rf_channel->settings.files == RF_FILES_KEEP;
+}
+
 void rf_become_worker(struct rf_chooser (*trials)(void)) {
     rf_attach();
-    refuse_other_sanitizers();
+    rf_refuse_other_sanitizers();
     const struct rf_settings *settings = &rf_channel->settings;
     bool rewinds = settings->isolation == RF_ISOLATION_REWIND;
     bool fibers = settings->carrier == RF_CARRIER_AUTO ? rewinds : settings->carrier == RF_CARRIER_FIBERS;
     if (rewinds && !fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "--carrier asks for kernel threads");
-    rf_out_of_memory = out_of_memory;
-    rf_machine_init();
-    if (!rf_tcb_init() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "this libc does not describe its threads");
     if (rf_under_sanitizer() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "the program uses a sanitizer");
-    rf_resolve_all();
-    leave_single_threaded_mode();
-
-    rf_keep_reserve(settings->search_memory + settings->search_memory / FILES_SHARE + ((size_t)4 << 20));
+    if (!rf_prepare_process() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "this libc does not describe its threads");
     rf_results_init();
     struct rf_chooser chooser = make_chooser(trials);
-    rf_allocation_init();
-    rf_process_hooks_init();
-    rf_instruction_hooks_init();
 
-    struct rf_host host = {settings, fibers, .refuse = rf_worker_refuse, .is_ignored = rf_is_ignored,
-                           .thread_ending = rf_abandon_robust_locks};
-    if (rf_channel->job == RF_JOB_REPLAY) host.observer = rf_trace_begin(&rf_channel->report, &rf_channel->found_arena);
+    struct rf_host host = rf_make_host(fibers);
+    host.pid = shows_real_pid() ? (int)rf_syscall(SYS_getpid) : 0;
+    if (host.observer) rf_trace_begin(&rf_channel->report, &rf_channel->found_arena);
     host.trusts_start = rf_channel->job == RF_JOB_REPLAY && rf_channel->given.thread_count > 1;
-    rf_loop_provide(&host);
-    rf_os_provide(&host);
     rf_sched_init(&host);
-    bool sees_all = rf_os_init(&(struct rf_os_settings){
-        .keep_output = rf_channel->job == RF_JOB_REPLAY || (settings->outcomes && rf_channel->job == RF_JOB_SEARCH),
-        .own_descriptors = {RF_CHANNEL_FD, RF_MESSAGE_FD},
-        .before_input = before_input,
-        .before_first_child = rf_lead_process_group,
-        .on_thread_in_child = on_thread_in_child,
-        .tick = tick,
-        .internal_fault = internal_fault,
-    });
+    bool sees_all = rf_start_os(RF_MESSAGE_FD);
     if (!sees_all && settings->isolation != RF_ISOLATION_FRESH)
         rf_worker_leave(RF_MESSAGE_DESCEND, "this kernel has no syscall user dispatch, so calls inside libc go unseen");
     if (!sees_all) before_input();

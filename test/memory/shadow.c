@@ -63,17 +63,37 @@ TEST(a_location_in_use_is_not_recycled) {
     assert_int_equal(waited_on->address, 10 * RF_PAGE);
 }
 
-TEST(shared_ranges_agree_with_a_flag_for_each_page) {
+TEST(shared_ranges_agree_with_a_world_address_for_each_page) {
     enum { PAGES = 40 };
-    bool shared[PAGES] = {0};
+    uintptr_t world[PAGES] = {0};
     for (int round = 0; round < 2000; round++) {
-        uint32_t first = below(PAGES), count = 1 + below(PAGES - first) / (1 + below(4));
-        bool value = below(2);
-        rf_mark_shared(first * RF_PAGE, count * RF_PAGE - below(RF_PAGE), value);
-        memset(&shared[first], value, count);
-        for (uintptr_t page = 0; page < PAGES; page++)
-            assert_int_equal(rf_is_shared((void *)(page * RF_PAGE + below(2) * (RF_PAGE - 1))), shared[page]);
+        uintptr_t first = below(PAGES), count = 1 + below(PAGES - first) / (1 + below(4));
+        uintptr_t start =
+            below(2) ? rf_shared_object(1 + below(3), (struct rf_shared_object){0}) + below(8) * RF_PAGE : 0;
+        rf_mark_private(first * RF_PAGE, count * RF_PAGE - below(RF_PAGE));
+        if (start)
+            rf_mark_shared(
+                (struct rf_shared_range){first * RF_PAGE, (first + count) * RF_PAGE, start, .writable = true});
+        for (uintptr_t i = 0; i < count; i++) world[first + i] = start ? start + i * RF_PAGE : 0;
+        for (uintptr_t page = 0; page < PAGES; page++) {
+            uintptr_t offset = below(2) * (RF_PAGE - 1),
+                      expected = (world[page] ? world[page] : page * RF_PAGE) + offset;
+            assert_int_equal(rf_world_address(page * RF_PAGE + offset), expected);
+            assert_int_equal(rf_world_address(rf_local_address(expected)), expected);
+        }
     }
+    rf_mark_private(0, PAGES * RF_PAGE);
+}
+
+TEST(two_mappings_of_one_object_have_one_shadow) {
+    uintptr_t world = rf_shared_object(0, (struct rf_shared_object){0}), one = 100 * RF_PAGE, other = 200 * RF_PAGE;
+    rf_mark_shared((struct rf_shared_range){one, one + 2 * RF_PAGE, world, .writable = true});
+    rf_mark_shared((struct rf_shared_range){other, other + RF_PAGE, world + RF_PAGE, .writable = true});
+    assert_ptr_equal(rf_cells(one + RF_PAGE + 12), rf_cells(other + 12));
+    assert_ptr_not_equal(rf_cells(one + 12), rf_cells(other + 12));
+    rf_mark_private(other, RF_PAGE);
+    rf_shadow_drop_shared();
+    assert_ptr_not_equal(rf_cells(one + RF_PAGE + 12), rf_cells(other + 12));
 }
 
 int main(void) {
@@ -82,7 +102,8 @@ int main(void) {
         cmocka_unit_test(a_walk_meets_the_pages_that_have_shadow),
         cmocka_unit_test(a_location_lasts_until_its_memory_is_forgotten),
         cmocka_unit_test(a_location_in_use_is_not_recycled),
-        cmocka_unit_test(shared_ranges_agree_with_a_flag_for_each_page),
+        cmocka_unit_test(shared_ranges_agree_with_a_world_address_for_each_page),
+        cmocka_unit_test(two_mappings_of_one_object_have_one_shadow),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -2,6 +2,7 @@
 #include "toy.h"
 
 #include "base/arena.h"
+#include "memory/sharing.h"
 #include "program/sites.h"
 
 #include <stdlib.h>
@@ -38,6 +39,9 @@ static void *blocks[MAX_BLOCKS];
 static size_t block_count, kept_bytes;
 
 struct rf_site_table rf_sites;
+struct rf_site_numbers rf_site_numbers;
+struct rf_sharing rf_sharing;
+uintptr_t rf_find_local(uintptr_t world) { return world; }
 
 void *rf_keep(size_t size) {
     assert_true(block_count < MAX_BLOCKS);
@@ -256,11 +260,11 @@ static _Noreturn void execute(const struct rf_plan *plan) {
 bool toy_run(const struct toy_program *program, struct rf_chooser chooser, struct toy_result *result) {
     static struct rf_site sites[SITES + 1];
     static const struct rf_site *site_list[SITES + 1];
-    for (uint32_t i = 0; i <= SITES && !rf_sites.sites; i++) {
+    for (uint32_t i = 0; i <= SITES && !rf_site_numbers.sites; i++) {
         sites[i] = (struct rf_site){.id = i, .file = 1, .function = 1, .line = i};
         site_list[i] = &sites[i];
     }
-    rf_sites.sites = site_list;
+    rf_site_numbers.sites = site_list;
     const struct rf_plan *plan = chooser.begin(chooser.state);
     if (!plan) return false;
     toy = (struct toy){.program = program, .chooser = chooser, .result = result};

@@ -14,3 +14,12 @@ says "Breakpoint" '"an argument; $(touch injected)"' SIGTRAP " in visit () at" "
 
 exits 1 rf replay --gdb --gdb-arg=-batch --gdb-arg=-nx "$(schedule)"
 tail -n 2 out | grep -q 'visits++' || fail "gdb did not end in the frame at fault: $(cat out)"
+
+# A fault in a child is debugged there, be it a race or a death that comes to light later.
+for name in race_in_shared_memory child_fails_unnoticed; do
+    rf-cc -g -O0 "$here/../programs/processes/$name.c" -o $name
+    exits 1 rf run --seed=1 --json=s.json -- ./$name
+    exits 1 rf replay --gdb-arg=-batch --gdb-arg=-nx --gdb-arg=-ex --gdb-arg='print child' "$(schedule)"
+    cat out >>err
+    says "gdb attaches to P1" SIGTRAP '$1 = 0'
+done

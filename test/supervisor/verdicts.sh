@@ -30,7 +30,10 @@ for part in part.o ./libpart.so; do
     unsure "not instrumented" --runs=20 -- ./elsewhere library
     exits 0 rf run --runs=20 -- ./elsewhere callback
 done
-for child in exec shell; do unsure "only in a child process" --runs=5 -- ./elsewhere $child; done
+for child in exec shell; do
+    exits 0 rf run --runs=5 --json=s.json -- ./elsewhere $child
+    holds '.threads >= 4'
+done
 exits 0 rf run --runs=5 -- ./elsewhere nowhere
 
 # A wrapper's own status.

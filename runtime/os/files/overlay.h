@@ -44,6 +44,9 @@ void rf_overlay_will_map(long fd);
  * are traced from here on, and share the execution's files. */
 void rf_overlay_follow(void);
 
+/* In the root, for the process that is to call that. The tracer must not become anyone's child. */
+void rf_overlay_start_tracer(void);
+
 /* A call has failed for lack of space, or an execution has failed. Refuses to go on if the store is full. */
 void rf_overlay_check_room(void);
 

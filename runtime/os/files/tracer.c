@@ -229,11 +229,15 @@ static long install_filter(void) {
 
 bool rf_is_traced(void) { return rf_overlay->tracer.pid && !rf_syscall(PROBE); }
 
+void rf_overlay_start_tracer(void) {
+    if (rf_overlay && (!rf_overlay->tracer.pid || rf_has_died(rf_overlay->tracer.pid))) start_tracer();
+}
+
 void rf_overlay_follow(void) {
     if (!rf_overlay || rf_is_traced()) return;
     struct rf_tracer *tracer = &rf_overlay->tracer;
     struct rf_privilege privilege = rf_take_privilege();
-    if (!tracer->pid || rf_has_died(tracer->pid)) start_tracer();
+    rf_overlay_start_tracer();
     rf_syscall(SYS_prctl, PR_SET_PTRACER, tracer->pid);
     long error = tracer->pid ? ask_tracer((pid_t)rf_syscall(SYS_getpid)) : -EAGAIN;
     tracer->is_busy |= !error;

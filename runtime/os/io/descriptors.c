@@ -5,6 +5,7 @@
 #include "os/snapshot.h"
 #include "sched/execution.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,15 +40,21 @@ static struct rf_descriptor *entry(long fd) {
 }
 
 void rf_descriptors_init(void) {
-    *entry(0) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_INPUT};
-    *entry(1) = *entry(2) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_OUTPUT};
+    if (rf_is_root()) {
+        *entry(0) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_INPUT};
+        *entry(1) = *entry(2) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_OUTPUT};
+    }
     for (size_t i = 0; i < RF_COUNT(rf_os.own_descriptors); i++)
-        *entry(rf_os.own_descriptors[i]) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_OURS};
+        if (rf_os.own_descriptors[i] >= 0)
+            *entry(rf_os.own_descriptors[i]) = (struct rf_descriptor){&kernel.files, .kind = RF_FD_OURS};
 }
 
 static struct rf_descriptor examine(long fd) {
     struct stat status = {0};
     if (rf_syscall(SYS_fstat, fd, &status)) return (struct rf_descriptor){&kernel.files, .kind = RF_FD_UNKNOWN};
+    struct rf_descriptor known;
+    if (rf_find_bequest(fd, &status, &known))
+        return (struct rf_descriptor){known.conduit ? known.conduit : &kernel.files, .kind = known.kind};
     if (S_ISREG(status.st_mode)) rf_overlay_show(&status);
     bool is_memory = S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES;
     if (is_memory && (minor(status.st_rdev) == RANDOM_MINOR || minor(status.st_rdev) == URANDOM_MINOR))
@@ -74,7 +81,8 @@ struct rf_descriptor rf_known_descriptor(long fd) { return descriptors.table[fd]
 long rf_descriptor_limit(void) { return descriptors.table_size; }
 
 void rf_watch(struct rf_conduit *epoll, struct rf_conduit *watched) {
-    if (!rf_reaches_outside(watched)) return;
+    epoll->outside |= watched == &kernel.inherited; /* which lies elsewhere in another program */
+    if (watched == &kernel.inherited || !rf_reaches_outside(watched)) return;
     RF_RESERVE(epoll->watched, epoll->watched_count, epoll->watched_capacity);
     epoll->watched[epoll->watched_count++] = watched;
 }
@@ -109,7 +117,7 @@ long rf_keep_like(long fd) {
 
 void rf_save_descriptor(long fd) {
     struct rf_descriptor descriptor = rf_descriptor(fd);
-    if (!rf_has_started() || !descriptor.kind || descriptor.is_new || descriptor.is_saved) return;
+    if (!rf_must_undo() || !descriptor.kind || descriptor.is_new || descriptor.is_saved) return;
     fd = (int)fd;
     long spare = rf_keep_spare(fd);
     entry(fd)->is_saved = true;
@@ -117,6 +125,11 @@ void rf_save_descriptor(long fd) {
     descriptors.saved[descriptors.saved_count++] =
         (struct saved){fd, spare, rf_syscall(SYS_lseek, fd, 0, SEEK_CUR), rf_syscall(SYS_fcntl, fd, F_GETFL),
                        rf_syscall(SYS_fcntl, fd, F_GETFD)};
+}
+
+void rf_save_all_descriptors(void) {
+    for (uint32_t fd = 0, limit = RF_MIN(descriptors.table_size, (uint32_t)FIRST_SPARE); fd < limit; fd++)
+        if (descriptors.table[fd].kind > RF_FD_OUTPUT) rf_save_descriptor(fd);
 }
 
 void rf_undo_descriptors(void) {
@@ -235,10 +248,16 @@ long rf_sys_create_pair(struct rf_system_call *call) {
 static void retire(struct rf_thread *self, int fd, struct rf_descriptor descriptor) {
     rf_save_descriptor(fd);
     rf_let_callers_hold(fd);
+    if (descriptor.kind == RF_FD_FILE) rf_note_unlocking();
     if (descriptor.conduit->listens) rf_note_vacancy();
     if (descriptor.conduit->timer) rf_close_timerfd(descriptor.conduit->timer, fd);
     if (descriptor.kind > RF_FD_FILE) rf_release_io(self, rf_ordering_conduit(descriptor));
     if (fd < (long)descriptors.table_size) descriptors.table[fd] = (struct rf_descriptor){.conduit = &kernel.files};
+}
+
+void rf_discard_spare(int spare) {
+    descriptors.table[spare] = (struct rf_descriptor){.conduit = &kernel.files};
+    rf_syscall(SYS_close, spare);
 }
 
 void rf_close_held(struct rf_thread *self, int spare) {
@@ -248,6 +267,18 @@ void rf_close_held(struct rf_thread *self, int spare) {
     rf_syscall(SYS_close, spare);
     rf_kernel_changed();
     rf_note_effect(self);
+}
+
+void rf_close_all_descriptors(struct rf_thread *self) {
+    rf_close_holds();
+    for (uint32_t fd = 0; fd < descriptors.table_size; fd++) {
+        struct rf_descriptor descriptor = descriptors.table[fd];
+        if (descriptor.kind < RF_FD_FILE) continue;
+        retire(self, (int)fd, descriptor);
+        rf_syscall(SYS_close, fd);
+    }
+    /* Those that an exec brought, and that were never used. */
+    if (!rf_is_root()) rf_syscall(SYS_close_range, 0, UINT32_MAX, 0);
 }
 
 static long close_descriptor(const struct rf_system_call *call, int fd) {

@@ -8,6 +8,7 @@
 
 #include "os/handlers.h"
 
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 enum rf_descriptor_kind {
@@ -50,6 +51,17 @@ struct rf_descriptor {
 void rf_descriptors_init(void);
 void rf_undo_descriptors(void);
 
+/* Before the first child, which shares their offsets and flags. */
+void rf_save_all_descriptors(void);
+
+/* The process ends, or starts another program. */
+void rf_close_all_descriptors(struct rf_thread *self);
+
+/* inheriting.c: another program will know these descriptors for what they are, whatever their numbers. */
+void rf_bequeath_descriptors(void);
+bool rf_find_bequest(long fd, const struct stat *status,
+                     struct rf_descriptor *descriptor); /* with no conduit for a file */
+
 /* A copy, since the table moves. */
 struct rf_descriptor rf_descriptor(long fd);
 struct rf_descriptor rf_known_descriptor(long fd); /* without asking the kernel; fd is below the limit */
@@ -68,6 +80,7 @@ long rf_keep_spare(long fd);
 /* The same with the original's conduit, for a call to hold until rf_close_held. */
 long rf_keep_like(long fd);
 void rf_close_held(struct rf_thread *self, int spare);
+void rf_discard_spare(int spare);
 
 /* holding.c. The second is called when the descriptor is about to be closed. */
 bool rf_holds_file_of(const struct rf_kernel_wait *wait, int fd);

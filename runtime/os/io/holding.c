@@ -58,3 +58,7 @@ bool rf_drop_holds(struct rf_thread *self, uint32_t mark) {
     }
     return redo;
 }
+
+void rf_close_holds(void) {
+    for (; holds.count; holds.count--) rf_discard_spare(holds.items[holds.count - 1].spare);
+}

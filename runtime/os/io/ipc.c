@@ -54,19 +54,30 @@ long rf_sys_ipc_get(struct rf_system_call *call) {
     long id = rf_pass(call);
     if (id < 0 || (key_t)call->a[0] != IPC_PRIVATE) return id;
     RF_RESERVE(privates.objects, privates.count, privates.capacity);
-    privates.objects[privates.count++] =
-        (struct private_object){call->number == SYS_semget ? SYS_semctl : SYS_msgctl, id};
+    privates.objects[privates.count++] = (struct private_object){call->number == SYS_semget   ? SYS_semctl
+                                                                 : call->number == SYS_msgget ? SYS_msgctl
+                                                                                              : SYS_shmctl,
+                                                                 id};
     return id;
+}
+
+static long note_control(const struct rf_system_call *call, long result) {
+    struct private_object *object = find_private(call->number, call->a[0]);
+    if (object && !result && (int)call->a[call->number == SYS_semctl ? 2 : 1] == IPC_RMID)
+        *object = privates.objects[--privates.count];
+    return result;
 }
 
 long rf_sys_ipc_control(struct rf_system_call *call) {
     rf_start();
     long result = rf_sys_io_step(call);
     rf_acquire_io(call->self, NULL);
-    struct private_object *object = find_private(call->number, call->a[0]);
-    if (object && !result && (int)call->a[call->number == SYS_semctl ? 2 : 1] == IPC_RMID)
-        *object = privates.objects[--privates.count];
-    return result;
+    return note_control(call, result);
+}
+
+long rf_sys_shmctl(struct rf_system_call *call) {
+    rf_start();
+    return note_control(call, rf_pass(call));
 }
 
 void rf_undo_ipc(void) {

@@ -1,15 +1,13 @@
-/* polling.c: poll, select, epoll and file locks. Each waits until the same call with no timeout finds something. */
+/* polling.c: poll, select and epoll. Each waits until the same call with no timeout finds something. */
 #include "os/io/descriptors.h"
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/file.h>
 #include <sys/select.h>
 
 static uint64_t deadline_after(const struct timespec *span) {
@@ -207,22 +205,4 @@ long rf_sys_epoll_ctl(struct rf_system_call *call) {
     if (!result && call->a[1] == EPOLL_CTL_ADD)
         rf_watch(rf_descriptor(call->a[0]).conduit, rf_descriptor(call->a[2]).conduit);
     return result;
-}
-
-/* There is no asking the kernel whether flock would succeed, so a waiter tries again now and then. */
-long rf_sys_lock_file(struct rf_system_call *call) {
-    enum { RETRY = 100 * RF_MICROSECOND, LONGEST_RETRY = 100 * RF_MILLISECOND };
-    struct rf_thread *self = call->self;
-    long command = (int)call->a[1];
-    bool is_flock = call->number == SYS_flock;
-    bool blocks = is_flock ? !(command & LOCK_NB) : command == F_SETLKW || command == F_OFD_SETLKW;
-    call->a[1] = is_flock ? command | LOCK_NB : !blocks ? command : command == F_SETLKW ? F_SETLK : F_OFD_SETLK;
-    rf_start();
-    if (!rf_descriptor(call->a[0]).is_new) rf_cannot_rewind("the program locks a file");
-    for (uint64_t pause = RETRY;; pause = RF_MIN(2 * pause, LONGEST_RETRY)) {
-        long result = rf_sys_io_step(call);
-        if (!result) rf_acquire_io(self, NULL);
-        if (!blocks || (result != -EAGAIN && result != -EACCES)) return result;
-        if (rf_sleep(self, rf_deadline_in(pause))) return -EINTR;
-    }
 }

@@ -6,6 +6,7 @@
 #include "os/io/descriptors.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
+#include "sched/tree/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,16 +51,29 @@ long rf_sys_bind(struct rf_system_call *call) {
     return result;
 }
 
-static void note_peer(long fd, const struct sockaddr *address, socklen_t size) {
-    struct rf_conduit *conduit = rf_descriptor(fd).conduit;
-    conduit->outside = true;
-    for (long other = 0; other < rf_descriptor_limit() && conduit->outside; other++) {
+struct dialling {
+    struct rf_conduit *conduit;
+    struct sockaddr_storage address;
+    socklen_t size;
+};
+
+static void find_peer(void *data) {
+    struct dialling *dialling = data;
+    for (long other = 0; other < rf_descriptor_limit() && dialling->conduit->outside; other++) {
         struct rf_descriptor descriptor = rf_known_descriptor(other);
-        if (other != fd && (descriptor.kind == RF_FD_SOCKET || (descriptor.kind && descriptor.conduit->listens)) &&
-            is_bound_to(other, address, size))
-            conduit->outside = descriptor.conduit->outside = false;
+        if (descriptor.conduit != dialling->conduit &&
+            (descriptor.kind == RF_FD_SOCKET || (descriptor.kind && descriptor.conduit->listens)) &&
+            is_bound_to(other, (const struct sockaddr *)&dialling->address, dialling->size))
+            dialling->conduit->outside = descriptor.conduit->outside = false;
     }
-    if (conduit->outside) rf_involve_outside();
+}
+
+static void note_peer(long fd, const struct sockaddr *address, socklen_t size) {
+    struct dialling dialling = {rf_descriptor(fd).conduit, .size = RF_MIN(size, (socklen_t)sizeof dialling.address)};
+    memcpy(&dialling.address, address, dialling.size);
+    dialling.conduit->outside = true;
+    rf_visit_all(find_peer, &dialling, sizeof dialling);
+    if (dialling.conduit->outside) rf_involve_outside();
 }
 
 /* Not knowing which listener is at an address, rf counts the changes to all. */
@@ -117,7 +131,7 @@ static long connect_blocking(struct rf_system_call *call, uint64_t deadline) {
         struct connecting connecting = {
             {under_way ? rf_descriptor_is_ready : may_have_room, rf_descriptor_is_outside, call, fd, .events = POLLOUT},
             vacancies};
-        bool unseen = !under_way && (conduit->outside || rf_has_children()); /* another process may make room */
+        bool unseen = !under_way && (conduit->outside || rf_has_children_outside()); /* another process may make room */
         uint64_t until = unseen ? RF_MIN(deadline, rf_deadline_in(RETRY)) : deadline;
         result = rf_await_kernel(&connecting.wait, NULL, until, rf_interruption_by(deadline));
         if (!result || (result == -ETIMEDOUT && until < deadline)) continue;

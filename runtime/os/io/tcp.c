@@ -4,6 +4,7 @@
  * sockets something from another. Nagle's algorithm is off, and a cork runs out in virtual time.
  */
 #include "os/io/descriptors.h"
+#include "sched/tree/tree.h"
 
 #include <linux/sockios.h>
 #include <netinet/in.h>
@@ -117,26 +118,44 @@ static in_port_t port(long fd, long which) {
     return address.sin6_port;
 }
 
+struct backlog {
+    uint16_t port;
+    bool is_full, has_room;
+};
+
 /* For a listener, the kernel puts the length of its queue and the backlog in these two fields. */
-bool rf_backlog_is_full(uint16_t listening_port) {
-    bool full = false;
+static void look_at_listeners(void *data) {
+    struct backlog *backlog = data;
     for (long fd = 0; fd < rf_descriptor_limit(); fd++) {
         struct rf_descriptor descriptor = rf_known_descriptor(fd);
         if (!descriptor.kind || !descriptor.conduit->listens || !descriptor.conduit->tcp) continue;
         struct tcp_info info = info_of(fd);
-        if (info.tcpi_state != TCP_LISTEN || port(fd, SYS_getsockname) != listening_port) continue;
-        if (info.tcpi_unacked <= info.tcpi_sacked) return false;
-        full = true;
+        if (info.tcpi_state != TCP_LISTEN || port(fd, SYS_getsockname) != backlog->port) continue;
+        *(info.tcpi_unacked <= info.tcpi_sacked ? &backlog->has_room : &backlog->is_full) = true;
     }
-    return full;
 }
 
-static long peer_of(long fd) {
-    in_port_t near = port(fd, SYS_getsockname), far = port(fd, SYS_getpeername);
-    long peer = -1;
-    while ((peer = next_inside(peer)) >= 0)
-        if (port(peer, SYS_getsockname) == far && port(peer, SYS_getpeername) == near) break;
-    return peer;
+bool rf_backlog_is_full(uint16_t listening_port) {
+    struct backlog backlog = {.port = listening_port};
+    rf_visit_all(look_at_listeners, &backlog, sizeof backlog);
+    return backlog.is_full && !backlog.has_room;
+}
+
+struct peer {
+    in_port_t near, far; /* its own */
+    bool exists, has_unread, is_established;
+};
+
+/* Also has it send a delayed acknowledgement, if all has been read. */
+static void look_at_peer(void *data) {
+    struct peer *peer = data;
+    for (long fd = -1; !peer->exists && (fd = next_inside(fd)) >= 0;) {
+        if (port(fd, SYS_getsockname) != peer->near || port(fd, SYS_getpeername) != peer->far) continue;
+        turn_on(fd, TCP_QUICKACK);
+        peer->exists = true;
+        peer->has_unread = rf_queued_bytes(fd, SIOCINQ);
+        peer->is_established = info_of(fd).tcpi_state == TCP_ESTABLISHED;
+    }
 }
 
 /* How long the kernel may take, in real time, to go on with what the socket has sent; 0 if it is the program's turn. */
@@ -147,14 +166,21 @@ static uint64_t patience_with(long fd) {
     if (conduit->dialled_port && info_of(fd).tcpi_state == TCP_SYN_SENT)
         return rf_backlog_is_full(conduit->dialled_port) ? 0 : retransmission;
     if (conduit->tcp->cork.armed || !rf_queued_bytes(fd, SIOCOUTQ)) return 0;
-    long peer = peer_of(fd);
-    if (peer >= 0) turn_on(peer, TCP_QUICKACK); /* sends a delayed acknowledgement, if all has been read */
+    struct peer peer = {.near = port(fd, SYS_getpeername), .far = port(fd, SYS_getsockname)};
+    rf_visit_all(look_at_peer, &peer, sizeof peer);
     int outstanding = rf_queued_bytes(fd, SIOCOUTQ), unsent = rf_queued_bytes(fd, SIOCOUTQNSD);
     if (!outstanding || info_of(fd).tcpi_state == TCP_CLOSE) return 0;
-    if (peer >= 0 && !rf_queued_bytes(peer, SIOCINQ) && (unsent || info_of(peer).tcpi_state == TCP_ESTABLISHED))
-        return retransmission;
+    if (peer.exists && !peer.has_unread && (unsent || peer.is_established)) return retransmission;
     bool held_up = unsent || !rf_poll_now(&(struct pollfd){(int)fd, POLLOUT, 0}, 1);
     return held_up && outstanding > unsent ? DELAYED_ACK : 0;
+}
+
+static void raise_patience(void *data) {
+    uint64_t *patience = data;
+    for (long fd = -1; (fd = next_inside(fd)) >= 0;) {
+        uint64_t own = patience_with(fd);
+        *patience = RF_MAX(*patience, own);
+    }
 }
 
 bool rf_settle_tcp(void) {
@@ -162,10 +188,7 @@ bool rf_settle_tcp(void) {
     unsettled = false;
     for (uint64_t waited = 0;; waited += RF_MILLISECOND) {
         uint64_t patience = 0;
-        for (long fd = -1; (fd = next_inside(fd)) >= 0;) {
-            uint64_t own = patience_with(fd);
-            patience = RF_MAX(patience, own);
-        }
+        rf_visit_all(raise_patience, &patience, sizeof patience);
         if (waited >= patience) return true;
         rf_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = RF_MILLISECOND}, 0);
         rf_os.tick(false);

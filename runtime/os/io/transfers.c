@@ -304,6 +304,7 @@ long rf_sys_send(struct rf_system_call *call) {
     if (rf_is_stand_in(descriptor.conduit) && (call->number == SYS_write || call->number == SYS_writev)) return -EINVAL;
     bool prints = descriptor.kind == RF_FD_OUTPUT;
     if (!prints) rf_start();
+    if (transfer.message && transfer.message->msg_controllen) rf_bequeath_descriptors();
     check_buffers(&transfer, LONG_MAX, false);
     if (descriptor.kind > RF_FD_FILE) return send_blocking(&transfer, descriptor);
     if (!call->trap && rf_is_threaded() && (!prints || rf_settings()->outcomes))

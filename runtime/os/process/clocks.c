@@ -1,6 +1,6 @@
 /* clocks.c: see clocks.h. */
 #include "os/process/clocks.h"
-#include "os/handlers.h"
+#include "os/process/family.h"
 #include "os/process/tasks.h"
 #include "sched/execution.h"
 
@@ -28,7 +28,7 @@ static int owner_of(clockid_t id) { return ~(id >> 3); }
 
 static bool is_foreign(clockid_t id) {
     if (id >= 0 || id & OF_THREAD) return false;
-    return (id & 3) == OF_DEVICE || (owner_of(id) && owner_of(id) != rf_syscall(SYS_getpid));
+    return (id & 3) == OF_DEVICE || (owner_of(id) && !rf_member_with_pid(owner_of(id)));
 }
 
 int rf_find_clock(struct rf_thread *self, clockid_t id, enum rf_clock_use use, struct rf_named_clock *clock) {
@@ -76,6 +76,7 @@ long rf_sys_clock_gettime(struct rf_system_call *call) {
 long rf_sys_clock_getres(struct rf_system_call *call) {
     clockid_t id = (clockid_t)call->a[0];
     struct rf_named_clock clock;
+    if (id < 0 && !(id & OF_THREAD) && !is_foreign(id)) call->a[0] = CLOCK_PROCESS_CPUTIME_ID;
     if (id >= 0 || !(id & OF_THREAD)) return rf_pass(call);
     call->a[0] = CLOCK_THREAD_CPUTIME_ID;
     return rf_find_clock(call->self, id, RF_CLOCK_IS_READ, &clock) ? -EINVAL : rf_pass(call);

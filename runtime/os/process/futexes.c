@@ -34,10 +34,12 @@ long rf_sys_membarrier(struct rf_system_call *call) {
     struct rf_stamp all = {0};
     for (uint32_t id = 0; id < rf_thread_count(); id++) {
         struct rf_thread *thread = rf_thread_at(id);
+        if (command & PRIVATE && !rf_is_here(thread)) continue;
         rf_stamp_join(&all, &thread->life.at_end);
         if (!thread->life.ended) rf_release(&thread->view, &all);
     }
-    RF_EACH_LIVE_THREAD (thread) rf_acquire(&thread->view, &all);
+    RF_EACH_LIVE_THREAD (thread)
+        if (!(command & PRIVATE) || rf_is_here(thread)) rf_acquire(&thread->view, &all);
     rf_stamp_clear(&all);
     rf_refresh(self);
     return 0;
@@ -65,7 +67,7 @@ static long wake_or_move(struct rf_system_call *call, long word, struct rf_futex
     struct rf_futex futex = futex_at(call, word);
     waking.as_step = !call->trap;
     long count = rf_futex_wake(call->self, futex, &waking), most = (long)waking.most + waking.most_moved;
-    if (count < 0 || !most || futex.is_private || !rf_is_shared(futex.word)) return count;
+    if (count < 0 || !most || futex.is_private || !rf_is_exposed(futex.word)) return count;
     return count + RF_MAX(rf_syscall(SYS_futex, word, FUTEX_WAKE_BITSET, RF_MIN(most, INT_MAX), 0, 0, waking.bits), 0);
 }
 

@@ -1,7 +1,7 @@
 /* tasks.c: see tasks.h. Also the calls by which a thread yields or ends. */
 #include "os/process/tasks.h"
 #include "arch/tcb.h"
-#include "os/handlers.h"
+#include "os/process/family.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
 
@@ -37,23 +37,21 @@ void rf_stay_on_this_processor(void) {
 
 void rf_use_all_processors(void) { rf_syscall(SYS_sched_setaffinity, 0, sizeof processors, &processors); }
 
-long rf_kernel_tid(const struct rf_thread *thread) {
-    return thread->actor.id ? rf_virtual_tid(thread) : rf_syscall(SYS_getpid);
-}
-
 struct rf_thread *rf_thread_with_tid(struct rf_thread *self, int tid) {
     uint32_t id = (uint32_t)tid - RF_FIRST_TID;
+    const struct rf_member *member = rf_member_with_pid(tid);
+    if (member) return member->leader;
     if (id < rf_thread_count()) return rf_thread_at(id);
-    if (tid == rf_syscall(SYS_getpid)) return rf_thread_at(0);
-    RF_EACH_LIVE_THREAD (thread)
-        if (tid && tid == rf_tcb_tid_of((const void *)thread->carrier.handle)) return thread;
+    RF_EACH_THREAD_HERE(thread)
+    if (tid && tid == rf_tcb_tid_of((const void *)thread->carrier.handle)) return thread;
     return tid == rf_syscall(SYS_gettid) ? self : NULL;
 }
 
 /* Main lingers until the process ends. */
 struct rf_thread *rf_task_with_tid(struct rf_thread *self, int tid) {
     struct rf_thread *thread = rf_thread_with_tid(self, tid);
-    return thread && thread->life.ended && thread->actor.id ? NULL : thread;
+    return thread && thread->life.ended && (!rf_is_leader(thread) || thread->member->state == RF_MEMBER_GONE) ? NULL
+                                                                                                              : thread;
 }
 
 struct rf_task *rf_task_of(struct rf_thread *thread) {
@@ -94,7 +92,7 @@ void rf_inherit_task(struct rf_thread *parent, struct rf_thread *child, const pt
     child->task->priority = parameters.sched_priority;
 }
 
-long rf_sys_gettid(struct rf_system_call *call) { return rf_kernel_tid(call->self); }
+long rf_sys_gettid(struct rf_system_call *call) { return call->self->life.tid; }
 
 /* Threads take their processors in turn. */
 long rf_sys_getcpu(struct rf_system_call *call) {
@@ -190,7 +188,7 @@ long rf_sys_yield(struct rf_system_call *call) {
 }
 
 long rf_sys_exit(struct rf_system_call *call) {
-    if (call->number == SYS_exit && rf_live_count() > 1)
+    if (call->number == SYS_exit && call->self->member->live_count > 1)
         rf_refuse("the program ends a thread by a raw exit system call; use pthread_exit");
     rf_exit(call->self, (int)call->a[0]);
 }

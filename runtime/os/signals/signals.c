@@ -1,8 +1,6 @@
 /* signals.c: see signals.h. */
 #include "os/signals/signals.h"
-#include "arch/glibc.h"
-#include "os/handlers.h"
-#include "os/process/tasks.h"
+#include "os/process/family.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/handler.h"
@@ -21,9 +19,8 @@ enum { SIGNALS = 64, FIRST_REALTIME = 32 };
 #define BIT(number) ((uint64_t)1 << ((number) - 1))
 #define AUTO_DISARM (1U << 31) /* of an alternate stack */
 #define UNBLOCKABLE (BIT(SIGKILL) | BIT(SIGSTOP))
-#define HARMLESS                                                                                                       \
-    (BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGCONT) | BIT(SIGSTOP) | BIT(SIGTSTP) | BIT(SIGTTIN) |          \
-     BIT(SIGTTOU))
+#define HARMLESS (BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGCONT))
+#define STOPPING (BIT(SIGSTOP) | BIT(SIGTSTP) | BIT(SIGTTIN) | BIT(SIGTTOU))
 #define TERMINATION (BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGHUP) | BIT(SIGQUIT))
 #define RUNTIME_CATCHES                                                                                                \
     (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGABRT) | BIT(SIGSYS) |              \
@@ -56,6 +53,7 @@ static RF_PROCESS struct {
 /* The signals that the kernel hands to note_arrival, and those that it has. It survives a rewind, as handlers do. */
 static RF_WORKER struct real_signals {
     uint64_t caught, arrived;
+    uint64_t first_mask, first_ignored; /* as the process began */
     siginfo_t latest[SIGNALS + 1];
 } *real;
 
@@ -78,9 +76,11 @@ static void catch_real(uint64_t set) {
 
 void rf_signals_init(void) {
     real = rf_worker_alloc(sizeof *real);
-    process.actions = rf_alloc((SIGNALS + 1) * sizeof *process.actions);
+    for (int number = 1; number <= SIGNALS; number++)
+        if (rf_get_signal_action(number).handler == SIG_IGN) real->first_ignored |= BIT(number);
+    process.actions = rf_process_alloc((SIGNALS + 1) * sizeof *process.actions);
     catch_real(BIT(SIGPIPE));
-    rf_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(uint64_t){0}, 0, sizeof(uint64_t));
+    rf_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(uint64_t){0}, &real->first_mask, sizeof(uint64_t));
 }
 
 static struct rf_thread_signals *signals_of(struct rf_thread *thread) {
@@ -98,6 +98,7 @@ void rf_inherit_signal_mask(struct rf_thread *parent, struct rf_thread *child, c
     uint64_t mask = blocked_by(parent);
     if (attributes && !pthread_attr_getsigmask_np(attributes, &given)) memcpy(&mask, &given, sizeof mask);
     if (mask) signals_of(child)->blocked = mask & ~UNBLOCKABLE;
+    if (!rf_is_here(child) && parent->signals) signals_of(child)->alternate = parent->signals->alternate;
 }
 
 /* The oldest with the lowest number, or else the end of the list. */
@@ -135,7 +136,7 @@ bool rf_take_signal(struct rf_thread *self, uint64_t set, siginfo_t *info) {
 }
 
 static void discard_pending(int number) {
-    RF_EACH_LIVE_THREAD (thread) {
+    RF_EACH_THREAD_HERE(thread) {
         for (struct pending **link; *(link = find_pending(thread, BIT(number)));) drop(link);
         thread->run.signalled &= rf_signal_is_pending(thread, ~blocked_by(thread));
         rf_recheck_thread(thread);
@@ -161,9 +162,11 @@ uint64_t rf_expect_signals(uint64_t set) {
     return set & ~UNBLOCKABLE;
 }
 
+/* Nothing would let the program itself go on once it had stopped. */
 static bool is_ignored(int number) {
+    uint64_t harmless = HARMLESS | (rf_is_root() ? STOPPING : 0);
     return process.actions[number].handler == SIG_IGN ||
-           (process.actions[number].handler == SIG_DFL && BIT(number) & HARMLESS);
+           (process.actions[number].handler == SIG_DFL && BIT(number) & harmless);
 }
 
 bool rf_handles_signal(int number) {
@@ -177,7 +180,7 @@ static bool is_awaited(const struct rf_thread *thread, int number) {
 /* As in Linux, a signal to the process goes to main if main will take it. */
 static struct rf_thread *taker_of(int number) {
     struct rf_thread *taker = NULL;
-    RF_EACH_LIVE_THREAD (thread) {
+    RF_EACH_THREAD_HERE(thread) {
         bool takes = is_awaited(thread, number) || !(blocked_by(thread) & BIT(number));
         if (takes && taker) rf_approximate("which thread takes a signal to the process");
         if (takes && (!taker || thread->actor.id < taker->actor.id)) taker = thread;
@@ -185,20 +188,22 @@ static struct rf_thread *taker_of(int number) {
     return taker;
 }
 
-void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const siginfo_t *info) {
+static void queue_signal(struct rf_thread *sender, const struct rf_stamp *past, struct rf_thread *target,
+                         const siginfo_t *info) {
     int number = info->si_signo;
     struct rf_thread *taker = target ? target : taker_of(number);
     bool held = !taker || blocked_by(taker) & BIT(number) || is_awaited(taker, number);
     if ((target && target->life.ended) || (!held && is_ignored(number))) return;
-    /* A watchdog's alarm only ends what would have been a deadlock. */
+    /* A watchdog's alarm only ends what would have been a deadlock. A child's may be meant to end a mere wait. */
     if (!sender && !held && number == SIGALRM && process.actions[number].handler == SIG_DFL && !rf_ready_count() &&
-        !rf_time.first)
+        !rf_time.first && (!taker->member->number || taker->actor.op.kind == RF_OP_LOCK))
         rf_report_hang(RF_ALL_BLOCKED);
     struct pending **link = place_in(target ? &signals_of(target)->pending : &process.pending, info);
     if (!*link) {
         *link = rf_borrow(sizeof **link);
         (*link)->info = *info;
     }
+    if (past) rf_stamp_join(&(*link)->sent, past);
     if (sender) {
         rf_release(&sender->view, &(*link)->sent);
         rf_refresh(sender);
@@ -208,6 +213,16 @@ void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const si
     if (!taker) return;
     taker->run.signalled |= !held;
     rf_recheck_thread(taker);
+}
+
+void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const siginfo_t *info) {
+    queue_signal(sender, NULL, target, info);
+}
+
+void rf_send_signal_after(const struct rf_stamp *past, const siginfo_t *info) {
+    if (rf_handles_signal(info->si_signo) || process.expected & BIT(info->si_signo))
+        rf_note_use(rf_running(), rf_resource(RF_SIGNALS, 0), RF_CHANGES);
+    queue_signal(NULL, past, NULL, info);
 }
 
 /* A thread is easily held up for so long. Whoever waits longer before signalling means to interrupt the call. */
@@ -274,6 +289,9 @@ static void run_handler(struct rf_thread *self, siginfo_t *info, void *context, 
     rf_acquire(&self->view, &process.installed);
     rf_enter_handler(self, info->si_signo, sent);
     ((void (*)(int, siginfo_t *, void *))action.handler)(info->si_signo, info, context);
+    if (rf_self() && rf_me != self)
+        rf_refuse("a child that was forked in a signal handler returns from it, which rf cannot follow; have it exec "
+                  "or _exit");
     rf_leave_handler(self);
     if (ends_call_mask) {
         rf_handle_signals(self);
@@ -293,8 +311,15 @@ struct rf_detail rf_next_signal(const struct rf_thread *self) {
 bool rf_handle_signals(struct rf_thread *self) {
     bool restart = true;
     self->run.signalled = false;
+    bool has_stopped = rf_stay_stopped(self), has_handled = false;
     for (siginfo_t info; rf_take_signal(self, ~blocked_by(self), &info);) {
         if (is_ignored(info.si_signo)) continue;
+        if (process.actions[info.si_signo].handler == SIG_DFL && BIT(info.si_signo) & STOPPING) {
+            rf_stop_process(self, info.si_signo);
+            has_stopped = rf_stay_stopped(self);
+            continue;
+        }
+        has_handled = true;
         if (process.actions[info.si_signo].handler == SIG_DFL) rf_report_signal(self, info.si_signo, 0, 0);
         restart &= (process.actions[info.si_signo].flags & SA_RESTART) != 0;
         uint64_t steps = rf_steps_of(self);
@@ -302,6 +327,7 @@ bool rf_handle_signals(struct rf_thread *self) {
         /* It may have taken a lock, so it must get to run inside critical sections that have no step. */
         if (rf_steps_of(self) != steps) rf_learn_point(RF_UNLOCK_POINT);
     }
+    self->run.only_stopped = has_stopped && !has_handled;
     return restart;
 }
 
@@ -318,8 +344,11 @@ void rf_forget_arrivals(void) { real->arrived = 0; }
 void rf_collect_signals(struct rf_thread *self) {
     for (uint64_t set = __atomic_exchange_n(&real->arrived, 0, __ATOMIC_RELAXED); set; set &= set - 1) {
         int number = __builtin_ctzl(set) + 1;
+        if (number == SIGCHLD && rf_schedules_children()) continue; /* of a real child, which is not the program's */
         if (self) rf_note_use(self, rf_resource(RF_SIGNALS, 0), RF_LOOKS);
-        rf_send_signal(NULL, number == SIGPIPE ? self : NULL, &real->latest[number]);
+        siginfo_t info = real->latest[number];
+        if (info.si_code == SI_USER) info.si_pid = rf_visible_pid(info.si_pid);
+        rf_send_signal(NULL, number == SIGPIPE ? self : NULL, &info);
     }
     if (self && self->run.signalled) rf_handle_signals(self);
 }
@@ -467,34 +496,24 @@ long rf_sys_sigtimedwait(struct rf_system_call *call) {
     siginfo_t info;
     if (!rf_take_signal(self, set, &info)) return -EINTR;
     rf_note_effect(self);
-    RF_EACH_LIVE_THREAD (thread) rf_recheck_thread(thread);
+    RF_EACH_THREAD_HERE(thread) rf_recheck_thread(thread);
     if (call->a[1]) *(siginfo_t *)call->a[1] = info;
     return info.si_signo;
 }
 
-long rf_sys_kill(struct rf_system_call *call) {
-    bool by_group = call->number == SYS_tgkill || call->number == SYS_rt_tgsigqueueinfo;
-    bool to_thread = by_group || call->number == SYS_tkill;
-    int pid = (int)rf_syscall(SYS_getpid), id = (int)call->a[by_group], number = (int)call->a[1 + by_group];
-    struct rf_thread *target = to_thread ? rf_thread_with_tid(call->self, id) : NULL;
-    if (target && target->life.ended && target->actor.id) {
-        rf_signal_step(call->self, target, &(siginfo_t){0});
-        return -ESRCH;
-    }
-    if (number < 0 || number > SIGNALS) return -EINVAL;
-    if (number == RF_CREDENTIALS_SIGNAL && call->trap) return -ESRCH; /* see credentials.c */
-    if (to_thread ? !target : id != pid && id != 0) {
-        rf_involve_outside();
-        return rf_pass(call);
-    }
-    siginfo_t info = {.si_code = to_thread ? SI_TKILL : SI_USER};
-    info.si_pid = pid;
-    info.si_uid = (uid_t)rf_syscall(SYS_getuid);
-    if (call->number == SYS_rt_sigqueueinfo || call->number == SYS_rt_tgsigqueueinfo)
-        info = *(const siginfo_t *)call->a[2 + by_group];
-    info.si_signo = number;
-    rf_signal_step(call->self, target, &info);
-    return 0;
+struct rf_signal_action rf_action_for(int number) { return process.actions[number]; }
+
+void rf_signals_after_fork(void) {
+    process.pending = NULL;
+    process.installed = (struct rf_stamp){0};
+}
+
+/* The kernel has kept the mask, and which signals are ignored. */
+void rf_signals_after_exec(struct rf_thread *self) {
+    signals_of(self)->blocked = real->first_mask;
+    for (int number = 1; number <= SIGNALS; number++)
+        if (real->first_ignored & BIT(number)) process.actions[number].handler = SIG_IGN;
+    catch_real(TERMINATION);
 }
 
 void rf_make_signals_real(struct rf_thread *self) {

@@ -6,6 +6,7 @@
 #ifndef RF_OS_SIGNALS_SIGNALS_H
 #define RF_OS_SIGNALS_SIGNALS_H
 
+#include "arch/syscalls.h"
 #include "sched/world.h"
 
 #include <signal.h>
@@ -22,6 +23,9 @@ bool rf_end_call_mask(struct rf_thread *self);
 
 /* To one thread, or to the process if `target` is null. `sender` may be null. */
 void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const siginfo_t *info);
+
+/* To the process, from another that has done what is in `past`. */
+void rf_send_signal_after(const struct rf_stamp *past, const siginfo_t *info);
 
 /* The same as a step, after which a signal to the thread itself has been handled. */
 void rf_signal_step(struct rf_thread *self, struct rf_thread *target, const siginfo_t *info);
@@ -59,7 +63,15 @@ bool rf_take_signal(struct rf_thread *self, uint64_t set, siginfo_t *info);
 /* Whether the thread or a signalfd waits for a signal that asks a process to end. */
 bool rf_awaits_termination(const struct rf_thread *thread);
 
-/* In the child of the program's fork: makes the handlers and the thread's mask real. */
+struct rf_signal_action rf_action_for(int number);
+void rf_signals_after_fork(void);
+void rf_signals_after_exec(struct rf_thread *self);
+
+/* kill.c. Each thread of a stopped process stays in the second, which says whether it did. */
+void rf_stop_process(struct rf_thread *self, int signal);
+bool rf_stay_stopped(struct rf_thread *self);
+
+/* In a process that leaves the scheduler: makes the handlers and the thread's mask real. */
 void rf_make_signals_real(struct rf_thread *self);
 
 /* Installs a handler of the runtime's, which can be nested and may never return. */

@@ -161,6 +161,17 @@ static struct rf_interval_timer *interval_timer(long which) {
     return timers.by_id[which];
 }
 
+void rf_timers_after_fork(void) { timers = (__typeof__(timers)){.count = INTERVAL_TIMERS}; }
+
+uint64_t rf_time_to_alarm(void) {
+    struct itimerspec setting = setting_of(interval_timer(ITIMER_REAL));
+    return rf_nanoseconds(&setting.it_value);
+}
+
+void rf_set_alarm(struct rf_thread *self, uint64_t span) {
+    set_timer(self, interval_timer(ITIMER_REAL), false, &(struct itimerspec){.it_value = rf_timespec(span)}, NULL);
+}
+
 long rf_sys_alarm(struct rf_system_call *call) {
     struct itimerspec old = {0};
     set_timer(call->self, interval_timer(ITIMER_REAL), false,
@@ -271,7 +282,7 @@ long rf_sys_timerfd_create(struct rf_system_call *call) {
 }
 
 void rf_close_timerfd(struct rf_interval_timer *timer, long fd) {
-    if (timer->fd != fd) return;
+    if (timer->fd != fd || (timer->timer.space && timer->timer.space != rf_here())) return;
     timer->fd = -1;
     for (long other = 0; other < rf_descriptor_limit(); other++) {
         struct rf_descriptor duplicate = rf_known_descriptor(other);

@@ -76,7 +76,7 @@ static void set_gear(uint64_t steps_since_check) {
         rf_spin.idle += rf_spin.idle ? steps_since_check : 0;
     }
     rf_coasting.careful = careful;
-    rf_coasting.untraced = !rf_world.observer || rf_world.steps < rf_world.plan->traced_from;
+    rf_coasting.untraced = !rf_process.observer || rf_world.steps < rf_world.plan->traced_from;
     rf_coasting.quick = rf_coasting.untraced && !careful;
 }
 

@@ -20,7 +20,7 @@ RF_INLINE struct rf_location *rf_quick_location(const struct rf_thread *self, ui
         rf_is_foreign(self, address))
         return NULL;
     struct rf_location *location = word->locations;
-    while (location && location->address != address) location = location->next;
+    while (location && location->address != (address | rf_sharing.space)) location = location->next;
     return location;
 }
 
@@ -85,7 +85,7 @@ RF_INLINE bool rf_quick_atomic(struct rf_thread *self, uintptr_t address, size_t
 }
 
 static inline void rf_quick_end(struct rf_thread *self, struct rf_history *written) {
-    uint64_t value = rf_peek((const void *)written->address, written->size);
+    uint64_t value = rf_peek((const void *)rf_local_address(written->address), written->size);
     if (value == rf_peek(written->stores[0]->value, written->size)) return;
     memcpy(written->stores[0]->value, &value, sizeof value); /* there is room for a word */
     rf_note_effect(self);

@@ -5,6 +5,7 @@
  */
 #include "base/arena.h"
 #include "base/text_buffer.h"
+#include "memory/sharing.h"
 #include "program/sites.h"
 #include "search/strategy.h"
 
@@ -75,7 +76,7 @@ static void describe_step(struct rf_text_buffer *buffer, const struct rf_actor *
 #undef NAME
     const struct rf_op *op = &actor->op;
     size_t offset = 0, size;
-    const char *global = op->address ? rf_global_name(op->address, &offset, &size, NULL) : NULL;
+    const char *global = op->address ? rf_global_name(rf_local_address(op->address), &offset, &size, NULL) : NULL;
     rf_text_buffer_add(buffer, "T");
     rf_text_buffer_add_number(buffer, actor->id);
     rf_text_buffer_add(buffer, actor->by_timer ? "  let the time run out in " : "  ");

@@ -250,6 +250,7 @@ const char *rf_schedule_parse(struct rf_pool *pool, struct rf_bytes bytes, struc
     file->input = rf_draft_close(&input, pool);
     if (!has_input) file->input.data = NULL;
 
+    file->version = scanner.version;
     if (scanner.failed) return rf_scanner_error(&scanner, pool);
     if (!file->folder || !file->executable || !file->argv || !file->argv[0] || !file->options)
         return "is damaged: it names no command";

@@ -20,6 +20,7 @@ struct rf_schedule_file {
     struct rf_bytes input;  /* `data` is null unless the program read its input */
     uint64_t *passed;       /* signatures of races that the execution ran past */
     uint32_t passed_count;
+    unsigned version; /* of the format that it was read in */
     struct rf_schedule schedule;
 };
 

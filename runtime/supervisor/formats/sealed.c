@@ -127,7 +127,7 @@ const char *rf_unseal(struct rf_pool *pool, struct rf_format format, struct rf_b
     if (!scanner->rest.size && !scanner->line.size && word.size <= strlen(magic) &&
         !memcmp(word.data, magic, word.size))
         return "is truncated: its first line is incomplete";
-    uint32_t version = rf_next_number(scanner, "");
+    uint32_t version = scanner->version = rf_next_number(scanner, "");
     if (!rf_bytes_are(word, magic) || !version) return rf_pool_text(pool, "is not an rf %s file", format.kind);
     if (version > format.version)
         return rf_pool_text(pool, "is from a newer rf: it has format %u, and this rf reads up to %u; upgrade rf",

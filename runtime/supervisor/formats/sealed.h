@@ -20,7 +20,7 @@ struct rf_bytes rf_seal(struct rf_pool *pool, struct rf_format format, struct rf
 
 struct rf_scanner {
     struct rf_bytes rest, line;
-    unsigned line_number;
+    unsigned line_number, version;
     bool failed; /* stays set; reading on gives zeros */
 };
 

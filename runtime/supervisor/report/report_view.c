@@ -71,6 +71,8 @@ const char *rf_report_thread(const struct rf_report_view *view, uint32_t thread)
     if (thread == RF_NONE) return "The program";
     const char *name = thread < view->report->thread_count ? view->report->threads[thread].name : "";
     if (!*name && !thread) name = "main";
+    const char *process = thread < view->report->thread_count ? view->report->threads[thread].process : NULL;
+    if (process && *process) name = rf_pool_text(view->pool, "%s%sin %s", name, *name ? ", " : "", process);
     return *name ? rf_pool_text(view->pool, "T%u (%s)", thread, name) : rf_pool_text(view->pool, "T%u", thread);
 }
 

@@ -1,6 +1,7 @@
-/* children.c: the program's child processes. They run for real, unscheduled, and count as the outside world. */
+/* unscheduled.c: children that run for real, with their real ids, and count as the outside world. That is how they run
+ * on a kernel that cannot trap system calls, and in a schedule of format 1. */
 #include "os/files/overlay.h"
-#include "os/handlers.h"
+#include "os/process/family.h"
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 
@@ -8,14 +9,16 @@
 #include <linux/sched.h>
 #include <sys/wait.h>
 
-static RF_PROCESS bool ever_forked, is_child;
+static RF_PROCESS bool ever_forked, is_child, is_untrapped;
+
+bool rf_schedules_children(void) { return !is_untrapped && !rf_is_point(RF_UNSCHEDULED_CHILDREN_POINT); }
 
 static long find_child(idtype_t type, long id, long options, siginfo_t *info) {
     info->si_pid = 0;
     return rf_syscall(SYS_waitid, type, id, info, options | WNOHANG | WNOWAIT, 0);
 }
 
-bool rf_has_children(void) {
+bool rf_has_unscheduled_children(void) {
     siginfo_t info;
     return ever_forked && !find_child(P_ALL, 0, WEXITED, &info);
 }
@@ -64,24 +67,19 @@ static void after_untrapped_fork(void) {
     if (rf_self()) become_unscheduled(rf_me);
 }
 
-void rf_watch_untrapped_forks(void) { pthread_atfork(before_untrapped_fork, NULL, after_untrapped_fork); }
+void rf_watch_untrapped_forks(void) {
+    is_untrapped = true;
+    pthread_atfork(before_untrapped_fork, NULL, after_untrapped_fork);
+}
 
-long rf_sys_clone(struct rf_system_call *call) {
+long rf_clone_unscheduled(struct rf_system_call *call, bool shares_memory) {
     struct rf_thread *self = call->self;
-    uint64_t flags = call->number == SYS_clone3 ? ((const struct clone_args *)call->a[0])->flags : (uint64_t)call->a[0];
-    if (flags & CLONE_VM && !(flags & CLONE_VFORK && call->trap))
-        rf_refuse("the program starts a thread without pthread_create, by clone or inside libc (POSIX AIO, "
-                  "mq_notify, getaddrinfo_a), and rf cannot schedule that");
-    before_child(flags & CLONE_VM ? "the program calls posix_spawn" : "the program calls fork");
-    if (flags & CLONE_VM) return RF_RUN_NATIVELY;
+    before_child(shares_memory ? "the program calls posix_spawn" : "the program calls fork");
+    if (shares_memory) return RF_RUN_NATIVELY;
+    call->a[0] &= ~(long)(CLONE_VM | CLONE_VFORK);
     long child = rf_pass(call);
     if (!child) become_unscheduled(self);
     return child;
-}
-
-long rf_sys_exec(struct rf_system_call *call) {
-    rf_refuse("the program replaces itself with %s; run that under rf instead",
-              (const char *)call->a[call->number == SYS_execveat]);
 }
 
 static bool child_has_news(const struct rf_kernel_wait *wait) {
@@ -97,10 +95,10 @@ static bool child_has_news(const struct rf_kernel_wait *wait) {
 
 static bool is_outside(const struct rf_kernel_wait *wait) {
     (void)wait;
-    return rf_has_children();
+    return rf_has_unscheduled_children();
 }
 
-long rf_sys_wait(struct rf_system_call *call) {
+long rf_wait_unscheduled(struct rf_system_call *call) {
     bool blocks = !(call->a[call->number == SYS_waitid ? 3 : 2] & WNOHANG);
     long result = rf_await_kernel(&(struct rf_kernel_wait){child_has_news, is_outside, call, .descriptor = -1}, NULL,
                                   blocks ? RF_NEVER : RF_TRY, RF_RESTARTABLE);

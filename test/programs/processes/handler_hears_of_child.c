@@ -1,8 +1,7 @@
-// A handler learns from SIGCHLD how a child ended. rf has no choice to make here, but a child process has timing of its
-// own, so the search is never complete.
+// A handler learns from SIGCHLD how a child ended.
 // expect: clean
-// options: --runs=20
-// summary: .complete == false and .executions == 20
+// options: --strategy=systematic
+// summary: .complete
 // alone: yes
 #include <assert.h>
 #include <signal.h>

@@ -1,0 +1,17 @@
+/* markings.h: what an executable's sections say of how it was built. */
+#ifndef RF_BASE_MARKINGS_H
+#define RF_BASE_MARKINGS_H
+
+#include "base/util.h"
+
+/* The runtime leaves this section in a program, holding RF_CHANNEL_VERSION as a uint32_t. */
+#define RF_MARKER_SECTION ".rf_runtime"
+
+struct rf_markings {
+    bool known; /* false for a script, and for a file whose sections are gone */
+    bool runtime, module, tests;
+    uint32_t version;
+};
+struct rf_markings rf_read_markings(int file);
+
+#endif

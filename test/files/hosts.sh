@@ -42,10 +42,10 @@ rm work/twin
 is_as_found
 
 echo 'a file system that cannot be written, and a move between two'
-mount -o remount,ro work
+mount -o remount,bind,ro work
 exits 1 inside $search -- ../chores mkdir made
 says assertion
-mount -o remount,rw work
+mount -o remount,bind,rw work
 exits 0 inside $search -- ../chores run '! ln old ../twin && mv old ../moved && mv ../moved old'
 is_as_found
 umount work

@@ -66,7 +66,7 @@ static long open_regular(struct rf_request *request, struct rf_place *place, lon
     if (claimed <= 0) return claimed;
     request->flags = flags;
     if (writes || !exists) request->finish = finish_open;
-    if (flags & (O_TRUNC | O_PATH | O_DIRECTORY) || only_appends(flags) || !place->node) return 0;
+    if (flags & (O_TRUNC | O_PATH) || only_appends(flags) || !place->node) return 0;
     error = place->node->is_hollow ? rf_syscall(SYS_faccessat, AT_FDCWD, place->real, writes ? W_OK : R_OK) : 0;
     return error ? error : rf_fill(place->node);
 }
@@ -80,6 +80,7 @@ static long open_at(struct rf_request *request, struct rf_place *place, long fla
     }
     if (flags & O_CREAT && !strcmp(place->tail, "/") && !(flags & O_DIRECTORY)) return -EISDIR;
     if (mode && flags & O_CREAT && flags & O_EXCL) return rf_note_use_of(place), -EEXIST;
+    if (S_ISREG(mode) && flags & O_DIRECTORY) return -ENOTDIR;
     return mode && !S_ISREG(mode) ? open_special(request, place, flags) : open_regular(request, place, flags);
 }
 

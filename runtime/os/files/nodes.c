@@ -30,6 +30,7 @@ void rf_overlay_init(const char *folder, struct rf_file_marks *marks, size_t siz
     rf_overlay->root_length = (size_t)snprintf(rf_overlay->root, sizeof rf_overlay->root, "%s/now/top", folder);
     rf_overlay->marks = marks;
     rf_overlay->began_as_root = !rf_syscall(SYS_geteuid);
+    rf_overlay->tracer.worker = (pid_t)rf_syscall(SYS_getpid);
     rf_overlay->tracer.group = (pid_t)rf_syscall(SYS_getpgid, 0);
     struct stat status = {0};
     rf_lstat("/proc/self", &status);

@@ -76,7 +76,7 @@ struct rf_overlay {
     struct rf_tracer {
         _Atomic pid_t pid, asker;
         _Atomic long answer;
-        pid_t group;
+        pid_t worker, group;
         bool is_busy; /* it has had tracees in this execution */
     } tracer;
     char trouble[512], notice[512]; /* the first is why rf cannot go on */

@@ -12,6 +12,7 @@
 #include <linux/filter.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -153,6 +154,14 @@ static long seize(struct tracees *tracees, pid_t pid) {
     return error;
 }
 
+/* The tracer may have joined the worker's group just after that was killed. */
+static void end_with_worker(long worker) {
+    struct pollfd ended = {(int)worker, POLLIN, 0};
+    if (rf_syscall(SYS_kill, rf_overlay->tracer.worker, 0) == -ESRCH ||
+        rf_syscall(SYS_ppoll, &ended, 1, &(struct timespec){0}) > 0)
+        rf_syscall(SYS_exit_group, 0);
+}
+
 static _Noreturn void trace(void) {
     struct rf_tracer *tracer = &rf_overlay->tracer;
     const uint64_t awaited = 1ULL << (SIGCHLD - 1) | 1ULL << (SIGUSR1 - 1);
@@ -162,6 +171,8 @@ static _Noreturn void trace(void) {
     rf_syscall(SYS_chdir, "/");
     rf_syscall(SYS_prctl, PR_SET_NAME, "rf-files");
     struct tracees *tracees = rf_worker_alloc(sizeof *tracees);
+    long worker = rf_syscall(SYS_pidfd_open, tracer->worker, 0);
+    const struct timespec patience = {.tv_nsec = 200000000};
     for (;;) {
         pid_t asker = tracer->asker;
         if (asker) {
@@ -169,7 +180,8 @@ static _Noreturn void trace(void) {
             tracer->asker = 0;
             rf_syscall(SYS_futex, &tracer->asker, FUTEX_WAKE, INT_MAX);
         }
-        if (!attend(tracees)) rf_syscall(SYS_rt_sigtimedwait, &awaited, 0, 0, sizeof awaited);
+        if (!attend(tracees) && rf_syscall(SYS_rt_sigtimedwait, &awaited, 0, &patience, sizeof awaited) == -EAGAIN)
+            end_with_worker(worker);
     }
 }
 

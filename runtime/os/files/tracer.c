@@ -242,7 +242,10 @@ static long install_filter(void) {
 bool rf_is_traced(void) { return rf_overlay->tracer.pid && !rf_syscall(PROBE); }
 
 void rf_overlay_start_tracer(void) {
-    if (rf_overlay && (!rf_overlay->tracer.pid || rf_has_died(rf_overlay->tracer.pid))) start_tracer();
+    if (!rf_overlay || (rf_overlay->tracer.pid && !rf_has_died(rf_overlay->tracer.pid))) return;
+    struct rf_privilege privilege = rf_take_privilege();
+    start_tracer();
+    rf_drop_privilege(privilege);
 }
 
 void rf_overlay_follow(void) {

@@ -19,6 +19,7 @@ static uint64_t read_ticks(struct rf_thread *self) {
     uint64_t skew = skew_of(self);
     struct timespec time;
     rf_read_clock(self, CLOCK_MONOTONIC, &time);
+    rf_time.tick_reads++;
     return rf_nanoseconds(&time) + skew;
 }
 

@@ -125,18 +125,21 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
 static RF_PROCESS bool in_atomic;
 static RF_PROCESS struct rf_history *written_quickly;
 
-static RF_NOINLINE bool begin_quickly(void *address, size_t size, const void *expected, uint32_t how, uint32_t site) {
-    /* libatomic takes locks for the other sizes. */
-    return size <= 8 && !(size & (size - 1)) && !((uintptr_t)address & (size - 1)) &&
-           rf_quick_atomic(rf_running(), (uintptr_t)address, size, expected, how, rf_known_site(site),
-                           &written_quickly);
+/* libatomic takes locks for other sizes, and for what is not aligned. */
+static RF_NOINLINE bool begin_quickly(uintptr_t address, size_t size, const void *expected, uint32_t how,
+                                      uint32_t site) {
+    struct rf_thread *self = rf_running();
+    if (address & (size - 1)) return false;
+    if (size == 8) return rf_quick_atomic(self, address, 8, expected, how, site, &written_quickly);
+    if (size == 4) return rf_quick_atomic(self, address, 4, expected, how, site, &written_quickly);
+    return size <= 2 && rf_quick_atomic(self, address, size, expected, how, site, &written_quickly);
 }
 
 __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
                                                    uint32_t site) {
     if (!rf_fast.epoch) rf_access_alone(address, size, (how & 0xff) != RF_ATOMIC_LOAD, site);
     if (!rf_fast.epoch || !size) return 0;
-    if (rf_coasting.quick && begin_quickly(address, size, expected, how, site)) return 0;
+    if (rf_coasting.quick && begin_quickly((uintptr_t)address, size, expected, how, rf_known_site(site))) return 0;
     bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, rf_known_site(site));
     in_atomic = true;
     return spurious;

@@ -65,6 +65,7 @@ struct rf_coverage {
         uint64_t steps;            /* of the longest pass */
         uint64_t searched, places; /* the most steps of one pass that lay in windows, and the most windows */
         uint64_t wholes;           /* executions that were searched from start to end */
+        bool expects_failure;      /* the running execution has complained, and is on its way to the end */
         bool is_short;             /* executions are far shorter than the first cut */
     } length;
     bool exhausted; /* the strategy has nothing left to try */

@@ -34,8 +34,8 @@ void rf_choices_begin(void) {
     choices.first_turn = schedule->turn_count;
     choices.began_at = rf_world.steps;
     if (!plan->horizon && !plan->horizon_work) return;
-    choices.work_before = rf_work();
-    choices.look_at = 0;
+    if (plan->horizon_work) choices.work_before = rf_work();
+    choices.look_at = plan->horizon_work ? 0 : RF_MIN(choices.look_at, choices.began_at + plan->horizon - 1);
 }
 
 struct rf_stretch *rf_record_stretch(const struct rf_stretch *stretch) {
@@ -56,6 +56,7 @@ static bool is_hurried(void) { return rf_time.hurried && rf_settings()->max_dela
 
 void rf_pause_for_chooser(struct rf_pause *pause) {
     pause->has_choice = rf_world.ready.count > 1;
+    pause->has_sleeper = !rf_coasting.on && rf_some_thread_sleeps_long();
     pause->hurried = is_hurried();
     pause->complained = rf_has_complained();
     pause->stretch_count = choices.schedule.stretch_count;

@@ -167,9 +167,10 @@ struct rf_pause {
         RF_AT_END_OF_STRETCH,
         RF_AT_MILESTONE,  /* every few milliseconds */
         RF_AT_RARE_PLACE, /* a thread is where it has not been lately */
-        RF_AT_NEW_PLACE,  /* ... or where none has been, or several have been gathered at such places */
+        RF_AT_NEW_PLACE,  /* ... or where none has been */
+        RF_AT_GATHERING,  /* threads that were held at new places are let go */
     } reason;
-    bool has_choice, hurried;
+    bool has_choice, has_sleeper, hurried;
     bool complained; /* see long/complaints.h */
     uint32_t stretch_count;
     uint64_t place, steps, work;

@@ -36,6 +36,7 @@ struct rf_time {
     uint64_t idle;           /* while none could */
     uint64_t visible_before; /* no load may miss a store made before this time */
     uint64_t reads;          /* of a clock, by the program */
+    uint64_t tick_reads;     /* those of the time-stamp counter, which programs seldom wait by */
     struct rf_timer *first, *last;
     struct rf_clock_phase {
         uint64_t ahead; /* of where it usually starts */

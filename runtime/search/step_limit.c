@@ -4,9 +4,11 @@
 enum { TIMES_MEDIAN = 32, SLACK = 100000, MOST_DOUBLINGS = 20, LONG_SPIN = 1000, STEPS_BEFORE_A_HANG = 5000000 };
 enum { FIRST_LOOP_LIMIT = 1 << 21, QUICK_TRIES = 4, MOST_LOOP_RISES = 10 };
 
+uint64_t rf_step_limit_of_routine(const struct rf_step_limit *limit) { return TIMES_MEDIAN * limit->median + SLACK; }
+
 static uint64_t limit_of(const struct rf_step_limit *limit) {
     if (!limit->usual_steps || (limit->hang_suspected && limit->ended_steps > STEPS_BEFORE_A_HANG)) return 0;
-    return ((TIMES_MEDIAN * limit->median + SLACK) << limit->doublings) + limit->credit;
+    return (rf_step_limit_of_routine(limit) << limit->doublings) + limit->credit;
 }
 
 void rf_step_limit_fit(const struct rf_step_limit *limit, struct rf_plan *plan) {
@@ -39,7 +41,7 @@ void rf_step_limit_update(struct rf_step_limit *limit, const struct rf_plan *pla
     }
     limit->any_passed |= outcome->ending == RF_ENDED_NORMALLY;
     if (!limit->usual_steps) limit->median = outcome->steps;
-    if (outcome->steps < TIMES_MEDIAN * limit->median + SLACK) limit->doublings = 0;
+    if (outcome->steps < rf_step_limit_of_routine(limit)) limit->doublings = 0;
     limit->median =
         outcome->steps > limit->median ? limit->median + limit->median / 8 + 1 : limit->median - limit->median / 8;
     limit->credit += limit->median;

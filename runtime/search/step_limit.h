@@ -23,6 +23,8 @@ struct rf_step_limit {
 
 /* Sets the plan's limit on steps, and when it is overdue. */
 void rf_step_limit_fit(const struct rf_step_limit *limit, struct rf_plan *plan);
+/* The least that the limit is, once an execution has ended. */
+uint64_t rf_step_limit_of_routine(const struct rf_step_limit *limit);
 void rf_step_limit_update(struct rf_step_limit *limit, const struct rf_plan *plan, const struct rf_outcome *outcome);
 
 #endif

@@ -154,6 +154,13 @@ static uint64_t grace_of(const struct rf_task *task) {
     return summary->abandoned && summary->finished ? 0 : SLOW_START_GRACE;
 }
 
+/* Only its exit status can make a finding of a failed check that an execution has printed. */
+static bool expects_failure(const struct rf_campaign *campaign) {
+    for (unsigned i = 0; i < campaign->count; i++)
+        if (campaign->children[i].pid && campaign->children[i].channel->coverage.length.expects_failure) return true;
+    return false;
+}
+
 /* Stop, then abandon, then kill. */
 static void keep_time(struct rf_campaign *campaign) {
     const struct rf_task *task = &campaign->task;
@@ -167,6 +174,8 @@ static void keep_time(struct rf_campaign *campaign) {
     if (!campaign->stopping_at && !(patient && summary->executions < 2)) campaign->stopping_at = now;
     if (!campaign->stopping_at) return;
     bool waited = now - campaign->stopping_at >= (interrupts ? 0 : RF_ONE_SECOND);
+    if (!interrupts && !summary->finding_count && now - deadline < SLOW_START_GRACE && expects_failure(campaign))
+        waited = false;
     if (!campaign->abandoned_at && waited && !(patient && summary->finished < 2)) campaign->abandoned_at = now;
     for (unsigned i = 0; i < campaign->count; i++) {
         /* So that one whose first execution has yet to end is measured by the others'. */

@@ -65,14 +65,36 @@ static bool run_on(struct rf_campaign *campaign, struct rf_rerun *rerun, const s
     return rf_rerun_replay(task, rerun, schedule, patience);
 }
 
+static bool ends_well(struct rf_campaign *campaign, const struct rf_schedule *schedule) {
+    struct rf_rerun rerun;
+    bool ends = run_on(campaign, &rerun, schedule) && rerun.view.report->verdict.kind == RF_NO_FINDING;
+    rf_rerun_close(&rerun);
+    return ends;
+}
+
 /* Busy threads take long to get a sleeper to its deadline. A failure under a hurried clock says nothing. */
 static bool ends_in_a_hurry(struct rf_campaign *campaign, const struct rf_schedule *schedule) {
     uint64_t *max_delay = &campaign->task.options.settings.max_delay, chosen = *max_delay;
-    struct rf_rerun rerun;
     *max_delay = RF_UNLIMITED;
-    bool ends = run_on(campaign, &rerun, schedule) && rerun.view.report->verdict.kind == RF_NO_FINDING;
+    bool ends = ends_well(campaign, schedule);
     *max_delay = chosen;
-    rf_rerun_close(&rerun);
+    return ends;
+}
+
+/* Coasting is far quicker than being watched, but tells only whether there is an end nearby. */
+static bool ends_coasting(struct rf_campaign *campaign, const struct rf_unended *unended) {
+    struct rf_schedule schedule = unended->schedule;
+    if (schedule.stretch_count) return false;
+    schedule.stretches = &(struct rf_stretch){.after = unended->facts.steps,
+                                              .hurry = 1,
+                                              .turn_count = schedule.turn_count,
+                                              .answer_count = schedule.answer_count,
+                                              .point_count = schedule.point_count};
+    schedule.stretch_count = 1;
+    uint64_t *max_steps = &campaign->task.options.settings.max_steps, chosen = *max_steps;
+    *max_steps = RF_MIN(chosen, unended->facts.steps + MANY_STEPS / 8);
+    bool ends = ends_well(campaign, &schedule);
+    *max_steps = chosen;
     return ends;
 }
 
@@ -82,6 +104,7 @@ static bool replay_to_end(struct rf_campaign *campaign, struct rf_unended *unend
         doubt(campaign, unended, "it would be cut short at --max-steps again");
         return false;
     }
+    if (unended->facts.steps < MANY_STEPS && ends_coasting(campaign, unended)) return false;
     /* A loop that outlasts --timeout is a finding only beside executions that are far from doing so. */
     uint64_t slowing = unended->schedule.stretch_count ? TIMES_SLOWER_WATCHED : 1;
     if (TIMES_LONGEST * slowing * campaign->longest_time < task->options.settings.timeout)

@@ -46,7 +46,8 @@ static const char *objection(struct rf_campaign *campaign) {
     if (summary->threads_in_child && summary->most_threads == 1)
         return "the program starts its threads only in a child process, where rf has no control; make it run in the "
                "foreground, without forking (under Check, set CK_FORK=no), or give rf the child's own command";
-    if (!summary->finished && !(campaign->honest && campaign->doubt)) return why_none_ended(task);
+    if (!summary->finished && !(campaign->doubt && (campaign->honest || (summary->abandoned && !summary->cut_short))))
+        return why_none_ended(task);
     if (campaign->doubt) return campaign->doubt;
     if (summary->most_threads > 1 && !summary->instrumented_threads)
         return "the program's threads ran only code that is not instrumented, so rf could not check them; build the "

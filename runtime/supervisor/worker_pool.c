@@ -127,6 +127,9 @@ void rf_worker_pool_retire(struct rf_campaign *campaign) {
         for (uint32_t j = 0; j < seat->outcome_count; j++)
             summary->outcomes[seat->outcomes[j]].count += campaign->children[i].channel->outcome_runs[j];
         const struct rf_channel *channel = campaign->children[i].channel;
+        if (channel->coverage.length.expects_failure)
+            rf_doubt(campaign,
+                     "an execution printed what reads like a failed check, and did not get to its end; raise --time");
         if (channel->stuck)
             rf_doubt(campaign, "an execution may hang: it was far longer than the rest, and still running when the "
                                "campaign ended; if it does end, raise --time");

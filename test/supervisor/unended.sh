@@ -29,6 +29,8 @@ says "those that were run on did end"
 run 0 --max-steps=10k -- ./endings long
 holds '.cut_short > 0'
 run 0 -- ./endings sleep
+holds '.hurried > 0'
+run 0 --long=whole -- ./endings sleep
 says "those that were run on did end"
 run 1 --shrink=off --max-steps=10k -- ./endings late
 exits 1 rf replay "$(schedule)"

@@ -53,6 +53,8 @@ uint64_t rf_exact_work(void) {
 
 uint64_t rf_work(void) { return rf_exact_work() + rf_world.toil; }
 
+static uint64_t clock_reads(void) { return rf_time.reads - rf_time.tick_reads; }
+
 static void count_steps(void) {
     uint64_t excused = rf_steps_excused();
     rf_coasting.steps += rf_world.steps - coast.checked_at;
@@ -93,7 +95,7 @@ void rf_begin_stretch(struct rf_stretch *stretch) {
                                 .operations = rf_world.operations,
                                 .work = work,
                                 .work_at_news = coast.work_at_news,
-                                .clock_reads = rf_time.reads,
+                                .clock_reads = clock_reads(),
                                 .milestone = rf_work() + MILESTONE};
     RF_EACH_LIVE_THREAD (thread) thread->coast.is_held = false;
     rf_loop_watch = NULL;
@@ -123,13 +125,13 @@ static void make_due(enum rf_pause_reason reason, uint64_t place) {
 static void release_all(void) {
     RF_EACH_LIVE_THREAD (thread) thread->coast.is_held = false;
     coast.held = 0;
-    make_due(RF_AT_NEW_PLACE, coast.held_at);
+    make_due(RF_AT_GATHERING, coast.held_at);
 }
 
 /* While nothing new happens and something waits for a time, the clock runs ever faster. */
 static void hurry(uint64_t work) {
-    if (rf_time.reads != coast.clock_reads) coast.work_at_clock_read = work;
-    coast.clock_reads = rf_time.reads;
+    if (clock_reads() != coast.clock_reads) coast.work_at_clock_read = work;
+    coast.clock_reads = clock_reads();
     uint64_t quiet = (work - coast.work_at_news) / PACE_WORK, onset = (uint64_t)1 << (coast.stretch->hurry - 1) % 32;
     bool is_awaited = rf_time.first || (coast.work_at_clock_read && work - coast.work_at_clock_read < 4 * PACE_WORK);
     if (quiet < onset || !is_awaited) return;

@@ -13,7 +13,7 @@ static bool begins_with(const char *text, size_t size, const char *word) {
 void rf_note_output(const char *text, size_t size) {
     static const char *const words[] = {"fail", "error", "not ok"};
     const struct rf_plan *plan = rf_world.plan;
-    if (!rf_world.threaded || !(plan->horizon || plan->horizon_work)) return;
+    if (!rf_world.threaded || !(plan->horizon_work || rf_coasting.steps)) return;
     for (; size && !complained; text++, size--)
         for (size_t i = 0; i < RF_COUNT(words); i++) complained |= begins_with(text, size, words[i]);
 }

@@ -48,12 +48,12 @@ static inline bool rf_quick_call(struct rf_thread *self, uint32_t site) {
     return true;
 }
 
-/* Checks and records the access, of at most a word, that an operation makes. */
+/* Checks and records the access, of at most a word, that an operation makes. Freeing memory forgets its locations, so
+ * these bytes are still the program's. */
 RF_INLINE void rf_quick_access(struct rf_thread *self, struct rf_word *word, uintptr_t address, size_t size,
                                enum rf_access_class class, uint32_t site) {
     rf_renew_budget();
     rf_world.operations++;
-    rf_check_storage(self, address, size, class == RF_ATOMIC_WRITE, site);
     uint64_t cell =
         rf_cell(self->view.now.epoch, rf_where(&self->calls, site), class) | rf_bytes_in_word(address, size);
     const struct rf_cell_list *list = &word->lists[class];
@@ -79,6 +79,8 @@ RF_INLINE bool rf_quick_atomic(struct rf_thread *self, uintptr_t address, size_t
     rf_quick_access(self, location->word, address, size, atomic.writes ? RF_ATOMIC_WRITE : RF_ATOMIC_READ, site);
     *written = atomic.writes ? history : NULL;
     if (!atomic.writes) return true;
+    /* A relaxed update outside any fence leaves the release sequence as it is. */
+    if (atomic.reads && !rf_order_releases(atomic.order) && rf_stamp_is_empty(&self->view.fenced)) return true;
     rf_release_in_place(&atomic);
     rf_refresh(self);
     return true;

@@ -15,12 +15,14 @@ enum {
     MOST_WHOLE_STEPS = 1 << 22,       /* their schedules take memory */
     MOST_WHOLE_WORK = 1024 * RF_MILLI_WORK,
     ROUND = 64 * RF_MILLI_WORK,
-    MOST_OPENING = 128 * RF_MILLI_WORK,
+    MOST_OPENING = 512 * RF_MILLI_WORK,
     LEAST_OPENING = 128, /* executions */
     THRIFT_AFTER = 256 * RF_MILLI_WORK,
     BRANCH_WORK = 3 * RF_MILLI_WORK,
     MOST_PASS_WINDOWS = 2048,
     FIRST_HURRY = 4,
+    OFTEN = 2,
+    COVERED_STEPS = 16, /* after the start of a branch, or of the pass */
 };
 
 enum kind { WHOLE, WINDOW, PASS };
@@ -36,7 +38,8 @@ struct passes {
     struct rf_extent extent;
     struct rf_windows start;
     enum kind kind; /* of this execution */
-    bool is_long;
+    bool is_long, may_be_timed;
+    uint32_t outlasted; /* whole executions in which busy threads had to outlast a sleep */
     uint64_t median_work, whole_spent, whole_allowed;
     uint64_t whole_work; /* what a whole execution would cost, or 0 if none can be afforded */
     uint64_t start_allowed;
@@ -161,17 +164,18 @@ static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
     rf_extent_watch(&passes->extent, pause, pass->limit);
     /* Until one has ended, the verdict waits for the pass. */
     uint64_t coasted = pause->work - pass->earned_at;
-    uint64_t earned = passes->extent.shortest_pass ? 3 * coasted : coasted / (pause->work < THRIFT_AFTER ? 2 : 3);
+    uint64_t earned = passes->extent.shortest_pass ? 6 * coasted : coasted / (pause->work < THRIFT_AFTER ? 2 : 3);
     pass->earned_at = pause->work;
-    uint64_t for_routine = earned / (passes->extent.shortest_pass || pause->work < THRIFT_AFTER ? 4 : 2);
+    uint64_t for_routine = earned / (passes->extent.shortest_pass || pause->work < THRIFT_AFTER ? 6 : 2);
     pass->for_news += earned - for_routine;
     pass->for_routine += for_routine;
     if (!pause->has_choice) return;
 
-    uint64_t *purse = pause->reason == RF_AT_NEW_PLACE ? &pass->for_news : &pass->for_routine;
-    uint64_t budget = *purse / 3, fee = BRANCH_WORK + pause->work / 256;
-    bool is_covered = pause->steps < passes->branch.origin.steps + 8 && pass->branch_work;
-    if (budget >= 2 * fee && !is_covered) {
+    uint64_t *purse = pause->reason >= RF_AT_NEW_PLACE ? &pass->for_news : &pass->for_routine;
+    uint64_t budget = *purse / (pause->reason == RF_AT_GATHERING ? 2 : 4), fee = BRANCH_WORK + pause->work / 256;
+    bool is_covered = pause->reason != RF_AT_GATHERING &&
+                      pause->steps < (pass->branch_work ? passes->branch.origin.steps : 0) + COVERED_STEPS;
+    if (budget >= (purse == &pass->for_news ? 2 : 4) * fee && !is_covered) {
         passes->branch = (struct branch){*pause, rf_random(&passes->search->sampler.rng), .budget = budget - fee};
         enum rf_branching branching = rf_branch(create_branch, passes);
         if (branching == RF_IN_BRANCH) return;
@@ -194,8 +198,9 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
     rf_search_end_pass(passes->search, outcome);
     rf_extent_note(extent, outcome, passes->pass.complained);
     note_length(passes, outcome->steps);
-    uint64_t earned = outcome->work + passes->pass.branch_work / 4 + ROUND;
-    passes->start_allowed = passes->start.spent + earned;
+    uint64_t earned = outcome->work + passes->pass.branch_work / 8 + ROUND;
+    bool is_fruitful = passes->start.executions < 4 * passes->start.last_news;
+    passes->start_allowed = passes->start.spent + (is_fruitful ? earned : earned / 2);
     if (outcome->ending != RF_ENDED_NORMALLY) return;
     extent->shortest_pass = RF_MIN(extent->shortest_pass - 1, outcome->work - 1) + 1;
     if (outcome->schedule->hurried) {
@@ -208,7 +213,7 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
     whole += extent->link->overhead(outcome->steps);
     passes->whole_work = outcome->steps <= MOST_WHOLE_STEPS && whole <= MOST_WHOLE_WORK ? whole : 0;
     /* The nearer to short it is, the more is left to whole executions. */
-    passes->whole_allowed += whole <= FIRST_CUT ? 2 * earned + passes->pass.branch_work : earned / 2;
+    passes->whole_allowed += whole <= FIRST_CUT ? 2 * earned + passes->pass.branch_work : earned / 4;
 }
 
 /* The campaign. */
@@ -216,7 +221,8 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
 static bool is_start_due(const struct passes *passes) {
     const struct rf_windows *start = &passes->start;
     if (passes->count) return start->spent < passes->start_allowed;
-    if (start->executions < LEAST_OPENING && start->spent < 4 * MOST_OPENING) return true;
+    if (passes->may_be_timed) return start->spent < ROUND / 2; /* then a pass is cheap */
+    if (start->executions < LEAST_OPENING && start->spent < MOST_OPENING) return true;
     bool is_fruitful = start->executions < 2 * start->last_news || start->spent < ROUND;
     return is_fruitful && start->spent < MOST_OPENING && !rf_windows_are_spent(start);
 }
@@ -224,6 +230,7 @@ static bool is_start_due(const struct passes *passes) {
 static enum kind next_kind(struct passes *passes) {
     if (passes->median_work) {
         passes->is_long = passes->median_work > LONG && (passes->is_long || passes->whole_spent > WHOLE_FIRST);
+        passes->is_long |= passes->outlasted >= OFTEN;
         passes->search->link->coverage->length.is_short |= passes->median_work < FIRST_CUT / 4;
     }
     if (!passes->is_long) return WHOLE;
@@ -240,12 +247,14 @@ static const struct rf_plan *begin(void *search) {
     if (passes->kind == PASS) return begin_pass(passes);
     if (!rf_search_begin(search, 0)) return NULL;
     passes->extent.executions++;
-    if (!passes->median_work) passes->search->plan.horizon_work = FIRST_CUT;
+    if (passes->median_work)
+        passes->search->plan.horizon = rf_step_limit_of_routine(&passes->search->step_limit);
+    else
+        passes->search->plan.horizon_work = FIRST_CUT;
     return &passes->search->plan;
 }
 
-/* An execution that has had no choice may be the only one there is. The last, or one that has complained, becomes a
- * pass. */
+/* An execution that has had no choice may be the only one there is. The last becomes a pass. */
 static void pause_in_first(struct passes *passes, const struct rf_pause *pause) {
     struct rf_search *search = passes->search;
     if (!search->chose || search->plan.lockset) {
@@ -253,8 +262,9 @@ static void pause_in_first(struct passes *passes, const struct rf_pause *pause) 
         return;
     }
     passes->is_long = true;
+    passes->may_be_timed = pause->has_sleeper;
     passes->start.quiet_reach = pause->complained ? 0 : pause->steps;
-    if (passes->extent.executions < search->settings->runs && !pause->complained) rf_cut(true);
+    if (passes->extent.executions < search->settings->runs) rf_cut(true);
     rf_search_begin_pass(search);
     search->plan.horizon = 1;
     passes->kind = PASS;
@@ -264,12 +274,28 @@ static void pause_in_first(struct passes *passes, const struct rf_pause *pause) 
     rf_coast(&passes->pass.stretch);
 }
 
+/* Where a sleep may be skipped, most executions are short. In the others busy threads have to outlast it. */
+static void pause_in_whole(struct passes *passes, const struct rf_pause *pause) {
+    struct rf_search *search = passes->search;
+    if (pause->reason != RF_AT_HORIZON) return rf_extent_watch(&passes->extent, pause, passes->pass.limit);
+    if (!pause->has_sleeper || search->plan.lockset) {
+        search->plan.horizon += search->plan.horizon / 4;
+        return;
+    }
+    passes->outlasted++;
+    uint32_t hurry = rf_hurry_if_useful(&passes->extent, 1);
+    passes->pass.limit = rf_extent_limit(&passes->extent, hurry);
+    rf_coast(&(struct rf_stretch){.steps = UINT64_MAX, .seed = rf_random(&search->sampler.rng) << 4, .hurry = hurry});
+}
+
 static void pause_campaign(void *search, const struct rf_pause *pause) {
     struct passes *passes = passes_of(search);
     if (passes->kind == WINDOW)
         rf_windows_pause(&passes->start, pause);
     else if (passes->kind == PASS)
         pause_in_pass(passes, pause);
+    else if (passes->median_work)
+        pause_in_whole(passes, pause);
     else
         pause_in_first(passes, pause);
 }
@@ -285,7 +311,8 @@ static void end(void *search, const struct rf_outcome *outcome) {
     if (!passes->is_long) passes->whole_allowed = passes->whole_spent;
     if (outcome->ending != RF_ENDED_NORMALLY) return;
     note_median(passes, outcome->work);
-    if (passes->is_long) passes->search->link->coverage->length.wholes++;
+    if (passes->is_long && passes->whole_work && passes->outlasted < OFTEN)
+        passes->search->link->coverage->length.wholes++;
 }
 
 /* These take each choice of each execution themselves. */

@@ -17,13 +17,14 @@ static RF_WORKER struct unhurry {
     void (*found)(const struct rf_schedule *schedule);
     bool begun, is_past_schedule, has_found;
     struct rf_extent extent;
+    struct rf_search_link link;
+    struct rf_coverage coverage;
     struct rf_windows windows; /* of the latest branch */
     uint64_t budget, spent_elsewhere;
 } *unhurry;
 
 static bool never(void) { return false; }
 static uint64_t rewinding(uint64_t steps) { return (void)steps, REWIND_WORK; }
-static const struct rf_search_link honest_link = {.may_hurry = never, .is_stopping = never, .overhead = rewinding};
 
 static const struct rf_plan *begin_in_branch(void *search) {
     (void)search;
@@ -65,7 +66,7 @@ static const struct rf_plan *enter(uint32_t window) {
 static void search_here(const struct rf_pause *pause) {
     const struct rf_schedule *given = unhurry->route.schedule;
     bool is_its_place = pause->place && pause->place == given->stretches[given->stretch_count - 1].place;
-    if (!is_its_place && (pause->reason != RF_AT_NEW_PLACE || unhurry->spent_elsewhere > MOST_ELSEWHERE)) return;
+    if (!is_its_place && (pause->reason < RF_AT_NEW_PLACE || unhurry->spent_elsewhere > MOST_ELSEWHERE)) return;
     unhurry->windows = (struct rf_windows){.extent = &unhurry->extent, .origin = *pause};
     unhurry->budget = is_its_place && unhurry->spent_elsewhere <= MOST_ELSEWHERE ? AT_ITS_PLACE : ELSEWHERE;
     enum rf_branching branching = rf_branch(create_branch, NULL);
@@ -117,6 +118,8 @@ struct rf_chooser rf_unhurry_create(const struct rf_settings *settings, const st
     rf_route_init(&unhurry->route, schedule);
     unhurry->settings = settings;
     unhurry->found = found;
-    unhurry->extent.link = &honest_link;
+    unhurry->link =
+        (struct rf_search_link){&unhurry->coverage, .may_hurry = never, .is_stopping = never, .overhead = rewinding};
+    unhurry->extent.link = &unhurry->link;
     return unhurry->chooser = rf_chooser_with(hooks, unhurry);
 }

@@ -11,6 +11,7 @@ enum {
     TIMES_LONGEST = 4,
     SLACK = 512 * RF_MILLI_WORK,
     MOST_DOUBLINGS = 16,
+    AFTER_COMPLAINT = 8 * RF_MILLI_WORK,
 };
 
 static uint64_t steps_of(uint32_t level) { return (uint64_t)NEAREST << 2 * level; }
@@ -19,10 +20,9 @@ static uint64_t steps_of(uint32_t level) { return (uint64_t)NEAREST << 2 * level
 static uint32_t next_level(const struct rf_windows *windows) {
     uint32_t best = 0;
     uint64_t least = UINT64_MAX;
-    for (uint32_t level = 0; level < RF_HORIZONS; level++) {
+    for (uint32_t level = 0; level <= windows->top; level++) {
         uint64_t due = windows->horizons[level].due + steps_of(level) * RF_CHOSEN_STEP_WORK;
         if (due < least) least = due, best = level;
-        if (steps_of(level) > windows->reach) break;
     }
     return best;
 }
@@ -30,8 +30,7 @@ static uint32_t next_level(const struct rf_windows *windows) {
 const struct rf_plan *rf_windows_begin(struct rf_windows *windows) {
     struct rf_search *search = windows->search;
     uint64_t steps = steps_of(windows->level = next_level(windows));
-    bool ends_before = windows->ended_steps && steps > windows->reach;
-    if (!rf_search_begin(search, ends_before ? windows->ended_steps : steps)) return NULL;
+    if (!rf_search_begin(search, windows->some_ended ? RF_MIN(steps, windows->reach + 1) : steps)) return NULL;
     search->plan.horizon = steps + 1;
     search->plan.horizon_work = steps * WORK_A_STEP + RF_MILLI_WORK;
     windows->horizon.work = 0;
@@ -59,7 +58,18 @@ static bool has_new_complaint(struct rf_windows *windows, const struct rf_pause 
 
 void rf_windows_pause(struct rf_windows *windows, const struct rf_pause *pause) {
     if (pause->reason != RF_AT_HORIZON) return rf_extent_watch(windows->extent, pause, windows->limit);
-    if (!has_new_complaint(windows, pause) && !can_pay_for_end(windows, pause)) rf_cut(false);
+    windows->top = RF_MAX(windows->top, RF_MIN(windows->level + 1, RF_HORIZONS - 1U));
+    /* What has gone wrong once may soon crash, which is quicker to tell. */
+    struct rf_plan *plan = &windows->search->plan;
+    if (plan->horizon && has_new_complaint(windows, pause)) {
+        plan->horizon = 0;
+        plan->fair_after = UINT64_MAX;
+        plan->horizon_work = pause->work - windows->origin.work + AFTER_COMPLAINT;
+        return;
+    }
+    bool complains = !plan->horizon;
+    if (!complains && !can_pay_for_end(windows, pause)) rf_cut(false);
+    windows->extent->link->coverage->length.expects_failure = complains && !windows->extent->idle_complaints;
     uint32_t hurry = rf_hurry_if_useful(windows->extent, 1);
     windows->horizon = *pause;
     windows->limit = rf_extent_limit(windows->extent, hurry);
@@ -76,6 +86,9 @@ void rf_windows_end(struct rf_windows *windows, const struct rf_outcome *outcome
     part.schedule = &window;
     rf_search_end(search, &part);
     outcome->schedule->abstract = window.abstract;
+    /* If the campaign's end has cut it off, the supervisor is to see that. */
+    if (outcome->ending != RF_ENDED_ABANDONED || !windows->extent->link->is_stopping())
+        windows->extent->link->coverage->length.expects_failure = false;
     rf_extent_note(windows->extent, outcome, coasted && windows->horizon.complained);
 
     uint64_t work = (coasted ? windows->horizon.work : outcome->work) - windows->origin.work +
@@ -85,15 +98,17 @@ void rf_windows_end(struct rf_windows *windows, const struct rf_outcome *outcome
     windows->savings += work / 2;
     windows->savings -= RF_MIN(windows->savings, rest);
     windows->reach = RF_MAX(windows->reach, part.steps);
-    if (!coasted && outcome->ending == RF_ENDED_NORMALLY)
-        windows->ended_steps = RF_MAX(windows->ended_steps, part.steps);
+    windows->some_ended |= !coasted && outcome->ending == RF_ENDED_NORMALLY;
 
     struct rf_horizon *horizon = &windows->horizons[windows->level];
     bool has_news = search->news.pairs || search->news.edges;
     if (has_news) windows->last_news = windows->executions;
     if (has_news || search->news.class) windows->last_class = windows->executions;
     horizon->dull = windows->last_class == windows->executions ? 0 : horizon->dull + 1;
-    horizon->due += work << RF_MIN(horizon->dull / DULL_TO_SLOW, (uint32_t)MOST_SLOWING);
+    /* A wider horizon always has a new class. It is worth its share only for what the nearest cannot see. */
+    horizon->stale = has_news ? 0 : horizon->stale + 1;
+    if (windows->level && horizon->stale >= DULL_TO_SLOW) work *= 4;
+    horizon->due += work * (2 + windows->level) / 2 << RF_MIN(horizon->dull / DULL_TO_SLOW, (uint32_t)MOST_SLOWING);
 }
 
 bool rf_windows_are_spent(const struct rf_windows *windows) {
@@ -109,7 +124,7 @@ uint64_t rf_extent_limit(const struct rf_extent *extent, uint32_t hurry) {
 
 void rf_extent_watch(struct rf_extent *extent, const struct rf_pause *pause, uint64_t limit) {
     if (pause->hurried && !extent->link->may_hurry()) rf_cut(false);
-    if (!limit) return;
+    if (!limit || extent->link->coverage->length.expects_failure) return;
     bool is_stopping = extent->link->is_stopping();
     if (is_stopping && pause->work <= limit / 2 && (!pause->complained || extent->idle_complaints)) rf_cut(false);
     if (!is_stopping && pause->work <= limit) return;

@@ -1,8 +1,9 @@
 /* windows.h: a search from one point of a long execution, whose executions are cut at a horizon.
  *
- * Invariant: horizons from a few steps to millions get equal work, as long as they show something new, so a fault that
- * lies near costs a small multiple of what it would in a short test. Some executions coast on from their horizon to
- * the end, where the checks are, and first of all one that has complained where others did not.
+ * Invariant: horizons from a few steps to millions share the work, the nearer getting more, as long as they show
+ * something new. So a fault that lies near costs a small multiple of what it would in a short test. Some executions
+ * coast on from their horizon to the end, where the checks are, and first of all one that has complained where others
+ * did not.
  */
 #ifndef RF_SEARCH_LONG_WINDOWS_H
 #define RF_SEARCH_LONG_WINDOWS_H
@@ -28,12 +29,12 @@ struct rf_windows {
     struct rf_pause origin;
     struct rf_horizon {
         uint64_t due;
-        uint32_t dull; /* executions in a row that showed nothing new */
+        uint32_t dull, stale; /* executions in a row that showed nothing new; no new pair or edge */
     } horizons[RF_HORIZONS];
-    uint32_t level;                             /* of this execution */
+    uint32_t level, top;                        /* of this execution; the first beyond all that any has come to */
     uint64_t spent, savings;                    /* the latter for going on to the end */
     uint64_t executions, last_class, last_news; /* the last two are executions */
-    uint64_t ended_steps;                       /* the most that one took which ended before its horizon */
+    bool some_ended;                            /* before their horizon */
     uint64_t reach;                             /* the most steps that any took */
     uint64_t quiet_reach;                       /* ... without a complaint */
     uint64_t limit;                             /* for one that coasts */

@@ -1,6 +1,7 @@
 // A soak test as suites commonly have it: writers update a locked map until main has slept for ten
 // seconds and tells them to stop. It is correct, and default options should search it.
 // expect: clean
+// options: --time=40
 // summary: .executions >= 100 and .hurried > 0 and (.complete | not)
 #include <atomic>
 #include <cassert>

@@ -2,6 +2,7 @@
 // three check out. Checking out gives up after four lost compare-and-swaps, which drops a count. With
 // -DITEMS=3 that is found in well under a second; the long prefix should not hide it.
 // expect: assertion
+// options: --time=40
 // fixed: -DFIXED
 #include <atomic>
 #include <cassert>

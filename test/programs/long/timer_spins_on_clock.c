@@ -2,6 +2,7 @@
 // the clock is past it, so for one tick of each timer it recomputes its next deadline over and over. That must cost
 // next to nothing. Afterwards two threads log to one history, and one of its orders fails the assertion.
 // expect: assertion
+// options: --time=40
 // fixed: -DFIXED
 // cflags: -O0
 #include <assert.h>

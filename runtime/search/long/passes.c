@@ -207,7 +207,8 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
         passes->median_work = RF_MAX(passes->median_work, (uint64_t)FIRST_CUT);
         return;
     }
-    extent->needs_no_hurry |= outcome->work <= 4 * extent->shortest_pass;
+    if (outcome->work <= 4 * extent->shortest_pass)
+        extent->least_hurry = 65 - (uint32_t)__builtin_clzll(outcome->work / RF_MILLI_WORK + 1);
     uint64_t whole = outcome->work + outcome->steps * (RF_CHOSEN_STEP_WORK - RF_COASTED_STEP_WORK);
     note_median(passes, whole);
     whole += extent->link->overhead(outcome->steps);

@@ -19,7 +19,7 @@ struct rf_extent {
     uint64_t longest_work;                        /* of an execution that ended; 0 before any has */
     uint64_t shortest_pass;                       /* in work; 0 before one has ended */
     uint32_t idle_complaints, complaints_ignored; /* of executions that then passed; since the latest of those */
-    bool needs_no_hurry;                          /* an honest pass is hardly longer than any */
+    uint32_t least_hurry;                         /* so late that a pass which needed none would have ended */
     uint32_t given_up;                            /* for being far longer */
 };
 
@@ -51,7 +51,7 @@ bool rf_windows_are_spent(const struct rf_windows *windows);
 
 /* `hurry` for a stretch, if the clock is to run fast at all. */
 static inline uint32_t rf_hurry_if_useful(const struct rf_extent *extent, uint32_t hurry) {
-    return extent->link->may_hurry() && !extent->needs_no_hurry ? hurry : 0;
+    return extent->link->may_hurry() ? RF_MAX(hurry, extent->least_hurry) : 0;
 }
 
 /* The work after which an execution that coasts is given up, or 0. */

@@ -10,12 +10,14 @@
 
 #define LONGEST_CHECK (60 * RF_ONE_SECOND)
 
-/* A failure that spares some hurried executions is hardly a watchdog, and is worth time beyond the campaign's. */
-static uint64_t patience(const struct rf_campaign *campaign) {
+/* A failure that spares some hurried executions, or that comes in main, is hardly a watchdog. It is worth time beyond
+ * the campaign's. */
+static uint64_t patience(const struct rf_campaign *campaign, const struct rf_schedule *found) {
     const struct rf_task *task = &campaign->task;
+    struct rf_schedule last = rf_window_of(found, found->stretch_count);
+    bool is_likely = task->summary.hurried || (last.turn_count && !last.turns[last.turn_count - 1].thread);
     uint64_t left = task->deadline - RF_MIN(task->deadline, rf_console_clock());
-    return rf_later_by(left, task->summary.hurried || !rf_option_given(&task->options, "time") ? LONGEST_CHECK
-                                                                                               : RF_ONE_SECOND);
+    return rf_later_by(left, is_likely || !rf_option_given(&task->options, "time") ? LONGEST_CHECK : RF_ONE_SECOND);
 }
 
 static void stay_honest(struct rf_campaign *campaign, uint64_t signature) {
@@ -36,7 +38,7 @@ bool rf_holds_up(struct rf_campaign *campaign, const struct rf_schedule *found, 
     if (rf_console_is_live()) rf_console_progress("trying a failure under an honest clock");
     if (campaign->honest) {
         *honest = (struct rf_schedule){0};
-    } else if (!rf_rerun_unhurry(task, campaign->isolation, found, patience(campaign), pool, honest)) {
+    } else if (!rf_rerun_unhurry(task, campaign->isolation, found, patience(campaign, found), pool, honest)) {
         *honest = (struct rf_schedule){0};
         rf_doubt(campaign,
                  "execution %" PRIu64 " failed (%s) while the clock ran fast, and no execution under an honest clock "

@@ -69,6 +69,9 @@ static bool is_loose(const struct rf_region *region, uintptr_t page) {
     return rf_page_bit(region, region->loose, page);
 }
 
+/* Budgets rest on the count and must repeat with the seed, but a tick writes to a stack at any moment. */
+static bool is_counted(uintptr_t page) { return !rf_in_zone(page, RF_ZONE_STACKS); }
+
 void rf_save_page(struct rf_region *region, uintptr_t page) {
     enum { BATCH = 64 };
     if (!snapshot->spare) {
@@ -81,7 +84,7 @@ void rf_save_page(struct rf_region *region, uintptr_t page) {
     snapshot->spare = dirty->next;
     *dirty = (struct dirty_page){snapshot->dirty, (char *)page, memcpy(dirty->copy, (void *)page, RF_PAGE), region};
     snapshot->dirty = dirty;
-    snapshot->dirty_count++;
+    snapshot->dirty_count += is_counted(page);
     rf_flip_page_bit(region, &region->dirty, page);
 }
 
@@ -264,7 +267,7 @@ static void drop_dirty_if(bool (*is_clean)(const struct dirty_page *dirty)) {
             continue;
         }
         rf_flip_page_bit(dirty->region, &dirty->region->dirty, (uintptr_t)dirty->page);
-        snapshot->dirty_count--;
+        snapshot->dirty_count -= is_counted((uintptr_t)dirty->page);
         *link = dirty->next;
         dirty->next = snapshot->spare;
         snapshot->spare = dirty;

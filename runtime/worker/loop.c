@@ -151,7 +151,7 @@ __attribute__((noreturn)) static void end(const struct rf_outcome *outcome) {
 }
 
 uint64_t rf_loop_overhead(uint64_t steps) {
-    enum { REWIND = 4000, PAGE = 200, FORK = 1000000, KERNEL_SWITCH = 1000 };
+    enum { REWIND = 6000, PAGE = 200, FORK = 1000000, KERNEL_SWITCH = 1000 };
     if (isolation() == RF_ISOLATION_REWIND || rf_is_branch()) return REWIND + PAGE * rf_snapshot_dirty_pages();
     return FORK + (loop->fibers ? 0 : KERNEL_SWITCH * steps);
 }

@@ -172,7 +172,7 @@ static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
     if (!pause->has_choice) return;
 
     uint64_t *purse = pause->reason >= RF_AT_NEW_PLACE ? &pass->for_news : &pass->for_routine;
-    uint64_t budget = *purse / (pause->reason == RF_AT_GATHERING ? 2 : 4), fee = BRANCH_WORK + pause->work / 256;
+    uint64_t budget = *purse / 6 * (pause->reason == RF_AT_GATHERING ? 4 : 1), fee = BRANCH_WORK + pause->work / 256;
     bool is_covered = pause->reason != RF_AT_GATHERING &&
                       pause->steps < (pass->branch_work ? passes->branch.origin.steps : 0) + COVERED_STEPS;
     if (budget >= (purse == &pass->for_news ? 2 : 4) * fee && !is_covered) {
@@ -200,7 +200,7 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
     note_length(passes, outcome->steps);
     uint64_t earned = outcome->work + passes->pass.branch_work / 8 + ROUND;
     bool is_fruitful = passes->start.executions < 4 * passes->start.last_news;
-    passes->start_allowed = passes->start.spent + (is_fruitful ? earned : earned / 2);
+    passes->start_allowed = passes->start.spent + (is_fruitful ? earned : earned / 4);
     if (outcome->ending != RF_ENDED_NORMALLY) return;
     extent->shortest_pass = RF_MIN(extent->shortest_pass - 1, outcome->work - 1) + 1;
     if (outcome->schedule->hurried) {

@@ -142,6 +142,21 @@ void *rf_shadow_alloc(size_t size) {
     return (void *)block;
 }
 
+void rf_shadow_free_from(uintptr_t top) {
+    rf_zero_pages(top, rf_shadow_top());
+    *shadow_used() -= rf_shadow_top() - top;
+}
+
+void rf_zero_pages(uintptr_t start, uintptr_t end) {
+    enum { BY_HAND = 8 << 20 }; /* more is cheaper to give back to the kernel */
+    start = rf_align_up(start, RF_PAGE);
+    if (end <= start) return;
+    memset((void *)start, 0, RF_MIN(end - start, (size_t)BY_HAND));
+    /* The first is for memory that processes share. */
+    if (end - start > BY_HAND && rf_syscall(SYS_madvise, start + BY_HAND, end - start - BY_HAND, MADV_REMOVE))
+        rf_syscall(SYS_madvise, start + BY_HAND, end - start - BY_HAND, MADV_DONTNEED);
+}
+
 static void keep_at(uintptr_t address, size_t size, int sharing, int file, uint64_t offset) {
     if (!map_at(address, size, sharing, file, offset)) exhausted("the search");
     campaign = (struct rf_arena *)address;

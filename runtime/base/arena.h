@@ -39,6 +39,7 @@ void *rf_worker_alloc(size_t size);
 /* The same for what tells executions apart by itself, as the shadow does. Only the rewind of a branch puts it back. */
 void *rf_shadow_alloc(size_t size);
 uintptr_t rf_shadow_top(void);
+void rf_shadow_free_from(uintptr_t top);
 
 /* Lasts as long as the worker, and is shared with the executions that it forks. Pages cost memory once touched. */
 void *rf_keep(size_t size);
@@ -60,6 +61,9 @@ void rf_keep_privately(size_t size);
 /* Maps a zone up to `end`, if it is not yet; false when the kernel refuses. Mappings survive a rewind. */
 bool rf_zone_extend(enum rf_zone zone, uintptr_t end);
 uintptr_t rf_zone_end(enum rf_zone zone);
+
+/* From the first page that begins at or after `start`. */
+void rf_zero_pages(uintptr_t start, uintptr_t end);
 
 /* Where the memory ends that those two have given out. */
 uintptr_t rf_alloc_top(void);

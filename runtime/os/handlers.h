@@ -63,6 +63,11 @@ void rf_unmap_shared(void);
 void rf_note_stranger(void); /* a program that was not built with rf runs, and may map what this one does */
 void rf_keep_mappings(void); /* those made so far are not to be undone */
 
+/* For a process that takes on this one's memory. The first gives the contents, and fails if the second would fall
+ * short. */
+bool rf_each_private_mapping(bool (*take)(uintptr_t address, size_t size));
+bool rf_redo_mappings(void);
+
 /* branching.c: before a call. If it returns true, the second follows the call. */
 bool rf_reach_out(const struct rf_system_call *call, rf_handler *handler);
 void rf_come_back(void);

@@ -13,18 +13,28 @@
 #include "sched/storage.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/fs.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <unistd.h>
+
+enum { PATH_SIZE = 32 };
 
 static RF_PROCESS struct {
     struct mapping {
         uintptr_t address;
         size_t size;
+        /* How to make it again. */
+        enum origin { UNKNOWN, PRIVATE, MEMORY_FILE, FILE_PATH } origin;
+        int protection, source, access;
+        long offset;
     } *made;
-    uint32_t count, capacity;
+    uint32_t count, capacity, sources;
     uintptr_t first_break;
+    bool are_irregular; /* making them again by this list would not give the same */
 } mappings;
 
 static RF_WORLD struct {
@@ -33,6 +43,7 @@ static RF_WORLD struct {
 
 static void will_change(const char *cause, uintptr_t address, size_t size, bool unmaps) {
     bool in_zones = address < RF_ZONE(RF_ZONE_COUNT) && address + size > RF_ZONE(0);
+
     bool is_programs =
         !in_zones || rf_in_zone(address, RF_ZONE_LARGE) || (!unmaps && rf_in_zone(address, RF_ZONE_HEAP));
     if (rf_has_started() && (!is_programs || !rf_snapshot_loosen(address, size, unmaps))) rf_cannot_rewind(cause);
@@ -42,9 +53,13 @@ static void note_unmapped(uintptr_t address, size_t size) {
     rf_shadow_forget(address, size);
     rf_mark_private(address, size);
     rf_shadow_drop_shared();
-    for (uint32_t i = mappings.count; i-- > 0;)
-        if (address <= mappings.made[i].address && mappings.made[i].address + mappings.made[i].size <= address + size)
+    for (uint32_t i = mappings.count; i-- > 0;) {
+        uintptr_t start = mappings.made[i].address, end = start + mappings.made[i].size;
+        if (address <= start && end <= address + size)
             mappings.made[i] = mappings.made[--mappings.count];
+        else
+            mappings.are_irregular |= address < end && start < address + size;
+    }
 }
 
 /* Memory that has a name may be mapped by a stranger too, and is then left to libc and the hardware. That has to be
@@ -93,9 +108,64 @@ static long note_mapped(long address, size_t size, struct rf_shared_range range)
     if (range.world) rf_mark_shared(range);
     if (rf_has_started()) {
         RF_RESERVE(mappings.made, mappings.count, mappings.capacity);
-        mappings.made[mappings.count++] = (struct mapping){(uintptr_t)address, size};
+        mappings.made[mappings.count++] = (struct mapping){.address = (uintptr_t)address, .size = size};
     }
     return address;
+}
+
+static const char *path_of(int fd, char path[PATH_SIZE]) {
+    (void)snprintf(path, PATH_SIZE, "/proc/self/fd/%d", fd);
+    return path;
+}
+
+/* What is shared needs a descriptor. That of a file only names it, since a duplicate would bear on the file's locks. */
+static struct mapping prepare_origin(const struct rf_system_call *call) {
+    enum { MOST_SOURCES = 32, PLAIN = MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE | MAP_STACK };
+    long sharing = call->a[3] & ~PLAIN, fd = -1;
+    bool is_anonymous = call->a[3] & MAP_ANONYMOUS;
+    struct mapping mapping = {.protection = (int)call->a[2]};
+    if (sharing == MAP_PRIVATE && is_anonymous && call->a[2] == (PROT_READ | PROT_WRITE)) mapping.origin = PRIVATE;
+    if (sharing != MAP_SHARED || !rf_has_spares() || ++mappings.sources > MOST_SOURCES) return mapping;
+    char path[PATH_SIZE];
+    if (is_anonymous)
+        fd = rf_syscall(SYS_memfd_create, "zero", MFD_CLOEXEC);
+    else if (rf_descriptor(call->a[4]).file)
+        fd = rf_syscall(SYS_openat, AT_FDCWD, path_of((int)call->a[4], path), O_PATH | O_CLOEXEC);
+    if (fd < 0) return mapping;
+    if (!is_anonymous || !rf_syscall(SYS_ftruncate, fd, rf_align_up((size_t)call->a[1], RF_PAGE))) {
+        mapping.origin = is_anonymous ? MEMORY_FILE : FILE_PATH;
+        mapping.source = (int)rf_add_descriptor(rf_keep_spare(fd), RF_FD_OURS, NULL);
+        mapping.offset = is_anonymous ? 0 : call->a[5];
+        mapping.access = is_anonymous ? O_RDWR : (int)rf_syscall(SYS_fcntl, call->a[4], F_GETFL) & O_ACCMODE;
+    }
+    rf_syscall(SYS_close, fd);
+    return mapping;
+}
+
+bool rf_each_private_mapping(bool (*take)(uintptr_t address, size_t size)) {
+    char path[PATH_SIZE];
+    for (const struct mapping *made = mappings.made; made < mappings.made + mappings.count; made++) {
+        if (made->origin == UNKNOWN || (made->origin == PRIVATE && !take(made->address, made->size))) return false;
+        if (made->origin == FILE_PATH && rf_syscall(SYS_faccessat, AT_FDCWD, path_of(made->source, path),
+                                                    made->access == O_RDONLY ? R_OK : R_OK | W_OK))
+            return false;
+    }
+    return !mappings.are_irregular && !mappings.first_break;
+}
+
+bool rf_redo_mappings(void) {
+    char path[PATH_SIZE];
+    for (const struct mapping *made = mappings.made; made < mappings.made + mappings.count; made++) {
+
+        long fd = made->origin == FILE_PATH
+                      ? rf_syscall(SYS_openat, AT_FDCWD, path_of(made->source, path), made->access)
+                      : made->source;
+        int flags = MAP_FIXED_NOREPLACE | (made->origin == PRIVATE ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
+        long address = rf_syscall(SYS_mmap, made->address, made->size, made->protection, flags, fd, made->offset);
+        if (made->origin == FILE_PATH) rf_syscall(SYS_close, fd);
+        if (rf_failed(address)) return false;
+    }
+    return true;
 }
 
 long rf_sys_mmap(struct rf_system_call *call) {
@@ -109,14 +179,21 @@ long rf_sys_mmap(struct rf_system_call *call) {
         rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
         will_change("the program calls mmap over older memory", (uintptr_t)call->a[0], (size_t)call->a[1], true);
     }
-    long address = rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]);
-    struct rf_shared_range range = {0};
-    uint64_t identity = flags & MAP_SHARED && !(flags & MAP_ANONYMOUS) ? identity_of(call->a[4]) : 0;
-    note_mapped(address, (size_t)call->a[1], range);
-    if (rf_failed(address) || !(flags & MAP_SHARED)) return address;
-    range = describe_shared(call->self, identity, identity ? (size_t)call->a[5] : 0, (size_t)call->a[1],
-                            protection & PROT_WRITE);
-    return note_mapped(address, (size_t)call->a[1], range);
+    struct mapping how = rf_has_started() ? prepare_origin(call) : (struct mapping){0};
+    long address = how.origin == MEMORY_FILE
+                       ? rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags & ~MAP_ANONYMOUS, how.source, 0)
+                       : rf_syscall(SYS_mmap, call->a[0], call->a[1], protection, flags, call->a[4], call->a[5]);
+    if (rf_failed(note_mapped(address, (size_t)call->a[1], (struct rf_shared_range){0}))) return address;
+    if (flags & MAP_SHARED) {
+        uint64_t identity = flags & MAP_ANONYMOUS ? 0 : identity_of(call->a[4]);
+        note_mapped(address, (size_t)call->a[1],
+                    describe_shared(call->self, identity, identity ? (size_t)call->a[5] : 0, (size_t)call->a[1],
+                                    protection & PROT_WRITE));
+    }
+    how.address = (uintptr_t)address;
+    how.size = (size_t)call->a[1];
+    if (rf_has_started()) mappings.made[mappings.count - 1] = how;
+    return address;
 }
 
 long rf_sys_shmat(struct rf_system_call *call) {
@@ -171,6 +248,8 @@ long rf_sys_mremap(struct rf_system_call *call) {
 }
 
 long rf_sys_change_pages(struct rf_system_call *call) {
+    bool bears_on_forks = call->number == SYS_madvise && (call->a[2] == MADV_DONTFORK || call->a[2] == MADV_WIPEONFORK);
+    mappings.are_irregular |= bears_on_forks || (rf_has_started() && call->number == SYS_mprotect);
     if (call->number == SYS_mprotect || call->a[2] == MADV_DONTNEED || call->a[2] == MADV_REMOVE)
         rf_change_pages(call->self, (uintptr_t)call->a[0], (size_t)call->a[1]);
     if (call->number != SYS_madvise)

@@ -9,6 +9,9 @@
 #include "arch/machine.h"
 #include "sched/world.h"
 
+/* The part of rf_keep's memory that this layer may need. */
+#define RF_SPARES_MEMORY ((size_t)2 << 20)
+
 struct rf_os_settings {
     bool keep_output;
     int own_descriptors[2]; /* or -1; the program can neither close nor replace them, and the first outlasts an exec */
@@ -41,6 +44,7 @@ void rf_watch_threads_after_exec(void (*on_thread)(void));
 void rf_os_after_fork(void);
 
 void rf_stay_on_this_processor(void);
+void rf_bring_to_this_processor(int real_pid);
 
 /* Takes back what the execution did to descriptors and mappings. Called before memory is restored. */
 void rf_os_undo(void);

@@ -14,9 +14,9 @@
 
 enum {
     MAX_REGIONS = 1 << 16,
-    LONGEST_RUN = 64,        /* pages opened by one fault, when writes go in order */
-    CLEAR_BY_HAND = 8 << 20, /* more is cheaper to give back to the kernel */
-    FIRST_REVIEW = 16,       /* executions */
+    LONGEST_RUN = 64, /* pages opened by one fault, when writes go in order */
+
+    FIRST_REVIEW = 16, /* executions */
     REVIEW_EVERY = 4096,
     MANY_PAGES = 128,
 };
@@ -274,27 +274,16 @@ static void drop_dirty_if(bool (*is_clean)(const struct dirty_page *dirty)) {
     }
 }
 
-static void clear(uintptr_t old_top, uintptr_t top) {
-    uintptr_t start = rf_align_up(old_top, RF_PAGE);
-    if (top <= start) return;
-    memset((void *)start, 0, RF_MIN(top - start, CLEAR_BY_HAND));
-    /* The first is for memory that processes share. */
-    if (top - start > CLEAR_BY_HAND &&
-        rf_syscall(SYS_madvise, start + CLEAR_BY_HAND, top - start - CLEAR_BY_HAND, MADV_REMOVE))
-
-        rf_syscall(SYS_madvise, start + CLEAR_BY_HAND, top - start - CLEAR_BY_HAND, MADV_DONTNEED);
-}
-
 void rf_snapshot_restore(void) {
     if (snapshot->loose.first) rf_reopen_loose_pages();
     struct rf_heap_tops heap = rf_heap_tops();
-    clear(snapshot->heap.small, heap.small);
-    clear(snapshot->heap.map, heap.map);
-    clear(snapshot->alloc_top, rf_alloc_top());
-    clear(snapshot->process_alloc_top, rf_process_alloc_top());
+    rf_zero_pages(snapshot->heap.small, heap.small);
+    rf_zero_pages(snapshot->heap.map, heap.map);
+    rf_zero_pages(snapshot->alloc_top, rf_alloc_top());
+    rf_zero_pages(snapshot->process_alloc_top, rf_process_alloc_top());
     if (heap.large > snapshot->heap.large)
         rf_syscall(SYS_munmap, snapshot->heap.large, heap.large - snapshot->heap.large);
-    if (snapshot->shadow_top) clear(snapshot->shadow_top, rf_shadow_top());
+    if (snapshot->shadow_top) rf_zero_pages(snapshot->shadow_top, rf_shadow_top());
     /* What one long execution wrote is found clean after the next. */
     if (++snapshot->restores % REVIEW_EVERY == FIRST_REVIEW || snapshot->has_grown) {
         drop_dirty_if(is_protected_again);
@@ -308,4 +297,35 @@ void rf_snapshot_restore(void) {
     if (!snapshot->loose.first) return;
     drop_dirty_if(was_loose);
     rf_fasten_loose_pages();
+}
+
+bool rf_has_snapshot(void) { return snapshot && !snapshot->stacks_top; }
+
+static bool with_growth(rf_span_taker *take, uintptr_t old_top, uintptr_t top) {
+    old_top = rf_align_up(old_top, RF_PAGE);
+    return top <= old_top || take(old_top, top - old_top);
+}
+
+bool rf_each_change(uintptr_t stack_pointer, rf_span_taker *take) {
+    struct rf_heap_tops heap = rf_heap_tops();
+    if (snapshot->loose.first || heap.large != snapshot->heap.large) return false;
+    for (const struct dirty_page *dirty = snapshot->dirty; dirty; dirty = dirty->next) {
+        uintptr_t page = (uintptr_t)dirty->page;
+        if (!rf_in_zone(page, RF_ZONE_EXECUTION) && memcmp(dirty->page, dirty->copy, RF_PAGE) != 0 &&
+            !take(page, RF_PAGE))
+            return false;
+    }
+    return with_growth(take, snapshot->heap.small, heap.small) && with_growth(take, snapshot->heap.map, heap.map) &&
+           with_growth(take, snapshot->process_alloc_top, rf_process_alloc_top()) &&
+           take(stack_pointer, (uintptr_t)snapshot->stack.at + snapshot->stack.size - stack_pointer) &&
+           take((uintptr_t)snapshot->tls.at, snapshot->tls.size);
+}
+
+static bool is_worlds(const struct dirty_page *dirty) { return rf_in_zone((uintptr_t)dirty->page, RF_ZONE_EXECUTION); }
+
+void rf_snapshot_leave_world(void) {
+    drop_dirty_if(is_worlds);
+    for (struct rf_region *region = snapshot->regions; region < rf_regions_end(); region++)
+        region->is_tracked &= !rf_in_zone(region->start, RF_ZONE_EXECUTION);
+    snapshot->alloc_top = RF_ZONE(RF_ZONE_EXECUTION + 1);
 }

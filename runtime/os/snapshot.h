@@ -31,6 +31,17 @@ bool rf_touch_everything(void);
  * False if a rewind could not undo that. */
 bool rf_snapshot_loosen(uintptr_t address, size_t size, bool unmaps);
 
+/* One from the start of an execution. */
+bool rf_has_snapshot(void);
+
+/* Gives `take` all private memory that differs from the snapshot, but for threads' stacks and new mappings. False if it
+ * refuses some, or if bytes alone do not make the difference.  */
+typedef bool rf_span_taker(uintptr_t address, size_t size);
+bool rf_each_change(uintptr_t stack_pointer, rf_span_taker *take);
+
+/* In a copy of the process: the world's memory is for the original to restore. */
+void rf_snapshot_leave_world(void);
+
 /* Whether there is a snapshot, and any of these bytes were mapped when it was taken. */
 bool rf_snapshot_overlaps(uintptr_t address, size_t size);
 

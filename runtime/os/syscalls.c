@@ -342,6 +342,7 @@ bool rf_os_init(const struct rf_os_settings *settings) {
     rf_file_times_init();
     rf_signals_init();
     rf_tasks_init();
+    rf_spares_init();
     bool trapping = rf_traps_init();
     if (!trapping) rf_watch_untrapped_forks();
     return trapping;
@@ -356,6 +357,7 @@ void rf_os_after_fork(void) {
 void rf_os_undo(void) {
     if (rf_has_tree()) {
         rf_end_real_children();
+        rf_review_spares();
         rf_use_all_processors();
     }
     rf_undo_directory();

@@ -61,6 +61,7 @@ void rf_sched_join(const struct rf_host *host, struct rf_thread *thread) {
 }
 
 void rf_cannot_rewind(const char *cause) {
+    rf_here()->cannot_rewind = true;
     if (rf_is_root()) rf_host.cannot_rewind(cause);
 }
 

@@ -110,7 +110,7 @@ void rf_refuse_other_sanitizers(void) {
 
 static size_t kept_size(void) {
     return rf_align_up(rf_channel->settings.search_memory + rf_channel->settings.search_memory / FILES_SHARE +
-                           ((size_t)4 << 20),
+                           RF_SPARES_MEMORY + ((size_t)4 << 20),
                        RF_PAGE);
 }
 uint64_t rf_world_offset(void) { return rf_channel->size + kept_size(); }

@@ -27,6 +27,13 @@ struct rf_kin *rf_kin_of(struct rf_member *member);
 void rf_open_tree(void); /* before a fork or an exec */
 void rf_release_vfork_parent(struct rf_member *member);
 
+/* spares.c. The fork is of the calling thread, and returns in the child too. */
+enum rf_spare_fork { RF_NO_SPARE, RF_SPARE_ORDERED, RF_IN_SPARE } rf_fork_by_spare(struct rf_space *child);
+void rf_spares_init(void);
+bool rf_has_spares(void); /* this process may fork so */
+bool rf_is_spare(int real_pid);
+void rf_review_spares(void); /* at the end of an execution */
+
 /* ids.c. The first knows real ids too, and no member that is gone. Other ids pass through the last two. */
 struct rf_member *rf_member_with_pid(int pid);
 int rf_real_pid(int pid);
@@ -44,6 +51,7 @@ void rf_settle_outside(void);
 void rf_glance_outside(void);      /* the same, without waiting */
 bool rf_outsiders_are_stuck(void); /* all wait for each other, or for a pipe */
 void rf_end_real_children(void);
+void rf_reap(int real_pid);
 
 /* unscheduled.c */
 bool rf_schedules_children(void);

@@ -85,8 +85,22 @@ static void become_child(struct rf_system_call *call, struct rf_thread *child, s
     if (asked.stack) rf_trapped_set_stack(call->trap, asked.stack);
 }
 
-static long fork_scheduled(struct rf_system_call *call, struct rf_clone asked) {
+/* Returns as clone does, but not the child's id. */
+static long copy_process(struct rf_space *space, struct rf_clone asked) {
     enum { PASSED = CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID };
+    switch (rf_fork_by_spare(space)) {
+    case RF_SPARE_ORDERED: return 1;
+    case RF_IN_SPARE:
+        if (asked.flags & CLONE_CHILD_SETTID) *asked.child_tid = (int)rf_syscall(SYS_getpid);
+        return 0;
+    case RF_NO_SPARE: break;
+    }
+    unsigned long flags = (asked.flags & PASSED) | SIGCHLD | CLONE_PARENT_SETTID | (rf_is_root() ? 0 : CLONE_PARENT);
+    return rf_clone((struct rf_clone){flags, 0, &space->real_pid, asked.child_tid});
+}
+
+static long fork_scheduled(struct rf_system_call *call, struct rf_clone asked) {
+
     struct rf_thread *self = call->self;
     /* A child copies all that other threads are in the middle of, the locks that they hold included. */
     if (self->member->live_count > 1) rf_learn_for_later(RF_UNLOCK_POINT);
@@ -99,9 +113,8 @@ static long fork_scheduled(struct rf_system_call *call, struct rf_clone asked) {
     member->kin->vfork = vfork;
 
     /* The child is born with the turn. */
-    unsigned long flags = (asked.flags & PASSED) | SIGCHLD | CLONE_PARENT_SETTID | (rf_is_root() ? 0 : CLONE_PARENT);
     rf_family.tree->holder = child->space;
-    long real = rf_clone((struct rf_clone){flags, 0, &child->space->real_pid, asked.child_tid});
+    long real = copy_process(child->space, asked);
     if (real < 0)
         rf_refuse("the system has no room for another process (%s); raise `ulimit -u`, or free some memory",
                   strerrordesc_np((int)-real));

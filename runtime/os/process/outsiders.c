@@ -90,10 +90,12 @@ static void admit(void) {
     __atomic_store_n(&tree->door, 0, __ATOMIC_RELEASE);
 }
 
+static bool is_ours(int real_pid) { return is_scheduled(real_pid) || rf_is_spare(real_pid); }
+
 static struct rf_survey look(bool for_deadlock) {
     admit();
     reap();
-    struct rf_survey survey = rf_survey_descendants(is_scheduled, for_deadlock);
+    struct rf_survey survey = rf_survey_descendants(is_ours, for_deadlock);
     rf_family.outside_count += (survey.count > 0) - real.has_strays;
     real.has_strays = survey.count;
     return survey;
@@ -137,8 +139,12 @@ bool rf_outsiders_are_stuck(void) {
     return is_stuck;
 }
 
+void rf_reap(int real_pid) {
+    while (rf_syscall(SYS_wait4, real_pid, 0, __WALL, 0) == -EINTR) continue;
+}
+
 static bool take_child(int real_pid) {
-    rf_add_real_child(real_pid);
+    if (!rf_is_spare(real_pid)) rf_add_real_child(real_pid);
     return true;
 }
 
@@ -147,8 +153,7 @@ void rf_end_real_children(void) {
     bool had_outsiders = rf_family.outside_count;
     do {
         for (uint32_t i = 0; i < real.count; i++) rf_syscall(SYS_kill, real.children[i], SIGKILL);
-        for (; real.count; real.count--)
-            while (rf_syscall(SYS_wait4, real.children[real.count - 1], 0, __WALL, 0) == -EINTR) continue;
+        for (; real.count; real.count--) rf_reap(real.children[real.count - 1]);
         if (had_outsiders) rf_survey_descendants(take_child, false);
     } while (real.count);
 }

@@ -26,14 +26,16 @@ void rf_tasks_init(void) {
 }
 
 /* Handing a futex to another processor takes many times as long, and only one thread runs anyway. */
-void rf_stay_on_this_processor(void) {
+void rf_bring_to_this_processor(int real_pid) {
     unsigned processor = 0;
     cpu_set_t one;
     CPU_ZERO(&one);
     if (rf_syscall(SYS_getcpu, &processor, 0, 0)) return;
     CPU_SET(processor, &one);
-    rf_syscall(SYS_sched_setaffinity, 0, sizeof one, &one);
+    rf_syscall(SYS_sched_setaffinity, real_pid, sizeof one, &one);
 }
+
+void rf_stay_on_this_processor(void) { rf_bring_to_this_processor(0); }
 
 void rf_use_all_processors(void) { rf_syscall(SYS_sched_setaffinity, 0, sizeof processors, &processors); }
 

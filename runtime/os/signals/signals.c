@@ -46,6 +46,7 @@ static RF_PROCESS struct {
     struct rf_signal_action *actions; /* by number */
     struct rf_stamp installed;        /* a handler's installation happens before its runs */
     struct pending *pending;
+    uint64_t wanted;   /* from the kernel */
     uint64_t expected; /* by a signalfd */
     bool has_handlers;
 } process;
@@ -69,6 +70,7 @@ static void note_arrival(int number, siginfo_t *info, void *context) {
 }
 
 static void catch_real(uint64_t set) {
+    process.wanted |= set;
     set &= ~(real->caught | RUNTIME_CATCHES | UNBLOCKABLE);
     real->caught |= set;
     for (; set; set &= set - 1) rf_catch_signal(__builtin_ctzl(set) + 1, note_arrival, 0);
@@ -504,6 +506,8 @@ long rf_sys_sigtimedwait(struct rf_system_call *call) {
 struct rf_signal_action rf_action_for(int number) { return process.actions[number]; }
 
 void rf_signals_after_fork(void) {
+    real->caught = 0; /* a spare's child has the spare's handlers */
+    catch_real(process.wanted);
     process.pending = NULL;
     process.installed = (struct rf_stamp){0};
 }

@@ -193,6 +193,10 @@ bool rf_share_world(int file, uint64_t offset) {
            rf_map_world(file, offset);
 }
 
+bool rf_copy_world(int file, uint64_t offset) {
+    return map_at(RF_ZONE(RF_ZONE_EXECUTION), zones->mapped[RF_ZONE_EXECUTION], MAP_PRIVATE | MAP_FIXED, file, offset);
+}
+
 bool rf_world_is_shared(void) { return header()->world_is_shared; }
 
 void *rf_keep(size_t size) {

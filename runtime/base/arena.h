@@ -55,6 +55,9 @@ bool rf_share_world(int file, uint64_t offset);
 bool rf_map_world(int file, uint64_t offset);
 bool rf_world_is_shared(void);
 
+/* From now on others do not see what this process writes there. They must not write meanwhile. */
+bool rf_copy_world(int file, uint64_t offset);
+
 /* In a forked process: from now on rf_keep gives up to so much memory that is this process's own. */
 void rf_keep_privately(size_t size);
 

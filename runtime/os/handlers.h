@@ -69,8 +69,10 @@ bool rf_each_private_mapping(bool (*take)(uintptr_t address, size_t size));
 bool rf_redo_mappings(void);
 
 /* branching.c: before a call. If it returns true, the second follows the call. */
-bool rf_reach_out(const struct rf_system_call *call, rf_handler *handler);
+bool rf_reach_out(const struct rf_system_call *call, rf_handler *handler, bool only_looks);
 void rf_come_back(void);
+void rf_branching_begin_process(uint32_t calls_under_way);
+bool rf_feigns_writing(long fd);
 
 /* signals.c */
 rf_handler rf_sys_sigaction, rf_sys_sigprocmask, rf_sys_sigpending, rf_sys_sigaltstack, rf_sys_sigsuspend,

@@ -7,6 +7,7 @@
 #include "memory/heap.h"
 #include "os/regions.h"
 #include "sched/carrier.h"
+#include "sched/tree/tree.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -226,7 +227,7 @@ static void lift_protection(void) {
 }
 
 const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle) {
-    uintptr_t tcb = (uintptr_t)rf_thread_at(0)->carrier.handle;
+    uintptr_t tcb = (uintptr_t)rf_running()->member->leader->carrier.handle;
     if (snapshot) lift_protection();
     rf_heap_pin();
     snapshot = rf_worker_alloc(sizeof *snapshot);

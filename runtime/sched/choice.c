@@ -7,6 +7,7 @@
 #include "sched/long/complaints.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 static RF_WORLD struct {
     struct rf_thread **offered, *last_picked;
@@ -61,6 +62,7 @@ void rf_pause_for_chooser(struct rf_pause *pause) {
     pause->complained = rf_has_complained();
     pause->stretch_count = choices.schedule.stretch_count;
     pause->steps = rf_world.steps;
+    pause->process = rf_running()->space->number;
     pause->work = rf_work();
     if (rf_coasting.on && pause->reason != RF_AT_END_OF_STRETCH)
         choices.schedule.stretches[pause->stretch_count - 1].place = pause->place;
@@ -246,5 +248,11 @@ struct rf_outcome rf_choices_end(enum rf_ending ending, const struct rf_verdict 
                                .work = rf_work(),
                                .counted_steps = rf_world.steps - rf_steps_excused(),
                                .approximation = rf_approximation,
+                               .is_apart = rf_process.is_apart,
+                               .complained = rf_has_complained(),
+                               .reply = rf_reply(),
+                               .has_bad_status = rf_has_bad_status(),
+                               .process_work = rf_family.work,
+                               .has_threaded_child = rf_family.has_threaded_child,
                                .schedule = &choices.schedule};
 }

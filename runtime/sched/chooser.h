@@ -140,6 +140,11 @@ struct rf_outcome {
     bool dropped;              /* the chooser gave it up */
     bool looped;               /* it was given up at the plan's loop_limit */
     const char *approximation; /* see base/approximation.h */
+    uint64_t process_work;     /* for forks and execs, beside `work` */
+    bool has_threaded_child;
+    bool is_apart;                   /* see tree/apart.c */
+    bool complained, has_bad_status; /* see long/complaints.h */
+    uint64_t reply;
     /* With its verdict. It is gone after `end`, which may fill in `abstract` for a finding. */
     struct rf_schedule *schedule;
 };
@@ -157,7 +162,9 @@ enum {
     RF_CHECK_WORK = 32,
     RF_ALLOCATION_WORK = 100,
     RF_CLOCK_WORK = 32,
-    RF_THREAD_WORK = 2000
+    RF_THREAD_WORK = 2000,
+    RF_FORK_WORK = 250000,
+    RF_EXEC_WORK = 3000000
 };
 
 /* A moment between two steps. All reasons but the first come in a stretch. */
@@ -165,13 +172,15 @@ struct rf_pause {
     enum rf_pause_reason {
         RF_AT_HORIZON,
         RF_AT_END_OF_STRETCH,
-        RF_AT_MILESTONE,  /* every few milliseconds */
-        RF_AT_RARE_PLACE, /* a thread is where it has not been lately */
-        RF_AT_NEW_PLACE,  /* ... or where none has been */
-        RF_AT_GATHERING,  /* threads that were held at new places are let go */
+        RF_AT_MILESTONE,   /* every few milliseconds */
+        RF_AT_RARE_PLACE,  /* a thread is where it has not been lately */
+        RF_AT_NEW_PLACE,   /* ... or where none has been */
+        RF_AT_GATHERING,   /* threads that were held at new places are let go */
+        RF_AT_NEW_PROCESS, /* a child begins its work */
     } reason;
     bool has_choice, has_sleeper, hurried;
-    bool complained; /* see long/complaints.h */
+    bool complained;  /* see long/complaints.h */
+    uint32_t process; /* the number of the running thread's space */
     uint32_t stretch_count;
     uint64_t place, steps, work;
 };

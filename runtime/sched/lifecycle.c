@@ -237,6 +237,8 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
     rf_load_unwinder();
     rf_start();
     rf_settle(self);
+    rf_before_undertaking(self);
+    rf_family.has_threaded_child |= !rf_is_root();
     void *stack = NULL;
     size_t stack_size = default_stack_size;
     int detach_state = PTHREAD_CREATE_JOINABLE;

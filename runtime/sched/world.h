@@ -79,7 +79,8 @@ struct rf_process {
     const struct rf_observer *observer;
     const struct rf_chooser *chooser; /* the world's, unless this process lacks its code */
     const char *failed_assertion;
-    bool bypassed; /* interposers step aside: inside libatomic, or once the execution is over */
+    bool bypassed;             /* interposers step aside: inside libatomic, or once the execution is over */
+    bool is_untried, is_apart; /* see tree/apart.c */
     struct rf_stamp exit_handlers;
     void (**key_destructors)(void *);
     uint32_t key_count, key_capacity;

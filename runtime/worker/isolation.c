@@ -5,7 +5,10 @@
 #include "base/lifeline.h"
 #include "os/os.h"
 #include "os/snapshot.h"
+#include "protocol/channel.h"
 #include "sched/carrier.h"
+#include "sched/tree/tree.h"
+#include "worker/worker.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -31,7 +34,7 @@ void rf_isolation_init(void) {
 }
 
 static void take_snapshot(void *unused) {
-    const struct rf_thread *main = rf_thread_at(0);
+    const struct rf_thread *main = rf_running()->member->leader;
     void *main_stack = rf_running() == main ? state->program_stack : main->carrier.stack_pointer;
     state->thread_pointer = rf_thread_pointer();
     state->obstacle = rf_snapshot_take((uintptr_t)main_stack, state->is_branch);
@@ -78,6 +81,10 @@ enum rf_spawned rf_spawn_branch(int *status) {
     state->is_branch = true;
     rf_os_after_fork();
     rf_os_enter_branch();
+    if (!rf_is_root()) {
+        if (!rf_copy_world(RF_CHANNEL_FD, rf_world_offset())) rf_syscall(SYS_exit_group, 1);
+        rf_go_apart();
+    }
     return RF_IN_CHILD;
 }
 

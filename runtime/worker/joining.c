@@ -38,6 +38,7 @@ static void be_adopted(void *data) {
     const struct adoption *adoption = data;
     struct rf_host host = rf_make_host(adoption->fibers && has_fibers);
     rf_here()->has_root_code = adoption->code == code_identity();
+    rf_loop_join(host.fibers);
     rf_sched_join(&host, adoption->thread);
     rf_refuse_other_sanitizers();
     rf_start_os(-1);

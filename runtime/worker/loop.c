@@ -4,6 +4,7 @@
 #include "os/files/overlay.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
+#include "sched/tree/tree.h"
 #include "worker/isolation.h"
 #include "worker/link.h"
 #include "worker/results.h"
@@ -54,7 +55,8 @@ static void undo_outside(const struct rf_outcome *outcome) {
 }
 
 static void conclude(const struct rf_outcome *outcome) {
-    if (!rf_channel->finished && rf_channel->job == RF_JOB_SEARCH) rf_check_first_execution(outcome);
+    if (!rf_channel->finished && rf_channel->job == RF_JOB_SEARCH && !outcome->is_apart)
+        rf_check_first_execution(outcome);
     if (loop->chooser.end) loop->chooser.end(loop->chooser.state, outcome);
     /* After the search has read the edges of loaded libraries, which this unmaps; but before a finding is confirmed,
      * since that may need the execution's ports and file locks while this process waits. */
@@ -62,7 +64,11 @@ static void conclude(const struct rf_outcome *outcome) {
         rf_os_undo_branch();
     else
         undo_outside(outcome);
-    rf_send_results(outcome);
+    if (outcome->is_apart)
+        rf_send_results(
+            &(struct rf_outcome){RF_ENDED_ABANDONED, outcome->steps, .cut = true, .schedule = outcome->schedule});
+    else
+        rf_send_results(outcome);
     loop->concluded = true;
 }
 
@@ -126,7 +132,7 @@ static enum rf_branching branch(struct rf_chooser (*create)(void *argument), voi
     if (spawned == RF_IN_CHILD) return RF_IN_BRANCH;
     if (rf_channel->leaving) rf_syscall(SYS_exit_group, 0);
     rf_results_resume(beats);
-    if (spawned == RF_CHILD_ENDED && WIFSIGNALED(status))
+    if (spawned == RF_CHILD_ENDED && WIFSIGNALED(status) && rf_is_root())
         rf_worker_leave(RF_MESSAGE_DESCEND, "an execution was killed by signal %d", WTERMSIG(status));
     loop->cannot_branch = spawned == RF_SPAWN_FAILED || status;
     return loop->cannot_branch ? RF_CANNOT_BRANCH : RF_BRANCHED;
@@ -165,6 +171,12 @@ void rf_loop_provide(struct rf_host *host) {
     host->space_began = rf_offer_to_debugger;
     host->cannot_rewind = cannot_rewind;
     host->branch = branch;
+}
+
+void rf_loop_join(bool fibers) {
+    loop = rf_worker_alloc(sizeof *loop);
+    loop->fibers = fibers;
+    rf_isolation_init();
 }
 
 void rf_loop_begin(struct rf_chooser chooser, bool fibers) {

@@ -22,4 +22,7 @@ uint64_t rf_loop_overhead(uint64_t steps);
 
 bool rf_loop_uses_fibers(void);
 
+/* In place of rf_loop_begin, in a program that an execution has started. */
+void rf_loop_join(bool fibers);
+
 #endif

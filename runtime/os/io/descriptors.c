@@ -132,6 +132,12 @@ void rf_save_all_descriptors(void) {
         if (descriptors.table[fd].kind > RF_FD_OUTPUT) rf_save_descriptor(fd);
 }
 
+void rf_keep_descriptors(void) {
+    for (uint32_t fd = 0; fd < descriptors.table_size; fd++)
+        descriptors.table[fd].is_new = descriptors.table[fd].is_saved = false;
+    descriptors.new_count = descriptors.saved_count = 0;
+}
+
 void rf_undo_descriptors(void) {
     for (uint32_t fd = 0; descriptors.new_count && fd < descriptors.table_size; fd++)
         if (descriptors.table[fd].is_new) rf_syscall(SYS_close, fd);

@@ -50,6 +50,7 @@ struct rf_descriptor {
 
 void rf_descriptors_init(void);
 void rf_undo_descriptors(void);
+void rf_keep_descriptors(void); /* as they now are: what has been done to them is not to be undone */
 
 /* Before the first child, which shares their offsets and flags. */
 void rf_save_all_descriptors(void);

@@ -228,11 +228,17 @@ static bool can_send(const struct rf_kernel_wait *wait) {
     return transfer->polls_writable || (!wait->is_asleep && may_have_room(transfer)) || is_broken(transfer);
 }
 
+static long feign_sending(const struct transfer *transfer) {
+    for (size_t i = 0; i < transfer->count; i++) rf_note_reply(transfer->parts[i].iov_base, transfer->parts[i].iov_len);
+    return (long)transfer->size;
+}
+
 /* As much as the descriptor takes without blocking. */
 static long send_some(const struct transfer *transfer, uint64_t deadline) {
     struct rf_system_call call = *transfer->wait.call;
     int fd = transfer->wait.descriptor, flags = transfer->flags | MSG_DONTWAIT;
     struct iovec rest = transfer->size ? part_from(transfer, transfer->done) : (struct iovec){0};
+    if (rf_feigns_writing(fd)) return feign_sending(transfer);
     if (deadline == RF_TRY) return rf_pass(&call);
     if (transfer->kind != RF_FD_SOCKET) {
         if (transfer->kind == RF_FD_STREAM && transfer->size > PIPE_BUF)
@@ -318,7 +324,7 @@ long rf_sys_send(struct rf_system_call *call) {
     if (prints) return print(&transfer);
     rf_release_io(self, descriptor.conduit);
     rf_note_effect(self);
-    long result = rf_sys_on_file(call);
+    long result = rf_feigns_writing(transfer.wait.descriptor) ? feign_sending(&transfer) : rf_sys_on_file(call);
     if (result > 0) rf_note_file_written(rf_descriptor(transfer.wait.descriptor).file, false);
     return result;
 }

@@ -143,5 +143,6 @@ void rf_finish_exec(struct rf_thread *self) {
     rf_syscall(SYS_setitimer, ITIMER_REAL, &(struct itimerval){0}, 0);
     if (kin->alarm) rf_set_alarm(self, kin->alarm);
     rf_signals_after_exec(self);
+    rf_branching_begin_process(0);
     rf_overlay_enter();
 }

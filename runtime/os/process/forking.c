@@ -80,6 +80,7 @@ static void become_child(struct rf_system_call *call, struct rf_thread *child, s
     rf_os_after_fork();
     rf_signals_after_fork();
     rf_timers_after_fork();
+    rf_branching_begin_process(1);
     rf_close_holds();
     rf_kernel_waiters = (struct rf_queue){0};
     if (asked.stack) rf_trapped_set_stack(call->trap, asked.stack);

@@ -90,7 +90,12 @@ static void admit(void) {
     __atomic_store_n(&tree->door, 0, __ATOMIC_RELEASE);
 }
 
-static bool is_ours(int real_pid) { return is_scheduled(real_pid) || rf_is_spare(real_pid); }
+/* A child that is no member outside is a space, or was one and is on its way out. */
+static bool is_ours(int real_pid) {
+    for (uint32_t i = 0; i < real.count; i++)
+        if (real.children[i] == real_pid && !outside_member(real_pid)) return true;
+    return is_scheduled(real_pid) || rf_is_spare(real_pid);
+}
 
 static struct rf_survey look(bool for_deadlock) {
     admit();

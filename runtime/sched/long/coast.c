@@ -122,6 +122,8 @@ static void make_due(enum rf_pause_reason reason, uint64_t place) {
     if (reason >= coast.due.reason) coast.due = (struct rf_pause){reason, .place = place};
 }
 
+void rf_pause_at_new_process(void) { make_due(RF_AT_NEW_PROCESS, rf_world.running->actor.name); }
+
 static void release_all(void) {
     RF_EACH_LIVE_THREAD (thread) thread->coast.is_held = false;
     coast.held = 0;
@@ -237,7 +239,7 @@ static bool offer_pause(void) {
     struct rf_pause pause = {.reason = RF_AT_HORIZON};
     if (rf_world.steps >= coast.ends_at) {
         pause.reason = RF_AT_END_OF_STRETCH;
-    } else if (coast.due.reason && rf_world.ready.count > 1) {
+    } else if ((coast.due.reason && rf_world.ready.count > 1) || coast.due.reason == RF_AT_NEW_PROCESS) {
         pause = coast.due;
         coast.due.reason = RF_AT_HORIZON;
     } else if (rf_work() >= coast.milestone) {

@@ -62,6 +62,8 @@ static inline void rf_coast_past(struct rf_thread *self) {
     RF_OBSERVE(operation, self);
 }
 
+void rf_pause_at_new_process(void); /* before the next yield */
+
 uint32_t rf_coast_answer(const struct rf_question *question);
 
 /* For rf_coast and rf_take_over. The second fills in the stretch's length, and does nothing outside one. */

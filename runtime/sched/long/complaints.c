@@ -2,7 +2,8 @@
 #include "sched/long/complaints.h"
 #include "sched/long/coast.h"
 
-static RF_WORLD bool complained;
+static RF_WORLD bool complained, has_bad_status;
+static RF_WORLD uint64_t reply;
 
 /* Setting a bit puts a letter in lower case, and leaves a space as it is. */
 static bool begins_with(const char *text, size_t size, const char *word) {
@@ -19,3 +20,17 @@ void rf_note_output(const char *text, size_t size) {
 }
 
 bool rf_has_complained(void) { return complained; }
+void rf_forget_complaints(void) { complained = false; }
+
+void rf_note_reply(const char *bytes, size_t size) {
+    rf_note_output(bytes, size);
+    reply = rf_combine(reply, rf_hash_bytes(bytes, size));
+}
+
+void rf_note_status(int status, uint64_t death) {
+    has_bad_status = status;
+    reply = rf_combine(rf_combine(reply, (unsigned)status), death);
+}
+
+bool rf_has_bad_status(void) { return has_bad_status; }
+uint64_t rf_reply(void) { return reply; }

@@ -13,5 +13,12 @@
 void rf_note_output(const char *text, size_t size);
 
 bool rf_has_complained(void);
+void rf_forget_complaints(void);
+
+/* A process that is apart would have written this for another, or ends so. rf_reply is a hash of all that. */
+void rf_note_reply(const char *bytes, size_t size);
+void rf_note_status(int status, uint64_t death);
+uint64_t rf_reply(void);
+bool rf_has_bad_status(void);
 
 #endif

@@ -26,6 +26,7 @@ void rf_plant_tree(void) {
 }
 
 static void send(struct rf_space *to, struct rf_turn_note note) {
+    if (rf_process.is_apart) rf_cut(false);
     struct rf_tree *tree = rf_process.tree;
     if (rf_approximation && !*tree->approximation)
         strncat(tree->approximation, rf_approximation, sizeof tree->approximation - 1);
@@ -85,6 +86,7 @@ struct rf_thread *rf_await_turn(void) {
 }
 
 struct rf_thread *rf_pass_turn(struct rf_thread *next) {
+    if (rf_process.is_apart) rf_cut(false);
     rf_world.running = next;
     send(next->space, (struct rf_turn_note){.kind = RF_RUN});
     return rf_await_turn();

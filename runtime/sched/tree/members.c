@@ -78,6 +78,7 @@ struct rf_thread *rf_fork_thread(struct rf_thread *self) {
     struct rf_thread *child = rf_new_thread(self);
     lead(child, rf_new_member(self->member), rf_new_space(0));
     child->space->has_root_code = self->space->has_root_code;
+    rf_family.work += RF_FORK_WORK;
     child->calls = self->calls;
     child->carrier = self->carrier;
     child->cancel = (struct rf_cancellation){false, self->cancel.disabled, self->cancel.async};
@@ -93,6 +94,7 @@ struct rf_thread *rf_fork_thread(struct rf_thread *self) {
 void rf_enter_space(struct rf_thread *thread) {
     rf_process.space = thread->space;
     rf_process.exit_handlers = (struct rf_stamp){0};
+    rf_process.is_untried = true;
     rf_sharing.space = (uintptr_t)thread->space->number << RF_ADDRESS_BITS;
     rf_me = thread;
     rf_fast = (struct rf_fast_path){thread->view.now.epoch, RF_ACCESS_BUDGET, &thread->calls};
@@ -111,6 +113,7 @@ void rf_become_child(struct rf_thread *child) {
 struct rf_thread *rf_first_thread(struct rf_member *member, struct rf_space *space, struct rf_thread *creator) {
     struct rf_thread *thread = rf_new_thread(creator);
     lead(thread, member, space);
+    rf_family.work += RF_EXEC_WORK;
     thread->life.created_at = creator->step.where;
     rf_enrol(thread, creator);
     rf_acquire(&thread->view, &member->past);
@@ -174,6 +177,7 @@ void rf_vacate(struct rf_thread *self) {
 }
 
 void rf_end_process(struct rf_thread *self, int status) {
+    if (rf_process.is_apart) rf_end_apart(self->member, status);
     rf_end_siblings(self);
     rf_end_space(self);
     rf_end_member(self->member, status);

@@ -69,6 +69,8 @@ struct rf_family {
     struct rf_space *root;
     struct rf_member *program, *youngest;
     uint32_t space_count, scheduled_count, outside_count;
+    bool has_threaded_child;
+    uint64_t work;           /* see rf_outcome.process_work */
     struct rf_stamp outside; /* what processes outside may have learned from members */
 };
 extern struct rf_family rf_family;
@@ -157,6 +159,18 @@ void rf_judge_deaths(const struct rf_fault *fault);
 void rf_end_if_over(void);
 bool rf_program_has_ended(void);
 _Noreturn void rf_pass_without_orphans(void);
+
+/* apart.c */
+
+/* A child is about to make its first thread, or the first thing that lies in the kernel. */
+void rf_offer_process(struct rf_thread *self);
+static inline void rf_before_undertaking(struct rf_thread *self) {
+    if (RF_UNLIKELY(rf_process.is_untried)) rf_offer_process(self);
+}
+
+bool rf_can_go_apart(void);
+void rf_go_apart(void); /* in the branch, once the world is its own */
+_Noreturn void rf_end_apart(const struct rf_member *member, int status);
 
 /* remote.c: the chooser of a space that lacks the root's code.  */
 extern const struct rf_chooser rf_remote_chooser;

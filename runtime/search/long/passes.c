@@ -3,10 +3,11 @@
  * A round searches windows at the start, and then makes a pass: an execution that coasts to the end. Where something
  * new begins on the way, the pass waits while a branch searches windows from there. It pays for those out of what it
  * has saved by coasting, so a place that was dear to reach gets much, and the pass still ends in a bounded time.
+ * A short program whose children have threads, such as a test runner, has passes too, with a branch for each child.
  *
  * Invariant: a program counts as long only on evidence, and as short again on evidence. Nothing depends on the clock.
  */
-#include "search/long/windows.h"
+#include "search/long/branches.h"
 
 enum {
     FIRST_CUT = 48 * RF_MILLI_WORK,   /* for an execution before which none has ended */
@@ -20,18 +21,15 @@ enum {
     THRIFT_AFTER = 256 * RF_MILLI_WORK,
     BRANCH_WORK = 3 * RF_MILLI_WORK,
     MOST_PASS_WINDOWS = 2048,
+    FIRST_TEST_WORK = 4 * RF_MILLI_WORK, /* for each child of a runner, and twice as much in the next pass */
+    MOST_DOUBLINGS = 7,
+    TESTS_AFTER = 32 * RF_MILLI_WORK,
     FIRST_HURRY = 4,
     OFTEN = 2,
     COVERED_STEPS = 16, /* after the start of a branch, or of the pass */
 };
 
 enum kind { WHOLE, WINDOW, PASS };
-
-/* What a branch is given, and leaves. */
-struct branch {
-    struct rf_pause origin;
-    uint64_t seed, budget, spent, reach, classes;
-};
 
 struct passes {
     struct rf_search *search;
@@ -43,7 +41,8 @@ struct passes {
     uint64_t median_work, whole_spent, whole_allowed;
     uint64_t whole_work; /* what a whole execution would cost, or 0 if none can be afforded */
     uint64_t start_allowed;
-    uint32_t count; /* of passes begun */
+    uint64_t tests_due; /* unless 0, a short program has a pass when its whole executions have cost so much */
+    uint32_t count;     /* of passes begun */
 
     struct pass {
         struct rf_stretch stretch;
@@ -52,50 +51,12 @@ struct passes {
         uint64_t searched, searched_to, places; /* the first two in steps */
         uint64_t branch_work;
         uint32_t windows;
-        bool has_windows, complained;
+        bool has_windows, complained, has_searched_test;
     } pass;
-    struct branch branch;
+    struct rf_branch branch;
 };
 
 static struct passes *passes_of(void *search) { return ((struct rf_search *)search)->owner; }
-
-/* A branch. */
-
-static RF_WORKER struct passes *parent; /* of the branch that this process is */
-
-static void pass_on(const struct rf_corpus_entry *entry) {
-    const struct rf_search_link *link = parent->search->link;
-    if (entry->point && rf_search_add_point(parent->search, entry->point)) link->publish(entry);
-}
-
-static const struct rf_plan *begin_in_branch(void *search) {
-    struct rf_windows *windows = ((struct rf_search *)search)->owner;
-    return windows->spent >= parent->branch.budget || rf_windows_are_spent(windows) ? NULL : rf_windows_begin(windows);
-}
-
-static void pause_in_branch(void *search, const struct rf_pause *pause) {
-    rf_windows_pause(((struct rf_search *)search)->owner, pause);
-}
-
-static void end_in_branch(void *search, const struct rf_outcome *outcome) {
-    struct rf_windows *windows = ((struct rf_search *)search)->owner;
-    rf_windows_end(windows, outcome);
-    parent->branch.spent = windows->spent;
-    parent->branch.reach = windows->reach;
-    parent->branch.classes = windows->search->classes.count;
-}
-
-static struct rf_chooser create_branch(void *argument) {
-    struct passes *passes = parent = argument;
-    const struct rf_search *main = passes->search;
-    struct rf_settings settings = *main->settings;
-    settings.seed = passes->branch.seed;
-    struct rf_search *search =
-        rf_branch_search(&settings, (struct rf_search_link){.publish = pass_on}, main->points, main->point_count);
-    struct rf_windows *windows = search->owner = rf_keep(sizeof *windows);
-    *windows = (struct rf_windows){search, &passes->extent, .origin = passes->branch.origin};
-    return rf_search_chooser(search, begin_in_branch, pause_in_branch, end_in_branch);
-}
 
 /* A pass. */
 
@@ -156,12 +117,30 @@ static bool wants_window(struct passes *passes, const struct rf_pause *pause) {
     return pause->reason == RF_AT_MILESTONE && rf_one_in(sampler, 4 + passes->pass.windows);
 }
 
+/* Returns whether the stretch has ended, as it has in the branch itself. */
+static bool branch_off(struct passes *passes, const struct rf_pause *pause, uint64_t budget) {
+    struct pass *pass = &passes->pass;
+    const struct rf_branch *branch = &passes->branch;
+    enum rf_branching branching = rf_search_branch(&passes->branch, pause, budget);
+    if (branching == RF_IN_BRANCH) return true;
+    pass->has_windows |= branching == RF_CANNOT_BRANCH;
+    pass->has_searched_test |= pause->reason == RF_AT_NEW_PROCESS && branch->classes > 1;
+    pass->branch_work += branch->spent;
+    passes->search->classes_elsewhere += branch->classes;
+    if (branch->reach) note_searched(passes, pause->steps, branch->reach);
+    return rf_repeat_window(&passes->branch, pause_campaign, &pass->stretch);
+}
+
 static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
     struct pass *pass = &passes->pass;
     if (pause->reason == RF_AT_HORIZON) return rf_coast(&pass->stretch);
     pass->complained = pause->complained;
     note_length(passes, pause->steps);
     rf_extent_watch(&passes->extent, pause, pass->limit);
+    if (pause->reason == RF_AT_NEW_PROCESS &&
+        branch_off(passes, pause, (uint64_t)FIRST_TEST_WORK << RF_MIN(passes->count - 1, (uint32_t)MOST_DOUBLINGS)))
+        return;
+    if (!passes->is_long) return;
     /* Until one has ended, the verdict waits for the pass. */
     uint64_t coasted = pause->work - pass->earned_at;
     uint64_t earned = passes->extent.shortest_pass ? 6 * coasted : coasted / (pause->work < THRIFT_AFTER ? 2 : 3);
@@ -176,14 +155,8 @@ static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
     bool is_covered = pause->reason != RF_AT_GATHERING &&
                       pause->steps < (pass->branch_work ? passes->branch.origin.steps : 0) + COVERED_STEPS;
     if (budget >= (purse == &pass->for_news ? 2 : 4) * fee && !is_covered) {
-        passes->branch = (struct branch){*pause, rf_random(&passes->search->sampler.rng), .budget = budget - fee};
-        enum rf_branching branching = rf_branch(create_branch, passes);
-        if (branching == RF_IN_BRANCH) return;
-        pass->has_windows |= branching == RF_CANNOT_BRANCH;
+        if (branch_off(passes, pause, budget - fee)) return;
         *purse -= RF_MIN(*purse, passes->branch.spent + fee);
-        pass->branch_work += passes->branch.spent;
-        passes->search->classes_elsewhere += passes->branch.classes;
-        if (passes->branch.reach) note_searched(passes, pause->steps, passes->branch.reach);
     }
     if (pass->windows < MOST_PASS_WINDOWS && wants_window(passes, pause)) open_window(passes, pause);
 }
@@ -198,6 +171,9 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
     rf_search_end_pass(passes->search, outcome);
     rf_extent_note(extent, outcome, passes->pass.complained);
     note_length(passes, outcome->steps);
+    uint64_t cost = outcome->work + outcome->process_work + passes->pass.branch_work;
+    if (passes->tests_due)
+        passes->tests_due = passes->whole_spent + (passes->pass.has_searched_test ? cost / 8 : 16 * cost);
     uint64_t earned = outcome->work + passes->pass.branch_work / 8 + ROUND;
     bool is_fruitful = passes->start.executions < 4 * passes->start.last_news;
     passes->start_allowed = passes->start.spent + (is_fruitful ? earned : earned / 4);
@@ -234,7 +210,7 @@ static enum kind next_kind(struct passes *passes) {
         passes->is_long |= passes->outlasted >= OFTEN;
         passes->search->link->coverage->length.is_short |= passes->median_work < FIRST_CUT / 4;
     }
-    if (!passes->is_long) return WHOLE;
+    if (!passes->is_long) return passes->tests_due && passes->whole_spent >= passes->tests_due ? PASS : WHOLE;
     bool is_last = passes->extent.executions + 1 >= passes->search->settings->runs;
     if (is_last && !passes->extent.longest_work) return PASS;
     if (is_start_due(passes)) return WINDOW;
@@ -307,7 +283,8 @@ static void end(void *search, const struct rf_outcome *outcome) {
     if (passes->kind == PASS) return end_pass(passes, outcome);
     rf_search_end(search, outcome);
     rf_extent_note(&passes->extent, outcome, false);
-    if (!outcome->cut) passes->whole_spent += outcome->work;
+    if (outcome->has_threaded_child && !passes->tests_due) passes->tests_due = TESTS_AFTER;
+    if (!outcome->cut) passes->whole_spent += outcome->work + outcome->process_work;
     if (passes->is_long && !outcome->cut) passes->whole_spent += passes->extent.link->overhead(outcome->steps);
     if (!passes->is_long) passes->whole_allowed = passes->whole_spent;
     if (outcome->ending != RF_ENDED_NORMALLY) return;
@@ -327,6 +304,7 @@ struct rf_chooser rf_campaign_create(const struct rf_settings *settings, const s
     if (wants_every_choice(settings)) return plain;
     struct rf_search *search = plain.state;
     struct passes *passes = search->owner = rf_keep(sizeof *passes);
-    *passes = (struct passes){search, {.link = link}, .start = {search, .extent = &passes->extent}};
+    *passes = (struct passes){
+        search, {.link = link}, .start = {search, .extent = &passes->extent}, .branch = {search, &passes->extent}};
     return rf_search_chooser(search, begin, pause_campaign, end);
 }

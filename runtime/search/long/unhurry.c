@@ -69,7 +69,7 @@ static void search_here(const struct rf_pause *pause) {
     if (!is_its_place && (pause->reason < RF_AT_NEW_PLACE || unhurry->spent_elsewhere > MOST_ELSEWHERE)) return;
     unhurry->windows = (struct rf_windows){.extent = &unhurry->extent, .origin = *pause};
     unhurry->budget = is_its_place && unhurry->spent_elsewhere <= MOST_ELSEWHERE ? AT_ITS_PLACE : ELSEWHERE;
-    enum rf_branching branching = rf_branch(create_branch, NULL);
+    enum rf_branching branching = pause->process ? RF_CANNOT_BRANCH : rf_branch(create_branch, NULL);
     if (branching == RF_IN_BRANCH) return;
     if (unhurry->has_found) rf_cut(false);
     unhurry->spent_elsewhere += unhurry->windows.spent / (is_its_place ? 2 : 1);

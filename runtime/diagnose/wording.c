@@ -350,6 +350,10 @@ static void word_blamed_death(const struct rf_death_fault *death) {
     const char *cause = rf_take_words_back(death->member->number), *process = rf_name_of_process(death->member);
     if (death->sequel && death->sequel->type == RF_FAULT_EXIT)
         rf_set_message(rf_text("%s, which ended %s; then %s", cause, process, how_it_ended(death->sequel->exit)), "");
+    else if (death->member->death.is_seen)
+        rf_set_message(
+            rf_text("%s, which ended %s; the program asked how it had ended, and passed all the same", cause, process),
+            "");
     else
         rf_set_message(rf_text("%s, which ended %s; no process asked how it had ended", cause, process), "");
 }

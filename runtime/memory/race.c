@@ -1,5 +1,6 @@
 /* race.c: see race.h. */
 #include "memory/race.h"
+#include "memory/sharing.h"
 
 RF_WORKER bool (*rf_on_race)(const struct rf_race *race);
 
@@ -197,5 +198,29 @@ void rf_each_access(uintptr_t address, size_t size, void (*visit)(uint64_t cell)
         if (!word) visit_cells(cells, 2, bytes, visit);
         for (int class = 0; word && class <= RF_PLAIN_WRITE; class ++)
             visit_cells(word->lists[class].cells, word->lists[class].count, bytes, visit);
+    }
+}
+
+static void visit_page(uintptr_t page, rf_shared_visitor *visit, void *data) {
+    for (uintptr_t address = page; address < page + RF_PAGE; address += 8) {
+        const uint64_t *cells = rf_cells(address);
+        const struct rf_word *word = rf_word_of(cells);
+        for (int i = 0; !word && i < 2; i++)
+            if (is_current(cells[i])) visit(data, address, cells[i] & ~(uint64_t)RF_CELL_SIDE);
+        for (int class = 0; word && class < RF_ACCESS_CLASSES; class ++)
+            for (uint32_t i = 0; i < word->lists[class].count; i++) visit(data, address, word->lists[class].cells[i]);
+    }
+}
+
+void rf_each_shared_access(uintptr_t start, uintptr_t end, rf_shared_visitor *visit, void *data) {
+    for (uint32_t r = 0; r < rf_sharing.count; r++) {
+        const struct rf_shared_range range = rf_sharing.ranges[r];
+        if (range.end <= start || end <= range.start || rf_in_zone(range.start, RF_ZONE_RESOURCES)) continue;
+        uintptr_t world;
+        for (uint32_t i = 0; (world = rf_shadow_shared_page(i)); i++) {
+            uintptr_t page = range.start + (world - range.world);
+            if (world - range.world < range.end - range.start && start <= page && page < end)
+                visit_page(page, visit, data);
+        }
     }
 }

@@ -41,4 +41,8 @@ static inline uint64_t rf_bytes_in_word(uintptr_t address, size_t size) {
     return (size >= 8 ? RF_CELL_BYTES : (1U << size) - 1) << address % 8 & RF_CELL_BYTES;
 }
 
+/* Visits what any process has done to the shared memory that this one has between two page boundaries. */
+typedef void rf_shared_visitor(void *data, uintptr_t word, uint64_t cell);
+void rf_each_shared_access(uintptr_t start, uintptr_t end, rf_shared_visitor *visit, void *data);
+
 #endif

@@ -23,7 +23,11 @@ static RF_WORKER struct {
     uint64_t shared_entries[RF_SHADOW_CACHE / 64]; /* a bit for each of the cache's that may be the world's */
 } *tree;
 
-static RF_WORLD struct rf_table shared_pages; /* by world address */
+static RF_WORLD struct {
+    struct rf_table cells; /* by the page's world address */
+    uintptr_t *pages;
+    uint32_t count, capacity;
+} shared;
 
 void rf_shadow_init(void) {
     rf_shadow_cache = rf_shadow_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
@@ -43,10 +47,15 @@ static void **page_slot(uintptr_t address) {
 }
 
 static uint64_t *shared_page(uintptr_t world) {
-    uintptr_t page = rf_table_get(&shared_pages, rf_align_down(world, RF_PAGE));
-    if (!page) rf_table_put(&shared_pages, rf_align_down(world, RF_PAGE), page = (uintptr_t)rf_alloc(SHADOW_PAGE));
-    return (uint64_t *)page;
+    uintptr_t page = rf_align_down(world, RF_PAGE), cells = rf_table_get(&shared.cells, page);
+    if (cells) return (uint64_t *)cells;
+    rf_table_put(&shared.cells, page, cells = (uintptr_t)rf_alloc(SHADOW_PAGE));
+    RF_RESERVE(shared.pages, shared.count, shared.capacity);
+    shared.pages[shared.count++] = page;
+    return (uint64_t *)cells;
 }
+
+uintptr_t rf_shadow_shared_page(uint32_t index) { return index < shared.count ? shared.pages[index] : 0; }
 
 static uint64_t *find_shared_cells(uintptr_t address) {
     size_t entry = address / RF_PAGE % RF_SHADOW_CACHE;

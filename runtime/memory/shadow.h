@@ -83,6 +83,9 @@ struct rf_cell_list *rf_side_list(struct rf_word *word, uint64_t cell);
 /* Moves `*address` to the first page at or after it, and before `end`, that has private shadow; false if none has. */
 bool rf_shadow_next_page(uintptr_t *address, uintptr_t end);
 
+/* The world addresses of the shared pages that have shadow, and then 0. */
+uintptr_t rf_shadow_shared_page(uint32_t index);
+
 /* Memory starts a new life: nothing that happened to it counts any more. */
 void rf_shadow_forget(uintptr_t address, size_t size);
 

@@ -48,11 +48,24 @@ static uintptr_t isolate(uintptr_t address, size_t size) {
     return end;
 }
 
+static uint64_t bit_of_space(void) { return (uint64_t)1 << (rf_sharing.space >> RF_ADDRESS_BITS) % 64; }
+
+bool rf_is_only_mapping(uintptr_t address) {
+    uintptr_t world = rf_world_address(address);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < rf_sharing.count; i++)
+        count += world - rf_sharing.ranges[i].world < rf_sharing.ranges[i].end - rf_sharing.ranges[i].start;
+    return count == 1 && !(rf_object_at(world)->unmapped_in & bit_of_space());
+}
+
 void rf_mark_private(uintptr_t address, size_t size) {
     uintptr_t end = isolate(address, size);
-    for (uint32_t i = rf_sharing.count; i-- > 0;)
-        if (address <= rf_sharing.ranges[i].start && rf_sharing.ranges[i].start < end)
-            rf_sharing.ranges[i] = rf_sharing.ranges[--rf_sharing.count];
+    for (uint32_t i = rf_sharing.count; i-- > 0;) {
+        struct rf_shared_range *range = &rf_sharing.ranges[i];
+        if (range->start < address || end <= range->start) continue;
+        ((struct rf_shared_object *)rf_object_at(range->world))->unmapped_in |= bit_of_space();
+        *range = rf_sharing.ranges[--rf_sharing.count];
+    }
 }
 
 void rf_mark_writable(uintptr_t address, size_t size, bool writable) {

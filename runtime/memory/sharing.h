@@ -23,6 +23,7 @@ struct rf_shared_range {
 struct rf_shared_object {
     uint32_t thread, where; /* that first mapped it */
     size_t size;            /* that was mapped then */
+    uint64_t unmapped_in;   /* a bit for each space that has unmapped some of it; spaces share bits */
 };
 
 struct rf_sharing {
@@ -45,6 +46,9 @@ const struct rf_shared_range *rf_find_range(uintptr_t address);
 static inline const struct rf_shared_range *rf_range_of(uintptr_t address) {
     return RF_UNLIKELY(rf_sharing.count) ? rf_find_range(address) : NULL;
 }
+
+/* Whether this process can have reached a shared byte at no other address. */
+bool rf_is_only_mapping(uintptr_t address);
 
 static inline bool rf_is_exposed(const volatile void *address) {
     const struct rf_shared_range *range = rf_range_of((uintptr_t)address);

@@ -8,6 +8,8 @@
 #include "model/seq_cst.h"
 #include "base/approximation.h"
 
+#include <string.h>
+
 enum { LOG = 64 };
 
 struct entry {
@@ -28,6 +30,10 @@ void rf_seq_cst_begin(bool with_log) {
     if (!order.log) order.log = rf_shadow_alloc(LOG * sizeof *order.log);
     order.logging = with_log;
     order.number = 0;
+}
+
+void rf_seq_cst_share(void) {
+    order.log = memcpy(rf_alloc(LOG * sizeof *order.log), order.log, LOG * sizeof *order.log);
 }
 
 uint64_t rf_seq_cst_number(void) { return order.number; }

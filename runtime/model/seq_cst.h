@@ -19,6 +19,9 @@ struct rf_graph_event {
 /* Without a log, no operation may overtake. */
 void rf_seq_cst_begin(bool logging);
 
+/* Before the second process: the log moves into the world's memory. */
+void rf_seq_cst_share(void);
+
 /* The number of the open operation, or else of the next. */
 uint64_t rf_seq_cst_number(void);
 

@@ -54,6 +54,7 @@ rf_handler rf_sys_poll, rf_sys_select, rf_sys_epoll_wait, rf_sys_epoll_ctl;
 /* locking.c */
 rf_handler rf_sys_lock_file;
 void rf_note_unlocking(void); /* something has happened that may have released a lock */
+void rf_note_file_closed(struct rf_thread *self, uint64_t file);
 
 /* mappings.c */
 rf_handler rf_sys_mmap, rf_sys_munmap, rf_sys_mremap, rf_sys_change_pages, rf_sys_brk;

@@ -78,7 +78,7 @@ void rf_note_stranger(void) {
 static struct rf_shared_range describe_shared(struct rf_thread *self, uint64_t identity, size_t offset, size_t size,
                                               bool writable) {
     uintptr_t world = rf_shared_object(
-        identity, (struct rf_shared_object){self->actor.id, rf_where(&self->calls, rf_call_site(self)), size});
+        identity, (struct rf_shared_object){self->actor.id, rf_where(&self->calls, rf_call_site(self)), size, 0});
     if (!world || (offset + size) >> RF_OFFSET_BITS)
         rf_refuse("the program shares more than %d objects, or memory past %d TB of one; give it less",
                   RF_MOST_SHARED_OBJECTS, 1 << (RF_OFFSET_BITS - 40));

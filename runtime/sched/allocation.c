@@ -1,6 +1,7 @@
 /* allocation.c: see allocation.h. */
 #include "sched/allocation.h"
 
+#include "memory/sharing.h"
 #include "sched/access.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
@@ -99,12 +100,24 @@ static void end_release(struct rf_thread *self, uint32_t where, uintptr_t addres
         RF_OBSERVE(free, self, where, address);
 }
 
+/* Shared memory stays for other processes, so its unmapping is checked and not recorded. */
+static void check_shared_access(void *unmapping, uintptr_t word, uint64_t cell) {
+    uint32_t epoch = rf_cell_epoch(cell), owner = rf_epoch_owner(epoch);
+    const struct rf_thread *self = rf_running(), *other = rf_thread_at(owner);
+    if (other == self || !rf_is_here(other) || rf_knows(&self->view.now, owner, epoch) || !rf_is_only_mapping(word))
+        return;
+    rf_on_race(&(struct rf_race){word + (unsigned)__builtin_ctzl(cell), cell, *(uint64_t *)unmapping, false});
+}
+
 void rf_check_unmapping(struct rf_thread *self, uintptr_t address, size_t size) {
     uint32_t site = rf_own_call_site(self);
     if (!rf_world.threaded || rf_site(site)->kind != RF_SITE_CALL_UNMAP) return;
     bool is_step = rf_is_point(rf_site(site)->id);
     if (is_step) begin_release(self, site, address, size);
-    end_release(self, rf_where(&self->calls, site), address, size, is_step);
+    uint32_t where = rf_where(&self->calls, site);
+    uint64_t unmapping = rf_cell(self->view.now.epoch, where, RF_PLAIN_WRITE) | RF_CELL_BYTES;
+    rf_each_shared_access(address, address + size, check_shared_access, &unmapping);
+    end_release(self, where, address, size, is_step);
 }
 
 void rf_free(struct rf_thread *self, uintptr_t address) {

@@ -29,6 +29,7 @@ static void the_fixture_opens(void **state) {
     size_t size = file.size;
     assert_int_equal(rf_trailer_take((const uint8_t *)file.data, &size, &trailer), RF_TRAILER_READ);
     assert_int_equal(size, strlen("two\nlines\n"));
+    assert_true(trailer.is_version_1);
     assert_int_equal(trailer.seed, 0x0123456789abcdef);
     assert_int_equal(trailer.abstract.count, 2);
     const struct rf_constraint *first = &trailer.abstract.constraints[0], *second = first + 1;
@@ -77,7 +78,7 @@ static void a_damaged_one_is_payload(void **state) {
 
 static void a_newer_one_is_left_out_of_the_payload(void **state) {
     (void)state;
-    static const char line[] = "\nrf-trailer 2 anything at all";
+    static const char line[] = "\nrf-trailer 3 anything at all";
     size_t size = (size_t)sprintf((char *)input, "abc%s sum=%08x\n", line, (uint32_t)rf_hash_bytes(line, strlen(line)));
     struct rf_trailer trailer;
     assert_int_equal(rf_trailer_take(input, &size, &trailer), RF_TRAILER_UNKNOWN);

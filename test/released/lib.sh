@@ -12,7 +12,7 @@ build() {
     [ "$stem" = "$1" ] || level=${1#"$stem"}
     case $stem in
     library) rf-c++ -g "$level" -pthread "$sources/$stem.cpp" -o "$1" ;;
-    target) rf-cc -g "$level" -pthread -fsanitize=fuzzer "$sources/$stem.c" -o "$1" ;;
+    target | *_target) rf-cc -g "$level" -pthread -fsanitize=fuzzer "$sources/$stem.c" -o "$1" ;;
     *) rf-cc -g "$level" -pthread "$sources/$stem.c" -o "$1" ;;
     esac
 }

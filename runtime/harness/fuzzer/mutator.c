@@ -119,6 +119,7 @@ RF_EXPORT size_t __wrap_LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size
 
     struct rf_trailer trailer;
     rf_trailer_take(data, &size, &trailer);
+    trailer.is_version_1 = false;
     size = RF_MIN(size, rf_fuzzer_flags.max_len);
     if (aim & SCHEDULE) mutate_schedule(&trailer, &rng);
     if (aim & PAYLOAD) size = mutate_payload(data, size, RF_MIN(most, rf_fuzzer_flags.max_len), &rng);
@@ -144,6 +145,7 @@ RF_EXPORT size_t __wrap_LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t f
     struct rf_trailer trailer, other;
     rf_trailer_take(first, &first_size, &trailer);
     rf_trailer_take(second, &second_size, &other);
+    trailer.is_version_1 = false;
     rf_abstract_cross(&trailer.abstract, &other.abstract, &rng);
     if (one_in(&rng, 2)) trailer.seed = other.seed;
 

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define MARK "\nrf-trailer "
-#define HEAD MARK "1 seed="
+#define HEAD MARK "2 seed="
+#define FIRST_HEAD MARK "1 seed="
 #define SUM " sum="
 #define LENGTH(text) (sizeof(text) - 1)
 
@@ -40,7 +41,8 @@ static bool read_field(struct reader *reader, const char *before, size_t digits,
 }
 
 static bool read_body(struct reader body, struct rf_trailer *trailer) {
-    if (!read_field(&body, HEAD, DIGITS, &trailer->seed)) return false;
+    trailer->is_version_1 = read_field(&body, FIRST_HEAD, DIGITS, &trailer->seed);
+    if (!trailer->is_version_1 && !read_field(&body, HEAD, DIGITS, &trailer->seed)) return false;
     for (struct rf_abstract_schedule *abstract = &trailer->abstract; abstract->count < RF_MAX_CONSTRAINTS;) {
         struct rf_constraint one = {0};
         one.negative = read_field(&body, " -", DIGITS, &one.write);
@@ -84,7 +86,7 @@ static uint8_t *write_field(uint8_t *at, const char *before, size_t digits, uint
 }
 
 size_t rf_trailer_append(uint8_t *input, size_t size, const struct rf_trailer *trailer) {
-    uint8_t *at = write_field(input + size, HEAD, DIGITS, trailer->seed);
+    uint8_t *at = write_field(input + size, trailer->is_version_1 ? FIRST_HEAD : HEAD, DIGITS, trailer->seed);
     for (uint32_t i = 0; i < trailer->abstract.count; i++) {
         const struct rf_constraint *one = &trailer->abstract.constraints[i];
         at = write_field(at, one->negative ? " -" : " +", DIGITS, one->write);

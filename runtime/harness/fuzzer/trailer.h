@@ -1,6 +1,6 @@
 /* trailer.h: the last line of a fuzzer's input, which says how to schedule it.
  *
- *     PAYLOAD\nrf-trailer 1 seed=S +WRITE:READ:OBJECT -WRITE:READ:OBJECT @POINT sum=C\n
+ *     PAYLOAD\nrf-trailer 2 seed=S +WRITE:READ:OBJECT -WRITE:READ:OBJECT @POINT sum=C\n
  *
  * Invariant: any bytes are an input. Where the last line is not marked and summed so, all of them are payload. The line
  * is ASCII, which -only_ascii leaves alone, and its numbers have one width, so its size depends on its counts alone.
@@ -14,6 +14,7 @@
 enum { RF_TRAILER_POINTS = 64, RF_LONGEST_TRAILER = 2048 };
 
 struct rf_trailer {
+    bool is_version_1; /* the same but that child processes ran unscheduled */
     uint64_t seed;
     struct rf_abstract_schedule abstract;
     uint32_t point_count;

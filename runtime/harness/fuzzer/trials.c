@@ -7,6 +7,7 @@
 #include "os/os.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
+#include "sched/tree/tree.h"
 #include "search/single.h"
 #include "worker/link.h"
 
@@ -29,6 +30,7 @@ static const struct rf_plan *begin(void *state) {
     single->trial.seed = trailer->seed;
     single->trial.point_count = trailer->point_count;
     memcpy(single->trial.points, trailer->points, trailer->point_count * sizeof *trailer->points);
+    if (trailer->is_version_1) single->trial.points[single->trial.point_count++] = RF_UNSCHEDULED_CHILDREN_POINT;
     exchange->result = 0;
     memset(&exchange->comparisons, 0, sizeof exchange->comparisons);
     memset(exchange->extra, 0, sizeof exchange->extra);
@@ -96,6 +98,8 @@ void rf_run_harness(int (*harness)(const uint8_t *, size_t), const char *path) {
         rf_comparisons_record(exchange);
     }
     rf_start();
+    /* Children that are not scheduled know the program by its real id. */
+    if (rf_is_point(RF_UNSCHEDULED_CHILDREN_POINT)) rf_me->life.tid = rf_me->member->pid = (int)rf_syscall(SYS_getpid);
     size_t size = exchange ? exchange->payload_size : 0;
     uint8_t *data = exchange ? memcpy(allocate_input(size), exchange->payload, size) : read_input(path, &size);
     int result = harness(data, size);

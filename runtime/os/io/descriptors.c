@@ -254,7 +254,7 @@ long rf_sys_create_pair(struct rf_system_call *call) {
 static void retire(struct rf_thread *self, int fd, struct rf_descriptor descriptor) {
     rf_save_descriptor(fd);
     rf_let_callers_hold(fd);
-    if (descriptor.kind == RF_FD_FILE) rf_note_unlocking();
+    if (descriptor.kind == RF_FD_FILE) rf_note_file_closed(self, descriptor.file);
     if (descriptor.conduit->listens) rf_note_vacancy();
     if (descriptor.conduit->timer) rf_close_timerfd(descriptor.conduit->timer, fd);
     if (descriptor.kind > RF_FD_FILE) rf_release_io(self, rf_ordering_conduit(descriptor));

@@ -15,8 +15,13 @@ struct rf_kin {
     int stand_in;                /* the real process that a parent outside takes for it, or 0 */
     int stop_signal;             /* while it is stopped */
     int news;                    /* the status of a stop or a continuation that no wait has taken, or 0 */
+    int orphan_signal;           /* that it wants when its parent ends */
     struct rf_queue stopped;
     struct rf_vfork *vfork; /* while its parent waits for it to exec */
+    struct rf_lock_wait {
+        struct rf_member *holder; /* of the record lock that it waits for, */
+        uint32_t releases;        /* when so many had been released */
+    } locking;
     /* What it takes across an exec. */
     uint64_t path_hash, alarm;
     bool is_unseen; /* code that was not built with rf has run in it */
@@ -41,6 +46,9 @@ int rf_visible_pid(int real_pid);
 
 /* A copy with real ids where a whole word of the text names a member, or null if none does. */
 char *rf_with_real_ids(const char *text);
+
+/* The options of prctl that concern a process's parent and orphans. */
+long rf_set_kinship(struct rf_system_call *call);
 
 /* waiting.c */
 void rf_tell_parent(struct rf_member *member, int status);

@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
 enum { INIT_PID = 1, LONGEST_ID = 10 };
@@ -92,7 +93,25 @@ long rf_show_own_ids(const struct rf_system_call *call, long result) {
 
 long rf_sys_getpid(struct rf_system_call *call) { return call->self->member->pid; }
 
-static long parent_of(struct rf_member *member) {
+long rf_set_kinship(struct rf_system_call *call) {
+    struct rf_member *own = call->self->member;
+    rf_hidden_state_used(call->self);
+    switch (call->a[0]) {
+    case PR_SET_PDEATHSIG:
+        if ((unsigned long)call->a[1] >= NSIG) return -EINVAL;
+        rf_kin_of(own)->orphan_signal = (int)call->a[1];
+        break;
+    case PR_GET_PDEATHSIG: *(int *)call->a[1] = rf_kin_of(own)->orphan_signal; break;
+    case PR_SET_CHILD_SUBREAPER: own->adopts_orphans = call->a[1]; break;
+    default: *(int *)call->a[1] = own->adopts_orphans;
+    }
+    return 0;
+}
+
+static long parent_of(struct rf_thread *self) {
+    struct rf_member *member = self->member;
+    if (member->number) rf_look_for_ends();
+    if (member->lost_parent) rf_acquire(&self->view, &member->lost_parent->past);
     if (member->parent) return member->parent->pid;
     if (!member->number) return member->pid < RF_FIRST_TID ? rf_syscall(SYS_getppid) : RF_STARTER_PID;
     return rf_kin_of(member)->foster_pid ? member->kin->foster_pid : INIT_PID;
@@ -100,7 +119,7 @@ static long parent_of(struct rf_member *member) {
 
 long rf_sys_get_relative(struct rf_system_call *call) {
     rf_hidden_state_used(call->self);
-    if (call->number == SYS_getppid) return parent_of(call->self->member);
+    if (call->number == SYS_getppid) return parent_of(call->self);
     const struct rf_member *member = (int)call->a[0] ? rf_member_with_pid((int)call->a[0]) : call->self->member;
     if (!member) return rf_pass(call);
     return call->number == SYS_getsid ? member->session : member->group;

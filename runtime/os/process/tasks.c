@@ -174,8 +174,11 @@ long rf_sys_prctl(struct rf_system_call *call) {
     case PR_SET_NAME: rf_set_thread_name(call->self, (const char *)call->a[1]); return 0;
     case PR_GET_NAME: rf_get_thread_name(call->self, (char *)call->a[1]); return 0;
     case PR_SET_VMA:
-    case PR_SET_TIMERSLACK:
-    case PR_SET_PDEATHSIG: return 0;
+    case PR_SET_TIMERSLACK: return 0;
+    case PR_SET_PDEATHSIG:
+    case PR_GET_PDEATHSIG:
+    case PR_SET_CHILD_SUBREAPER:
+    case PR_GET_CHILD_SUBREAPER: return rf_set_kinship(call);
     case PR_SET_SYSCALL_USER_DISPATCH:
     case PR_SET_SECCOMP: rf_refuse("the program filters its own system calls, which would stop rf's; turn that off");
     default:

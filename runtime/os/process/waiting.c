@@ -1,6 +1,6 @@
 /* waiting.c: how a parent learns that a child has ended, stopped or gone on.
  *
- * Invariant: all that a child did happens before the wait that reaps it.
+ * Invariant: all that a child did happens before the wait that reaps it, or that finds it gone.
  */
 #include "os/process/family.h"
 #include "os/signals/signals.h"
@@ -37,6 +37,7 @@ static void hear(void *data) {
     struct rf_signal_action action = rf_action_for(SIGCHLD);
     if (has_ended) info.si_signo = child->kin->exit_signal;
     if (has_ended && (action.handler == SIG_IGN || action.flags & SA_NOCLDWAIT)) child->state = RF_MEMBER_GONE;
+    if (info.si_signo == SIGCHLD && action.handler == SIG_IGN) info.si_signo = 0;
     if (info.si_signo && (has_ended || !(action.flags & SA_NOCLDSTOP))) rf_send_signal_after(&child->past, &info);
     rf_recheck(&child->parent->waiters);
 }
@@ -47,7 +48,26 @@ void rf_tell_parent(struct rf_member *member, int status) {
         rf_visit(member->parent->space, hear, &(struct news){member, status}, sizeof(struct news));
 }
 
-void rf_member_ended(struct rf_member *member) { rf_tell_parent(member, member->status); }
+static void hear_of_parent(void *data) {
+    const struct rf_member *orphan = data;
+    siginfo_t info = {.si_signo = orphan->kin->orphan_signal, .si_code = SI_USER};
+    info.si_pid = orphan->lost_parent->pid;
+    rf_send_signal_after(&orphan->lost_parent->past, &info);
+}
+
+void rf_member_ended(struct rf_member *member) {
+    RF_EACH_MEMBER(orphan) {
+        if (orphan->lost_parent != member) continue;
+        int signal = rf_kin_of(orphan)->orphan_signal;
+        if (orphan->state == RF_MEMBER_ZOMBIE) rf_tell_parent(orphan, orphan->status);
+        if (orphan->state == RF_MEMBER_SCHEDULED && signal) rf_visit(orphan->space, hear_of_parent, orphan, 0);
+        if (orphan->state == RF_MEMBER_OUTSIDE && signal) {
+            rf_syscall(SYS_kill, orphan->real_pid, signal);
+            rf_stir_outside();
+        }
+    }
+    rf_tell_parent(member, member->status);
+}
 
 struct selection {
     const struct rf_member *parent;
@@ -56,7 +76,7 @@ struct selection {
 };
 
 static bool is_selected(const struct selection *selection, const struct rf_member *child) {
-    if (child->parent != selection->parent || child->state == RF_MEMBER_GONE) return false;
+    if (child->parent != selection->parent) return false;
     return selection->type == P_ALL || selection->id == (selection->type == P_PID ? child->pid : child->group);
 }
 
@@ -70,7 +90,7 @@ static bool has_news(const struct selection *selection, struct rf_member *child)
 static struct rf_member *find(const struct selection *selection, bool *any) {
     *any = false;
     RF_EACH_MEMBER(child) {
-        if (!is_selected(selection, child)) continue;
+        if (child->state == RF_MEMBER_GONE || !is_selected(selection, child)) continue;
         if (has_news(selection, child)) return child;
         *any |= child->state != RF_MEMBER_ZOMBIE;
     }
@@ -129,6 +149,7 @@ long rf_sys_wait(struct rf_system_call *call) {
     long result = select_children(call, &selection);
     if (result) return result;
     bool blocks = !(selection.options & WNOHANG), any;
+    if (!blocks) rf_look_for_ends();
     if (!blocks && rf_family.outside_count) rf_glance_outside();
     const struct rf_member *named = selection.type == P_PID ? rf_member_with_pid(selection.id) : NULL;
     rf_prepare(self, RF_OP_IO, rf_call_site(self), 0, 0, RF_UPDATES | RF_GLOBAL);
@@ -141,6 +162,8 @@ long rf_sys_wait(struct rf_system_call *call) {
                                                          .cancellable = true});
     struct rf_member *child = wake == RF_WAIT_OVER ? find(&selection, &any) : NULL;
     result = child ? take_news(call, &selection, child) : wake == RF_WAIT_OVER ? -ECHILD : blocks ? -EINTR : 0;
+    RF_EACH_MEMBER(gone)
+    if (result == -ECHILD && is_selected(&selection, gone)) rf_acquire(&self->view, &gone->past);
     if (!child && !result && call->number == SYS_waitid && call->a[2]) *(siginfo_t *)call->a[2] = (siginfo_t){0};
     if (child) self->step.detail = (struct rf_detail){RF_ON_PROCESS, .target = child->number};
     if (rf_family.outside_count) rf_hidden_state_used(self);

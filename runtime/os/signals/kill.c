@@ -57,7 +57,7 @@ static void deliver(void *data) {
 }
 
 static void send_to(struct rf_thread *self, struct rf_member *member, struct rf_thread *target, const siginfo_t *info) {
-    if (!info->si_signo) return;
+    if (!info->si_signo || member->is_ending) return;
     if (member->state == RF_MEMBER_SCHEDULED) {
         rf_visit(member->space, deliver, &(struct delivery){self, target, member, *info}, sizeof(struct delivery));
     } else if (member->state == RF_MEMBER_OUTSIDE) {
@@ -69,18 +69,22 @@ static void send_to(struct rf_thread *self, struct rf_member *member, struct rf_
 
 /* `id` is as for kill. */
 static bool is_addressed(const struct rf_member *member, const struct rf_member *own, int id) {
-    if (member->state == RF_MEMBER_GONE) return false;
     return id > 0 ? member->pid == id : id == -1 ? member != own : member->group == (id ? -id : own->group);
 }
 
 static long signal_members(struct rf_thread *self, int id, struct rf_thread *target, const siginfo_t *info) {
     /* A process may die inside a critical section that has no step. */
     if (info->si_signo) rf_learn_for_later(RF_UNLOCK_POINT);
+    rf_look_for_ends();
     rf_prepare(self, RF_OP_SIGNAL, rf_call_site(self), 0, 0, RF_GLOBAL);
     rf_step(self);
+    /* ... or between two system calls. */
+    rf_note_use(self, rf_resource(RF_KERNEL, 0), info->si_signo ? RF_CHANGES : RF_LOOKS);
     const struct rf_member *first = NULL;
     RF_EACH_MEMBER(member)
-    if (!first && is_addressed(member, self->member, id)) first = member;
+    if (!first && member->state != RF_MEMBER_GONE && is_addressed(member, self->member, id)) first = member;
+    RF_EACH_MEMBER(member)
+    if (!first && is_addressed(member, self->member, id)) rf_acquire(&self->view, &member->past);
     self->step.detail =
         (struct rf_detail){RF_SIGNAL_SENT_OUT, info->si_signo, first && id > 0 ? first->number : RF_NONE};
     self->step.event.flags |= RF_STEP_READS;

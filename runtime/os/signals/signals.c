@@ -194,6 +194,7 @@ static void queue_signal(struct rf_thread *sender, const struct rf_stamp *past, 
                          const siginfo_t *info) {
     int number = info->si_signo;
     struct rf_thread *taker = target ? target : taker_of(number);
+    if (taker && taker->member->is_ending) return;
     bool held = !taker || blocked_by(taker) & BIT(number) || is_awaited(taker, number);
     if ((target && target->life.ended) || (!held && is_ignored(number))) return;
     /* A watchdog's alarm only ends what would have been a deadlock. A child's may be meant to end a mere wait. */
@@ -222,8 +223,10 @@ void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const si
 }
 
 void rf_send_signal_after(const struct rf_stamp *past, const siginfo_t *info) {
-    if (rf_handles_signal(info->si_signo) || process.expected & BIT(info->si_signo))
-        rf_note_use(rf_running(), rf_resource(RF_SIGNALS, 0), RF_CHANGES);
+    bool is_noticed = !is_ignored(info->si_signo);
+    RF_EACH_THREAD_HERE(thread) is_noticed |= blocked_by(thread) >> (info->si_signo - 1) & 1;
+    if (is_noticed) rf_look_for_ends();
+    rf_note_use(rf_running(), rf_resource(RF_SIGNALS, 0), RF_CHANGES);
     queue_signal(NULL, past, NULL, info);
 }
 
@@ -322,7 +325,10 @@ bool rf_handle_signals(struct rf_thread *self) {
             continue;
         }
         has_handled = true;
-        if (process.actions[info.si_signo].handler == SIG_DFL) rf_report_signal(self, info.si_signo, 0, 0);
+        if (process.actions[info.si_signo].handler == SIG_DFL) {
+            if (self->member->number) rf_note_killing(&signals_of(self)->last_sent);
+            rf_report_signal(self, info.si_signo, 0, 0);
+        }
         restart &= (process.actions[info.si_signo].flags & SA_RESTART) != 0;
         uint64_t steps = rf_steps_of(self);
         run_handler(self, &info, &(ucontext_t){0}, &signals_of(self)->last_sent);

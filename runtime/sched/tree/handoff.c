@@ -3,6 +3,7 @@
  * Invariant: a space without the turn has one thread in `serve`, and touches nothing shared but its own futex.
  */
 #include "arch/machine.h"
+#include "model/seq_cst.h"
 #include "sched/execution.h"
 #include "sched/scheduler.h"
 #include "sched/tree/tree.h"
@@ -23,6 +24,7 @@ void rf_plant_tree(void) {
     tree->root_pid = rf_family.root->real_pid = rf_family.program->real_pid = (int)rf_syscall(SYS_getpid);
     tree->runtime_size = rf_runtime_size();
     rf_process.tree = tree;
+    rf_seq_cst_share();
 }
 
 static void send(struct rf_space *to, struct rf_turn_note note) {

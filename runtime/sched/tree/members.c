@@ -59,6 +59,7 @@ void rf_family_init(struct rf_thread *main, int pid) {
     struct rf_member *member = rf_new_member(NULL);
     member->group = member->session = RF_STARTER_PID;
     if (pid) member->pid = pid;
+    rf_deaths_init();
     lead(main, member, rf_process.space = rf_new_space(0));
     rf_process.space->has_root_code = true;
 }
@@ -134,7 +135,7 @@ void rf_end_siblings(struct rf_thread *self) {
     while (self->run.starter && self->run.starter->life.ended) self->run.starter = self->run.starter->run.starter;
 }
 
-void rf_end_space(struct rf_thread *self) {
+static void give_up_holdings(struct rf_thread *self) {
     struct rf_member *member = self->member;
     for (uint32_t id = 0; id < rf_thread_count(); id++)
         if (rf_is_here(rf_thread_at(id))) rf_acquire(&self->view, &rf_thread_at(id)->life.at_end);
@@ -146,6 +147,9 @@ void rf_end_space(struct rf_thread *self) {
     rf_host.space_ending(self);
     rf_release(&self->view, &member->past);
     rf_note_effect(self);
+}
+
+static void leave_space(struct rf_member *member) {
     member->space = NULL;
     set_state(member, RF_MEMBER_OUTSIDE);
     if (rf_is_root()) return;
@@ -155,11 +159,30 @@ void rf_end_space(struct rf_thread *self) {
     rf_family.root->processor_time_of_ended += rf_here()->processor_time;
 }
 
+void rf_end_space(struct rf_thread *self) {
+    give_up_holdings(self);
+    leave_space(self->member);
+}
+
+void rf_look_for_ends(void) {
+    if (rf_has_tree()) rf_learn_for_later(RF_LINGERING_POINT);
+}
+
+static void hand_down_children(struct rf_member *member) {
+    struct rf_member *heir = member->parent;
+    while (heir && !heir->adopts_orphans) heir = heir->parent;
+    RF_EACH_MEMBER(child) {
+        if (child->parent != member || child->state == RF_MEMBER_GONE) continue;
+        child->parent = heir;
+        child->lost_parent = member;
+        if (!heir && child->state == RF_MEMBER_ZOMBIE) child->state = RF_MEMBER_GONE;
+    }
+}
+
 void rf_end_member(struct rf_member *member, int status) {
     member->status = status;
     set_state(member, member->parent ? RF_MEMBER_ZOMBIE : RF_MEMBER_GONE);
-    RF_EACH_MEMBER(child)
-    if (child->parent == member) child->parent = NULL;
+    hand_down_children(member);
     if (member->has_stand_in) {
         rf_stamp_join(&rf_family.outside, &member->past);
         __atomic_store_n(&member->has_ended, 1, __ATOMIC_RELEASE);
@@ -179,7 +202,16 @@ void rf_vacate(struct rf_thread *self) {
 void rf_end_process(struct rf_thread *self, int status) {
     if (rf_process.is_apart) rf_end_apart(self->member, status);
     rf_end_siblings(self);
-    rf_end_space(self);
+    give_up_holdings(self);
+    if (rf_is_point(RF_LINGERING_POINT)) {
+        self->member->is_ending = self->cancel.disabled = true;
+        self->run.signalled = false;
+        rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
+        rf_note_use(self, rf_resource(RF_KERNEL, 0), RF_CHANGES);
+        rf_release(&self->view, &self->member->past);
+        rf_note_effect(self);
+    }
+    leave_space(self->member);
     rf_end_member(self->member, status);
     rf_vacate(self);
 }

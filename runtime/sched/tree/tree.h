@@ -27,6 +27,7 @@ enum rf_member_state { RF_MEMBER_SCHEDULED, RF_MEMBER_OUTSIDE, RF_MEMBER_ZOMBIE,
 
 struct rf_member {
     struct rf_member *next, *parent; /* the next younger; the parent is null if it is no member, or has ended */
+    struct rf_member *lost_parent;   /* the last that has ended */
     enum rf_member_state state;
     struct rf_space *space;   /* while it is scheduled */
     struct rf_thread *leader; /* its first thread, whose id is the process's */
@@ -35,12 +36,14 @@ struct rf_member {
     int pid, group, session, real_pid;
     int status;         /* as wait gives it */
     uint32_t has_ended; /* a futex, for a stand-in that a parent outside waits for */
-    bool has_stand_in;
+    bool has_stand_in, adopts_orphans;
+    bool is_ending;          /* it has given up what it holds, and takes no signal */
     struct rf_stamp past;    /* all that it did before its end, or before its latest exec */
     struct rf_queue waiters; /* its threads that wait for a child */
     struct rf_death {
         struct rf_verdict verdict; /* of the fault that ended it, if one did */
         bool is_seen;              /* its parent has asked how it ended */
+        bool by_assert;
     } death;
     char name[32];      /* of its program, after an exec */
     struct rf_kin *kin; /* os/process/ */
@@ -139,6 +142,9 @@ void rf_end_siblings(struct rf_thread *self);
 void rf_end_space(struct rf_thread *self);
 _Noreturn void rf_vacate(struct rf_thread *self);
 
+/* The thread could tell a process that has closed its descriptors from one that has ended. */
+void rf_look_for_ends(void);
+
 /* Of a member that is outside. */
 void rf_end_member(struct rf_member *member, int status);
 
@@ -148,6 +154,11 @@ _Noreturn void rf_end_process(struct rf_thread *self, int status);
 /* deaths.c */
 
 struct rf_fault;
+
+void rf_deaths_init(void);
+
+/* A signal is about to end a child. `sent` is what happened before that was sent. */
+void rf_note_killing(const struct rf_stamp *sent);
 
 /* A child ends by a fault of its own, which its parent may expect. */
 _Noreturn void rf_die(struct rf_thread *self, const struct rf_fault *fault, struct rf_verdict verdict, int signal);

@@ -1,9 +1,10 @@
-// A child's assertion fails in one schedule. It is the finding if the parent never asks, or fails in its turn.
+// A child's assertion fails in one schedule. It is the finding whatever the parent makes of that.
 // expect: assertion
 // options: --runs=200
 // fixed: -DFIXED
 // variant: -DASKS
 // variant: -DLEAVES
+// variant: -DIGNORES
 #include "shared.h"
 
 static atomic_int count;
@@ -21,6 +22,8 @@ int main(void) {
     pid_t child = fork();
 #if defined ASKS
     if (child) return status_of(child) != 0;
+#elif defined IGNORES
+    if (child) return WEXITSTATUS(status_of(child));
 #elif defined LEAVES
     if (child) return 0;
     setsid();

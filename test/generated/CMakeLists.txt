@@ -21,6 +21,10 @@ target_link_libraries(rf_test_programs PUBLIC rf_test_driver)
 
 rf_generated_test(generated/verdicts generated 120 10000 verdicts.c episodes.c)
 rf_generated_test(generated/calls generated_calls 400 10000 calls.c)
+# From this seed on, the threads are processes.
+add_test(NAME generated/process_verdicts COMMAND test_generated ${PROJECT_BINARY_DIR} 1000000 20)
+add_test(NAME generated/process_calls COMMAND test_generated_calls ${PROJECT_BINARY_DIR} 1000000 80)
+set_tests_properties(generated/process_verdicts generated/process_calls PROPERTIES LABELS generated TIMEOUT 600)
 target_link_libraries(test_generated PRIVATE rf_test_programs)
 target_link_libraries(test_generated_calls PRIVATE rf_test_programs)
 

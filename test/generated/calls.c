@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SYSTEMATIC_RUNS = 3000, CLEAN_RUNS = 100, FAULT_RUNS = 20000 };
+enum { SYSTEMATIC_RUNS = 3000, CLEAN_RUNS = 100, FAULT_RUNS = 20000, FORKS_ARE_SLOWER = 5 };
 
 static struct mix mix;
 static struct summary summary, replayed;
@@ -12,6 +12,7 @@ static int searched, completed;
 /* `races` is the option's value. Returns whether rf called the search complete. */
 static bool search(const char *strategy, const char *races, int runs) {
     const struct verdict *verdict = &mix.verdict;
+    if (mix.program.forks) runs /= FORKS_ARE_SLOWER;
     unsigned reported = strcmp(races, "off") ? ~0U : ~(unsigned)RACE;
     rf_run(&summary, "--strategy=%s --races=%s --runs=%d --spurious-wakeups=%s --model=sc --outcomes --shrink=off",
            strategy, races, runs, mix.program.spurious_wakeups ? "on" : "off");

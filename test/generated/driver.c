@@ -207,7 +207,8 @@ void run_without_rf(struct outputs *outputs) {
 static void write_source(const struct suite *suite, const char *path, uint64_t first, uint64_t end) {
     FILE *out = fopen(path, "w");
     if (!out) die(path);
-    (void)fprintf(out, "#define _GNU_SOURCE\n#include <stdlib.h>\n%s", suite->prologue);
+    (void)fprintf(out, "#define _GNU_SOURCE\n#define FIRST_SEED %" PRIu64 "\n#include <stdlib.h>\n%s", first,
+                  suite->prologue);
     for (uint64_t seed = first; seed < end; seed++) suite->print(out, seed);
     (void)fputs("\nint main(int argc, char **argv) {\n    switch (strtoull(argv[argc - 1], NULL, 10)) {\n", out);
     for (uint64_t seed = first; seed < end; seed++)

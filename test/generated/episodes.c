@@ -306,11 +306,22 @@ static void lazy_initialization(struct episode *e) {
 static const struct {
     void (*write)(struct episode *);
     int faults;
+    bool needs_threads;
 } episodes[] = {
-    {locked_updates, 2},      {nested_locks, 1},        {readers_and_writers, 1},       {producer_and_consumers, 3},
-    {impatient_waiters, 1},   {publication, 2},         {spin_for_a_pulse, 1},          {reference_count, 2},
-    {block_by_semaphore, 4},  {atomic_counter, 1},      {mutual_exclusion_by_flags, 1}, {hand_over, 1},
-    {spin_locked_updates, 1}, {lazy_initialization, 1},
+    {locked_updates, 2, false},
+    {nested_locks, 1, false},
+    {readers_and_writers, 1, false},
+    {producer_and_consumers, 3, false},
+    {impatient_waiters, 1, false},
+    {publication, 2, false},
+    {spin_for_a_pulse, 1, false},
+    {reference_count, 2, true},
+    {block_by_semaphore, 4, true},
+    {atomic_counter, 1, false},
+    {mutual_exclusion_by_flags, 1, false},
+    {hand_over, 1, false},
+    {spin_locked_updates, 1, false},
+    {lazy_initialization, 1, true},
 };
 
 static void choose_cast(struct episode *e) {
@@ -328,23 +339,27 @@ void generate_series(struct series *series, uint64_t seed) {
     struct program *program = &series->program;
     struct code *main = &program->codes[MAIN];
     struct episode e = {.series = series, .program = program, .random = rf_mix(seed)};
-    bool faulty = seed % 2;
+    bool faulty = seed % 2, forks = seed >= FORKING_SEEDS;
     do {
         *series = (struct series){0};
         e.after.count = 0;
-        begin_program(program, 3 + pick(&e, 2));
+        begin_program(program, 3 + pick(&e, 2), forks);
         program->spurious_wakeups = pick(&e, 2);
         int count = 1 + pick(&e, MOST_EPISODES), spoiled = faulty ? pick(&e, count) : -1;
         for (int i = 0; i < count; i++) {
             int kind = pick(&e, RF_COUNT(episodes));
+            while (forks && episodes[kind].needs_threads) kind = pick(&e, RF_COUNT(episodes));
             e.own = COMMON_OBJECTS + i;
             e.fault = i == spoiled ? 1 + pick(&e, episodes[kind].faults) : 0;
             choose_cast(&e);
             episodes[kind].write(&e);
         }
     } while (faulty && !series->fault);
-    for (int t = 1; t < program->thread_count; t++) ON(main, CREATE, t);
-    for (int t = 1; t < program->thread_count; t++) ON(main, JOIN, t);
+    for (int t = 1; t < program->thread_count; t++) ON(main, forks ? FORK : CREATE, t);
+    for (int t = 1; t < program->thread_count; t++) {
+        ON(main, forks ? REAP : JOIN, t);
+        if (forks) WITH(main, ASSERT, 0);
+    }
     for (int i = 0; i < e.after.count; i++) append(main, e.after.at[i]);
     for (int i = 0; i < COMMON_OBJECTS; i++) {
         ON(main, READ, i);

@@ -6,7 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TOPICS = 3, MOST_STATES = 6000, DRAWS_FOR_A_WISH = 12, FIRST_OWN_DESCRIPTOR = 2 };
+enum {
+    MOST_TOPICS = 3,
+    MOST_STATES = 6000,
+    MOST_FORKING_STATES = 600,
+    DRAWS_FOR_A_WISH = 12,
+    FIRST_OWN_DESCRIPTOR = 2
+};
 
 struct move {
     char text[96];
@@ -18,7 +24,7 @@ struct draw {
     const struct topic *topics[MOST_TOPICS];
     int topic_count, creators[MOST_THREADS];
     unsigned shown;
-    bool has_long_timeout;
+    bool forks, has_long_timeout;
 };
 
 static int pick(struct draw *d, int bound) { return (int)below(&d->random, (unsigned)bound); }
@@ -103,13 +109,13 @@ static void write_threads(struct draw *d) {
     }
     for (int round = 0, first = pick(d, count); round < rounds; round++) {
         for (int t = 1; t < count; t++)
-            if (created_in[t] == round) ON(&program->codes[d->creators[t]], CREATE, t);
+            if (created_in[t] == round) ON(&program->codes[d->creators[t]], d->forks ? FORK : CREATE, t);
         struct move move = pick_move(d);
         int t = strstr(move.text, "@c") ? d->creators[1 + pick(d, count - 1)] : (first + round) % count;
         write_move(d, t, move.text, true, false);
     }
     for (int t = count - 1; t; t--) {
-        ON(&program->codes[d->creators[t]], JOIN, t);
+        ON(&program->codes[d->creators[t]], d->forks ? REAP : JOIN, t);
         DO(&program->codes[d->creators[t]], NOTE);
     }
     for (int t = 1; t < count; t++)
@@ -126,7 +132,7 @@ static bool has(const struct program *program, enum verb verb) {
 static void write_program(struct draw *d) {
     static const enum verb users[CODES] = {[HANDLER] = ACTION, [INITIALIZER] = ONCE, [DESTRUCTOR] = CREATE_KEY};
     struct program *program = d->program;
-    begin_program(program, 2 + pick(d, 2) + !pick(d, 4));
+    begin_program(program, 2 + pick(d, 2) + (!pick(d, 4) && !d->forks), d->forks);
     program->spurious_wakeups = pick(d, 2);
     d->shown = (1U << program->thread_count) - 1;
     d->has_long_timeout = false;
@@ -143,8 +149,7 @@ static bool shares(const struct program *program) {
     unsigned used[MOST_THREADS] = {0}, changed[MOST_THREADS] = {0};
     for (int t = 0; t < program->thread_count; t++) {
         for (int i = 0; i < program->codes[t].count; i++) {
-            unsigned traits = verbs[program->codes[t].at[i].verb].traits,
-                     sort = traits & (VARIABLE | DESCRIPTOR | PAGE);
+            unsigned traits = verbs[program->codes[t].at[i].verb].traits, sort = traits & shared_sorts(program);
             used[t] |= sort;
             changed[t] |= traits & CHANGES ? sort : 0;
         }
@@ -155,13 +160,18 @@ static bool shares(const struct program *program) {
 }
 
 void generate_mix(struct mix *mix, uint64_t seed) {
-    struct draw d = {&mix->program, rf_mix(seed), {&topics[seed / 4 % topic_count]}, .topic_count = 1};
+    struct draw d = {&mix->program, rf_mix(seed), .topic_count = 1, .forks = seed >= FORKING_SEEDS};
+    const struct topic *fitting[topic_count];
+    int count = 0;
+    for (int i = 0; i < topic_count; i++)
+        if (topics[i].scope != (d.forks ? THREADS : PROCESSES)) fitting[count++] = &topics[i];
+    d.topics[0] = fitting[seed / 4 % count];
     for (int more = pick(&d, MOST_TOPICS); more--;)
-        d.topics[d.topic_count++] = &topics[pick(&d, pick(&d, 3) ? topic_count : INTERRUPTING_TOPICS)];
+        d.topics[d.topic_count++] = fitting[pick(&d, pick(&d, 3) ? count : INTERRUPTING_TOPICS)];
     const struct behaviours *required = &mix->verdict.required;
     for (int draws = 0;; draws++) {
         write_program(&d);
-        if (!judge(&mix->program, MOST_STATES, &mix->verdict)) continue;
+        if (!judge(&mix->program, d.forks ? MOST_FORKING_STATES : MOST_STATES, &mix->verdict)) continue;
         bool insists = draws < DRAWS_FOR_A_WISH, fails = mix->verdict.allowed.faults & ~RACE;
         if (seed % 4 == 3 ? required->faults || !insists : !fails && required->outputs.count > insists) break;
     }

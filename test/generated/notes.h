@@ -8,6 +8,13 @@
 enum { MOST_THREADS = 4, MOST_NOTES = 16, LINE_SIZE = 512, OBJECTS = 9 };
 
 enum mutex_type { NORMAL, RECURSIVE, ERROR_CHECKING, ROBUST };
+/* What may be sent to a process: two signals, of which the second is then SIGCHLD; signal 0; SIGKILL. A status is a
+ * code of exit, or KILLED and what did it. */
+enum { CHILD_SIGNAL = 1, PROBE, DOOM, KILLED = 100 };
+
+/* From this seed on, each thread of a program is a process. */
+#define FORKING_SEEDS 1000000
+
 enum action { BY_DEFAULT, IGNORED, HANDLED, HANDLED_WITH_RESTART };
 
 /* Only a number means something by itself. The others show as how they compare with the rest of their sort. */

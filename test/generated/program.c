@@ -11,8 +11,8 @@ void append(struct code *code, struct statement statement) {
     code->at[code->count++] = statement;
 }
 
-void begin_program(struct program *program, int thread_count) {
-    *program = (struct program){.thread_count = thread_count};
+void begin_program(struct program *program, int thread_count, bool forks) {
+    *program = (struct program){.thread_count = thread_count, .forks = forks};
     for (int t = 1; t < thread_count; t++) DO(&program->codes[t], START);
 }
 

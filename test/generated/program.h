@@ -29,9 +29,15 @@ enum { MAIN, HANDLER = MOST_THREADS, INITIALIZER, DESTRUCTOR, CODES };
 struct program {
     int thread_count;
     struct code codes[CODES];
+    bool forks; /* each thread is a process */
     bool spurious_wakeups;
     char forbidden[LINE_SIZE]; /* an output that fails an assertion */
 };
+
+/* The traits of what its threads have in common. */
+static inline unsigned shared_sorts(const struct program *program) {
+    return program->forks ? VARIABLE : VARIABLE | DESCRIPTOR | PAGE;
+}
 
 void append(struct code *code, struct statement statement);
 #define DO(code, ...) append(code, (struct statement){.verb = __VA_ARGS__})
@@ -39,7 +45,7 @@ void append(struct code *code, struct statement statement);
 #define WITH(code, verb, value) DO(code, verb, .number = value)
 
 /* Between these two, a generator writes what the threads do, and who creates and joins them. */
-void begin_program(struct program *program, int thread_count);
+void begin_program(struct program *program, int thread_count, bool forks);
 void end_program(struct program *program, unsigned shown_threads);
 
 extern const char program_prologue[];

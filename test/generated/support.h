@@ -25,17 +25,25 @@
 #include <time.h>
 #include <unistd.h>
 
+#define FORKS (FIRST_SEED >= FORKING_SEEDS)
+#if FORKS
+#define SHARED(name) *name
+#else
+#define SHARED(name) name[OBJECTS]
+#endif
+enum { SCOPE = FORKS ? PTHREAD_PROCESS_SHARED : PTHREAD_PROCESS_PRIVATE };
+
 pthread_t threads[MOST_THREADS];
-pthread_mutex_t mutex[OBJECTS];
-pthread_rwlock_t rwlock[OBJECTS];
-pthread_spinlock_t spin[OBJECTS];
-pthread_cond_t cond[OBJECTS];
-pthread_barrier_t barrier[OBJECTS];
+pthread_mutex_t SHARED(mutex);
+pthread_rwlock_t SHARED(rwlock);
+pthread_spinlock_t SHARED(spin);
+pthread_cond_t SHARED(cond);
+pthread_barrier_t SHARED(barrier);
 pthread_once_t once = PTHREAD_ONCE_INIT;
 pthread_key_t key;
-sem_t semaphore[OBJECTS];
-atomic_int atomic[OBJECTS];
-int plain[OBJECTS], fd[OBJECTS];
+sem_t SHARED(semaphore);
+atomic_int SHARED(atomic);
+int SHARED(plain), fd[OBJECTS];
 volatile int *block[OBJECTS];
 void *_Atomic traded;
 char *page;
@@ -43,21 +51,54 @@ sigset_t only[2], no_signals;
 _Thread_local void *mine;
 _Thread_local volatile sig_atomic_t flag;
 
-static const int signals[] = {SIGUSR1, SIGUSR2};
+static const int signals[] = {SIGUSR1, FORKS ? SIGCHLD : SIGUSR2, [PROBE] = 0, [DOOM] = SIGKILL};
 static const char *const names[] = {"file-0", "file-1"};
-static struct notes notes[MOST_THREADS];
+static struct notes SHARED(notes);
 static bool released[MOST_THREADS]; /* joined or detached; only a thread's creator does either */
 static void *returned[MOST_THREADS];
 
+static int checked(long result) { return result < 0 ? -errno : (int)result; }
+
+#if FORKS
+#include "support_processes.h"
+#endif
+
+static void init_mutex(pthread_mutex_t *lock, enum mutex_type type) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, SCOPE);
+    if (type == RECURSIVE) pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    if (type == ERROR_CHECKING) pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
+    if (type == ROBUST) pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(lock, &attributes);
+}
+
+static void init_rwlock(pthread_rwlock_t *lock, bool prefers_writers) {
+    pthread_rwlockattr_t attributes;
+    pthread_rwlockattr_init(&attributes);
+    pthread_rwlockattr_setpshared(&attributes, SCOPE);
+    if (prefers_writers) pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(lock, &attributes);
+}
+
 static void set_up(void) {
+#if FORKS
+    set_up_processes();
+#endif
+    pthread_condattr_t of_cond;
+    pthread_condattr_init(&of_cond);
+    pthread_condattr_setpshared(&of_cond, SCOPE);
+    pthread_barrierattr_t of_barrier;
+    pthread_barrierattr_init(&of_barrier);
+    pthread_barrierattr_setpshared(&of_barrier, SCOPE);
     threads[0] = pthread_self();
     for (int i = 0; i < OBJECTS; i++) {
-        pthread_mutex_init(&mutex[i], NULL);
-        pthread_rwlock_init(&rwlock[i], NULL);
-        pthread_spin_init(&spin[i], PTHREAD_PROCESS_PRIVATE);
-        pthread_cond_init(&cond[i], NULL);
-        pthread_barrier_init(&barrier[i], NULL, 2);
-        sem_init(&semaphore[i], 0, 0);
+        init_mutex(&mutex[i], NORMAL);
+        init_rwlock(&rwlock[i], false);
+        pthread_spin_init(&spin[i], SCOPE);
+        pthread_cond_init(&cond[i], &of_cond);
+        pthread_barrier_init(&barrier[i], &of_barrier, 2);
+        sem_init(&semaphore[i], FORKS, 0);
     }
     for (int i = 0; i < 2; i++) sigaddset(&only[i], signals[i]);
     signal(SIGPIPE, SIG_IGN);
@@ -73,8 +114,6 @@ static void report(unsigned shown, const char *forbidden) {
     assert(strcmp(line, forbidden) != 0);
     puts(line);
 }
-
-static int checked(long result) { return result < 0 ? -errno : (int)result; }
 
 static long now(void) {
     struct timespec time;
@@ -102,21 +141,13 @@ static void detach(int thread) {
 }
 
 static void set_type(pthread_mutex_t *lock, enum mutex_type type) {
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    if (type == RECURSIVE) pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
-    if (type == ERROR_CHECKING) pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
-    if (type == ROBUST) pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
     pthread_mutex_destroy(lock);
-    pthread_mutex_init(lock, &attributes);
+    init_mutex(lock, type);
 }
 
 static void prefer_writers(pthread_rwlock_t *lock, bool prefers) {
-    pthread_rwlockattr_t attributes;
-    pthread_rwlockattr_init(&attributes);
-    if (prefers) pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
     pthread_rwlock_destroy(lock);
-    pthread_rwlock_init(lock, &attributes);
+    init_rwlock(lock, prefers);
 }
 
 /* 1 for a mutex whose owner had died. */
@@ -134,8 +165,8 @@ static int tokens(sem_t *counted) {
 
 /* Words 0 and 1 requeue to each other, and only while they hold 0. */
 static int futex(int word, int operation, int value, long argument) {
-    return checked(
-        syscall(SYS_futex, &atomic[word], operation | FUTEX_PRIVATE_FLAG, value, argument, &atomic[!word], 0));
+    return checked(syscall(SYS_futex, &atomic[word], operation | (FORKS ? 0 : FUTEX_PRIVATE_FLAG), value, argument,
+                           &atomic[!word], 0));
 }
 
 static void set_action(int which, enum action action, void (*handler)(int)) {

@@ -13,9 +13,10 @@ struct topic {
     const char *name;
     const char *set_up; /* a move of main's, before it creates a thread */
     const char *moves;
+    enum scope { THREADS, PROCESSES, BOTH } scope;
 };
 
-/* The first ones interrupt other calls, so they are the most worth mixing in. */
+/* The first ones of a scope interrupt other calls, so they are the most worth mixing in. */
 enum { INTERRUPTING_TOPICS = 2 };
 extern const struct topic topics[];
 extern const int topic_count;

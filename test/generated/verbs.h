@@ -58,6 +58,18 @@ enum trait {
     X(SLEEP,            wait_for_ever,    TIMED | CANCELS | INTERRUPTS, "r = usleep(# * 1000) ? -errno : -ETIMEDOUT;") \
     X(READ_CLOCK,       read_clock,       0, "note(~, ORDERED_TIME, now());") \
     \
+    X(FORK,             fork,             0, "start_process(@, thread_%_@);") \
+    X(QUIT,             quit,             0, "_exit(#);") \
+    X(REAP,             reap,             0, "r = insist_on(@);") \
+    X(REAP_ONCE,        reap,             RESTARTS, "r = reap(@, 0);") \
+    X(TRY_REAP,         reap,             TRIES, "r = reap(@, WNOHANG);") \
+    X(REAP_ANY,         reap_any,         RESTARTS, "r = reap_any(0);") \
+    X(TRY_REAP_ANY,     reap_any,         TRIES, "r = reap_any(WNOHANG);") \
+    X(SIGNAL_PROCESS,   kill,             0, "r = checked(kill(pids[@], signals[#]));") \
+    X(LOCK_FILE,        lock_file,        RESTARTS, "r = lock_file(F_SETLKW, F_WRLCK);") \
+    X(TRY_LOCK_FILE,    lock_file,        TRIES, "r = lock_file(F_SETLK, F_WRLCK);") \
+    X(UNLOCK_FILE,      unlock_file,      0, "lock_file(F_SETLK, F_UNLCK);") \
+    \
     X(MUTEX_TYPE,       mutex_type,       0, "set_type(&mutex[@], #);") \
     X(LOCK,             lock,             0, "r = recover(@, pthread_mutex_lock(&mutex[@]));") \
     X(TRY_LOCK,         lock,             TRIES, "r = recover(@, pthread_mutex_trylock(&mutex[@]));") \

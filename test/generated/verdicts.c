@@ -14,6 +14,9 @@ static struct summary summary, other;
 static struct verdict verdict;
 static const char *wakeups;
 
+/* A process costs far more than a thread. */
+static int scaled(int runs) { return series.program.forks ? runs / 10 : runs; }
+
 static void expect_no_finding(void) {
     if (*summary.kind) reject("a false alarm: %s", summary.kind);
 }
@@ -28,7 +31,7 @@ static void expect_the_fault(void) {
 static void check_systematic(void) {
     if (!judge(&series.program, SIZE_MAX, &verdict)) return;
     if (verdict.allowed.faults) reject("the generator's correct program has a fault (%#x)", verdict.allowed.faults);
-    rf_run(&summary, "--strategy=systematic --model=sc --outcomes --runs=%d %s", SYSTEMATIC_RUNS, wakeups);
+    rf_run(&summary, "--strategy=systematic --model=sc --outcomes --runs=%d %s", scaled(SYSTEMATIC_RUNS), wakeups);
     expect_no_finding();
     if (print_outside("rf shows", &summary.outputs, &verdict.allowed.outputs)) reject("an impossible output");
     tally("programs also explored by brute force", 1);
@@ -53,7 +56,7 @@ static void check_carriers(uint64_t seed) {
 
 static void check_correct(uint64_t seed) {
     tally("correct programs", 1);
-    rf_run(&summary, "--runs=%d", CLEAN_RUNS);
+    rf_run(&summary, "--runs=%d", scaled(CLEAN_RUNS));
     expect_no_finding();
     check_systematic();
     check_carriers(seed);
@@ -69,7 +72,7 @@ static void check_faulty(uint64_t seed) {
     rf_replay(&other, summary.schedule);
     if (strcmp(other.kind, summary.kind) != 0) reject("%s replays as '%s'", summary.kind, other.kind);
 
-    rf_run(&summary, "--strategy=systematic --runs=%d --shrink=off %s", SYSTEMATIC_RUNS, wakeups);
+    rf_run(&summary, "--strategy=systematic --runs=%d --shrink=off %s", scaled(SYSTEMATIC_RUNS), wakeups);
     if (summary.complete || *summary.kind) expect_the_fault();
     tally("faults also found by systematic", !!*summary.kind);
 }

@@ -58,7 +58,7 @@ static unsigned next_use(const struct state *state, int t, int *which) {
     const struct statement *s = statement_at(program, &thread->frames[thread->depth - 1]);
     unsigned traits = verbs[s->verb].traits;
     int variable = s->verb == DUP ? s->number : s->object;
-    *which = traits & DESCRIPTOR ? state->objects[variable].descriptor : traits & PAGE ? 0 : s->object;
+    *which = traits & DESCRIPTOR ? state->processes[MAIN].variables[variable] : traits & PAGE ? 0 : s->object;
     return traits & CANCELS && is_cancelled(thread) ? 0 : traits;
 }
 
@@ -68,9 +68,10 @@ static void look_for_races(const struct state *state) {
         for (int u = 0; u < t; u++) {
             int mine = 0, theirs = 0;
             unsigned a = next_use(state, t, &mine), b = next_use(state, u, &theirs);
-            unsigned shared = a & b & (VARIABLE | DESCRIPTOR | PAGE);
+            unsigned shared = a & b & shared_sorts(program);
             if (!shared || !((a | b) & CHANGES) || mine != theirs) continue;
-            add_fault(RACE, state->unusual || shared == PAGE || (shared == DESCRIPTOR && !state->descriptors[mine]));
+            add_fault(RACE, state->unusual || shared == PAGE ||
+                                (shared == DESCRIPTOR && !state->processes[MAIN].descriptors[mine]));
         }
 }
 

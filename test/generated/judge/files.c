@@ -2,6 +2,7 @@
 #include "machine.h"
 
 #include <poll.h>
+#include <string.h>
 
 enum { READ_END = 1, WRITE_END, SOCKET, COUNTER, EMPTY_FILE /* open for reading */, EPOLL_SET /* watches its peer */ };
 
@@ -13,25 +14,29 @@ static int add_file(struct step *step, int kind) {
 }
 
 /* Takes the lowest free number. Descriptor 0 stands for -1. */
-static enum progress install(struct step *step, struct object *variable, int file) {
+static enum progress install(struct step *step, int variable, int file) {
+    struct process *own = process_of(step, step->t);
     int8_t number = 1;
-    while (number < MOST_FILES && step->state.descriptors[number]) number++;
+    while (number < MOST_FILES && own->descriptors[number]) number++;
     if (number == MOST_FILES) return undefined(step);
-    variable->descriptor = file ? number : 0;
-    step->state.descriptors[number] = (int8_t)file;
+    own->variables[variable] = file ? number : 0;
+    own->descriptors[number] = (int8_t)file;
     return DONE;
 }
 
-static int file_of(const struct step *step, const struct object *variable) {
-    return step->state.descriptors[variable->descriptor];
+static int8_t descriptor_of(const struct step *step) { return process_of(step, step->t)->variables[step->s->object]; }
+
+static int file_of(const struct step *step, int variable) {
+    const struct process *own = process_of(step, step->t);
+    return own->descriptors[own->variables[variable]];
 }
 
 /* A read that has begun keeps its file open. */
 static bool is_open(const struct step *step, int file) {
-    for (int number = 0; number < MOST_FILES; number++)
-        if (step->state.descriptors[number] == file) return true;
-    for (int t = 0; t < MOST_THREADS; t++)
+    for (int t = 0; t < MOST_THREADS; t++) {
+        if (memchr(process_of(step, t)->descriptors, file, MOST_FILES)) return true;
         if (sleeps_in(step, t, do_receive, ANY) && step->state.threads[t].frames[0].on == file) return true;
+    }
     return false;
 }
 
@@ -53,40 +58,40 @@ MEANING(open_pair) {
     int first = add_file(step, pipe ? READ_END : SOCKET), second = add_file(step, pipe ? WRITE_END : SOCKET);
     step->state.files[first].peer = (int8_t)second;
     step->state.files[second].peer = (int8_t)first;
-    install(step, step->object, first);
-    return install(step, step->object + 1, second);
+    install(step, step->s->object, first);
+    return install(step, step->s->object + 1, second);
 }
 
-MEANING(open_eventfd) { return install(step, step->object, add_file(step, COUNTER)); }
+MEANING(open_eventfd) { return install(step, step->s->object, add_file(step, COUNTER)); }
 
 MEANING(open_epoll) {
     int set = add_file(step, EPOLL_SET);
-    step->state.files[set].peer = (int8_t)file_of(step, &step->state.objects[step->s->number]);
-    return install(step, step->object, set);
+    step->state.files[set].peer = (int8_t)file_of(step, step->s->number);
+    return install(step, step->s->object, set);
 }
 
-MEANING(duplicate) { return install(step, step->object, file_of(step, &step->state.objects[step->s->number])); }
-MEANING(note_descriptor) { return add_note(step, ORDERED_DESCRIPTOR, step->object->descriptor); }
+MEANING(duplicate) { return install(step, step->s->object, file_of(step, step->s->number)); }
+MEANING(note_descriptor) { return add_note(step, ORDERED_DESCRIPTOR, descriptor_of(step)); }
 
 /* What becomes of a poll whose descriptor is closed is unspecified. */
 MEANING(close) {
-    if (!file_of(step, step->object)) return result(step, -EBADF);
-    for (int t = 0; t < MOST_THREADS; t++)
-        if (sleeps_in(step, t, do_poll, ANY) && step->state.threads[t].frames[0].on == step->object->descriptor)
+    if (!file_of(step, step->s->object)) return result(step, -EBADF);
+    for (int t = 0; t < MOST_THREADS && !step->program->forks; t++)
+        if (sleeps_in(step, t, do_poll, ANY) && step->state.threads[t].frames[0].on == descriptor_of(step))
             return undefined(step);
-    step->state.descriptors[step->object->descriptor] = 0;
+    process_of(step, step->t)->descriptors[descriptor_of(step)] = 0;
     return result(step, 0);
 }
 
 MEANING(shut_down) {
-    struct file *file = &step->state.files[file_of(step, step->object)];
+    struct file *file = &step->state.files[file_of(step, step->s->object)];
     if (file->kind != SOCKET) return result(step, file->kind ? -ENOTSOCK : -EBADF);
     file->shut_down = true;
     return result(step, 0);
 }
 
 MEANING(send) {
-    struct file *file = &step->state.files[file_of(step, step->object)];
+    struct file *file = &step->state.files[file_of(step, step->s->object)];
     if (!file->kind || file->kind == READ_END || file->kind == EMPTY_FILE) return result(step, -EBADF);
     if (file->shut_down || is_hung_up(step, file)) return result(step, -EPIPE);
     struct file *to = file->peer ? &step->state.files[file->peer] : file;
@@ -97,7 +102,7 @@ MEANING(send) {
 }
 
 MEANING(receive) {
-    if (step->frame->phase == AWAKE) step->frame->on = (int8_t)file_of(step, step->object);
+    if (step->frame->phase == AWAKE) step->frame->on = (int8_t)file_of(step, step->s->object);
     struct file *file = &step->state.files[step->frame->on];
     if (!file->kind || file->kind == WRITE_END) return result(step, -EBADF);
     if (file->count) {
@@ -122,14 +127,14 @@ static int events_of(const struct step *step, const struct file *file) {
 
 /* Also select, and epoll_wait, which forgets a file once that is closed. */
 MEANING(poll) {
-    const struct file *file = &step->state.files[file_of(step, step->object)];
+    const struct file *file = &step->state.files[file_of(step, step->s->object)];
     enum verb verb = step->s->verb;
     int events = verb != EPOLL_WAIT          ? events_of(step, file)
                  : is_open(step, file->peer) ? events_of(step, &step->state.files[file->peer])
                                              : 0;
     if (events) return result(step, verb != SELECT ? events : events == POLLNVAL ? -EBADF : 1);
     if (verb != POLL && !step->s->number) return result(step, -ETIMEDOUT);
-    step->frame->on = step->object->descriptor;
+    step->frame->on = descriptor_of(step);
     return BLOCKED;
 }
 
@@ -140,7 +145,7 @@ MEANING(create_file) {
     if (is_cancelled(step->self) && unusually(step)) return unwind(step, true);
     bool exists = step->state.names >> step->s->number & 1;
     step->state.names |= 1 << step->s->number;
-    install(step, step->object, exists ? 0 : add_file(step, EMPTY_FILE));
+    install(step, step->s->object, exists ? 0 : add_file(step, EMPTY_FILE));
     return result(step, exists ? -EEXIST : 0);
 }
 

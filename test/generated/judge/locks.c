@@ -11,7 +11,7 @@ MEANING(lock) {
         if (mutex->type == RECURSIVE) return mutex->locks++, result(step, 0);
         if (mutex->type == ERROR_CHECKING && step->s->verb != TRY_LOCK) return result(step, -EDEADLK);
     }
-    bool abandoned = mutex->owner && mutex->type == ROBUST && !step->state.threads[mutex->owner - 1].depth;
+    bool abandoned = mutex->owner && mutex->type == ROBUST && has_ended(&step->state.threads[mutex->owner - 1]);
     if (mutex->owner && !abandoned) return BLOCKED;
     mutex->owner = (int8_t)(step->t + 1);
     mutex->locks = 1;

@@ -28,6 +28,9 @@ struct thread {
     bool must_deliver; /* its last call does not return while a signal could be delivered */
     int8_t cleanups[MOST_CLEANUPS], cleanup_count, key_value, blocked, pending, block, last_freed, note_count;
     int16_t flag;
+    /* Of a process. It knows the ids of some others, by a bit for each. */
+    int8_t parent, known, status;
+    bool is_doomed, is_ending, is_gone;
     struct {
         int16_t sort, value;
     } notes[MOST_NOTES];
@@ -35,7 +38,7 @@ struct thread {
 
 /* An owner is a thread's number plus 1. */
 struct object {
-    int8_t type, owner, locks, writer, readers, prefers_writers, spinner, tokens, descriptor;
+    int8_t type, owner, locks, writer, readers, prefers_writers, spinner, tokens;
     int16_t atomic, plain, element; /* only one element of a block is used */
 };
 
@@ -45,14 +48,20 @@ struct file {
     bool nonblocking, shut_down;
 };
 
+/* What a fork copies. */
+struct process {
+    int8_t descriptors[MOST_FILES], variables[OBJECTS] /* that hold descriptors */, actions[SIGNALS];
+};
+
 struct state {
     _Alignas(uint64_t) struct thread threads[MOST_THREADS];
     struct object objects[OBJECTS];
     struct file files[MOST_FILES];
-    int8_t descriptors[MOST_FILES], file_count, names;
+    struct process processes[MOST_THREADS];
+    int8_t file_count, names, file_locker;
     uint8_t free_blocks; /* a bit for each; block 0 is none */
     int8_t block_count, traded, protection;
-    int8_t actions[SIGNALS], pending, once, has_key, clock;
+    int8_t pending, once, has_key, clock;
     bool unusual; /* it took a turn that is allowed but not required */
 };
 
@@ -96,6 +105,12 @@ static inline const struct statement *statement_at(const struct program *program
     return &program->codes[frame->code].at[frame->at];
 }
 
+static inline struct process *process_of(const struct step *step, int t) {
+    return (struct process *)&step->state.processes[step->program->forks ? t : MAIN];
+}
+
+static inline bool has_ended(const struct thread *thread) { return !thread->depth || thread->is_ending; }
+
 /* Whether a thread's own code sleeps in a call with that meaning; `object` may be ANY. */
 enum { ANY = -1 };
 bool sleeps_in(const struct step *step, int t, enum progress (*meaning)(struct step *), int object);
@@ -111,11 +126,16 @@ bool is_cancelled(const struct thread *thread); /* has a request, and is open to
 enum progress unwind(struct step *step, bool cancelled);
 bool can_name(const struct step *step, int t);
 
+/* processes.c */
+enum progress end_process(struct step *step, int status);
+enum progress become_zombie(struct step *step);
+
 /* locks.c */
 enum progress release_mutex(struct step *step, int object);
 
 /* signals.c */
 enum delivery { NO_DELIVERY, DELIVERED, IMPOSSIBLE };
 enum delivery deliver_signal(struct step *step);
+void send_signal(struct step *step, int t, int which); /* to a process */
 
 #endif

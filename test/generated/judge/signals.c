@@ -8,8 +8,13 @@
 static int blocked_in(const struct step *step, int t) {
     const struct thread *thread = &step->state.threads[t];
     const struct statement *s = statement_at(step->program, &thread->frames[0]);
-    if (!thread->depth || s->verb == START || thread->frames[thread->depth - 1].code == HANDLER) return ~0;
+    if (has_ended(thread) || s->verb == START || thread->frames[thread->depth - 1].code == HANDLER) return ~0;
     return s->verb == SUSPEND && thread->frames[0].phase == ASLEEP ? 0 : thread->blocked;
+}
+
+static enum action action_of(const struct step *step, int t, int which) {
+    enum action action = (uint8_t)process_of(step, t)->actions[which];
+    return step->program->forks && which == CHILD_SIGNAL && action == BY_DEFAULT ? IGNORED : action;
 }
 
 /* Any thread that does not block a signal to the process may get it. Linux asks main first. */
@@ -40,6 +45,7 @@ static void interrupt(struct step *step, enum action action) {
 
 enum delivery deliver_signal(struct step *step) {
     struct thread *self = step->self;
+    if (self->is_doomed && !unusually(step)) return end_process(step, KILLED + DOOM), DELIVERED;
     int ready = (self->pending | step->state.pending) & ~blocked_in(step, step->t);
     if (!ready) return NO_DELIVERY;
     int which = ready & 1 ? 0 : 1;
@@ -50,17 +56,22 @@ enum delivery deliver_signal(struct step *step) {
     }
     if (ready == 3 && unusually(step)) which = 1;
     take_pending(step, which);
-    enum action action = (uint8_t)step->state.actions[which];
-    if (action == BY_DEFAULT) fail(step, CRASH);
+    enum action action = action_of(step, step->t, which);
+    if (action == BY_DEFAULT)
+        step->program->forks && step->t != MAIN ? end_process(step, KILLED + which) : fail(step, CRASH);
     if (action >= HANDLED) interrupt(step, action), call(step, HANDLER);
     return DELIVERED;
 }
 
 /* Linux keeps an ignored signal if it is blocked, since the action may change. */
 static enum progress generate(struct step *step, int8_t *pending, int t, int which) {
-    if (step->state.actions[which] != IGNORED || blocked_in(step, t) >> which & 1) *pending |= 1 << which;
+    if (action_of(step, t, which) != IGNORED || blocked_in(step, t) >> which & 1) *pending |= 1 << which;
     step->self->must_deliver = t == step->t;
     return DONE;
+}
+
+void send_signal(struct step *step, int t, int which) {
+    if (!has_ended(&step->state.threads[t])) generate(step, &step->state.threads[t].pending, t, which);
 }
 
 MEANING(kill_thread) {
@@ -73,10 +84,11 @@ MEANING(kill_process) { return generate(step, &step->state.pending, MAIN, step->
 
 MEANING(action) {
     int which = step->s->object;
-    step->state.actions[which] = (int8_t)step->s->number;
+    process_of(step, step->t)->actions[which] = (int8_t)step->s->number;
     if (step->s->number != IGNORED) return DONE;
     step->state.pending &= ~(1 << which);
-    for (int t = 0; t < MOST_THREADS; t++) step->state.threads[t].pending &= ~(1 << which);
+    for (int t = 0; t < MOST_THREADS; t++)
+        if (process_of(step, t) == process_of(step, step->t)) step->state.threads[t].pending &= ~(1 << which);
     return DONE;
 }
 

@@ -40,6 +40,7 @@ MEANING(pop_unlock) { return release_mutex(step, step->self->cleanups[--step->se
 
 MEANING(end) {
     struct thread *self = step->self;
+    if (step->program->forks) return self->is_ending ? become_zombie(step) : end_process(step, 0);
     if (self->cleanup_count) return do_pop_unlock(step), PARTLY;
     if (self->key_value && step->state.has_key) return self->key_value = 0, call(step, DESTRUCTOR);
     self->frames[0] = (struct frame){0};

@@ -53,9 +53,7 @@ static bool is_made_since(long fd, uintptr_t top) {
     return rf_in_zone(conduit, RF_ZONE_EXECUTION) && conduit >= top;
 }
 
-bool rf_feigns_writing(long fd) {
-    return RF_UNLIKELY(rf_process.is_apart) && !is_made_since(fd, branching.process_began);
-}
+bool rf_feigns_writing(long fd) { return rf_is_apart() && !is_made_since(fd, branching.process_began); }
 
 /* Whether undoing the branch's descriptors undoes the call. */
 static bool is_branchs_own(const struct rf_system_call *call, rf_handler *handler) {
@@ -98,7 +96,7 @@ static bool entangles(rf_handler *handler) {
 bool rf_reach_out(const struct rf_system_call *call, rf_handler *handler, bool only_looks) {
     if (stays_inside(call, handler)) return false;
     if (makes_conduit(call, handler)) rf_before_undertaking(call->self);
-    if (branching.is_branch && !(rf_process.is_apart && (only_looks || is_branchs_own(call, handler)))) rf_cut(false);
+    if (branching.is_branch && !(rf_is_apart() && (only_looks || is_branchs_own(call, handler)))) rf_cut(false);
     branching.is_entangled |= entangles(handler);
     has_older_sockets |= handler == rf_sys_socket && !branching.is_branch;
     branching.calls_under_way++;

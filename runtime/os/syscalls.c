@@ -9,6 +9,7 @@
 #include "sched/lifecycle.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
+#include "sched/tree/tree.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -289,8 +290,7 @@ static long dispatch(struct rf_system_call *call) {
     rf_handler *handler = (size_t)call->number < RF_COUNT(rows) ? rows[call->number].handler : NULL;
     bool reaches_out =
         handler != harmless && handler != absent &&
-        rf_reach_out(call, handler,
-                     rf_process.is_apart && (handler == constant || ordering_of(call, handler) == LOOKS));
+        rf_reach_out(call, handler, rf_is_apart() && (handler == constant || ordering_of(call, handler) == LOOKS));
     long result = handle(call, handler);
     if (reaches_out) rf_come_back();
     return result;

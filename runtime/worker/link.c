@@ -27,7 +27,7 @@ static _Noreturn void leave(int status) {
 static void send_from_root(void *type) { rf_worker_send(*(enum rf_message *)type); }
 
 void rf_worker_send(enum rf_message type) {
-    if (rf_process.is_apart) return;
+    if (rf_is_apart()) return;
     if (!rf_is_root()) return rf_visit(rf_family.root, send_from_root, &type, sizeof type);
     uint8_t byte = (uint8_t)type;
     if (rf_syscall(SYS_sendto, RF_MESSAGE_FD, &byte, 1, MSG_NOSIGNAL) != 1) leave(2);
@@ -48,7 +48,7 @@ static _Noreturn void leave_from_root(void *type) {
 }
 
 static _Noreturn void send_and_leave(enum rf_message type) {
-    if (rf_process.is_apart) quit(1); /* the whole execution will come to the same, if it matters */
+    if (rf_is_apart()) quit(1); /* the whole execution will come to the same, if it matters */
     rf_visit(rf_family.root, leave_from_root, &type, sizeof type);
     __builtin_unreachable();
 }

@@ -179,6 +179,9 @@ static inline void rf_before_undertaking(struct rf_thread *self) {
     if (RF_UNLIKELY(rf_process.is_untried)) rf_offer_process(self);
 }
 
+/* Whether this is a branch that searches one child without its parents. */
+static inline bool rf_is_apart(void) { return RF_UNLIKELY(rf_process.is_apart); }
+
 bool rf_can_go_apart(void);
 void rf_go_apart(void); /* in the branch, once the world is its own */
 _Noreturn void rf_end_apart(const struct rf_member *member, int status);

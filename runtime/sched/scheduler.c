@@ -42,7 +42,7 @@ static void recheck_there(void *thread) { rf_recheck_thread(thread); }
 
 void rf_recheck_thread(struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
-    if (!wait) return;
+    if (!wait || (rf_is_apart() && !rf_is_here(thread))) return;
     bool ends_anyway = wait->deadline <= rf_time.now || thread->run.signalled || must_cancel(thread, wait);
     if (rf_is_here(thread) || !wait->is_over)
         rf_set_ready(thread, wait_is_over(thread) || ends_anyway);

@@ -2,8 +2,8 @@
  *
  * A child that aborts or crashes may be doing what its parent expects, as in a death test. So its fault is only noted.
  * It is the finding if nobody asks how the child ended, or if the program then exits with an error, unless the same
- * death has been part of an execution that passed. A death test's assertion fails in every execution, so one that fails
- * in only some is the finding too.
+ * death has been part of an execution that passed. A death test's child dies in every execution, so an assertion that
+ * ends a child which elsewhere exits is the finding too.
  *
  * Invariant: an execution passes only once the program has ended, and every death in it has been seen.
  */
@@ -15,45 +15,38 @@
 #include "sched/scheduler.h"
 #include "sched/tree/tree.h"
 
+#include <sys/wait.h>
+
 /* How long the processes that the program leaves behind may go on. */
 enum { ORPHAN_SECONDS = 10, ORPHAN_STEPS = 1 << 21 };
 
-enum { MOST_ASSERTIONS = 256 };
+enum { MOST_CHILDREN = 4096 }; /* later ones are judged by their parents alone */
 
-/* The worker's executions that had children and passed, and in how many of them each assertion failed. */
-static RF_WORKER struct passes {
-    uint64_t count;
-    struct tally {
-        uint64_t signature, count, latest;
-    } assertions[MOST_ASSERTIONS];
-} *passes;
+/* How each child, by its number, has ended in the worker's executions that passed. */
+static RF_WORKER struct fate {
+    uint64_t assertion; /* its signature */
+    bool exited;
+} *fates;
 
-void rf_deaths_init(void) { passes = rf_keep(sizeof *passes); }
-
-static struct tally *tally_of(uint64_t signature) {
-    for (struct tally *tally = passes->assertions; tally < passes->assertions + MOST_ASSERTIONS; tally++)
-        if (!tally->signature || tally->signature == signature) return tally->signature = signature, tally;
-    return NULL;
-}
+void rf_deaths_init(void) { fates = rf_keep(MOST_CHILDREN * sizeof *fates); }
 
 /* In the root. A replay has no other executions to go by, and is told by the fault that it looks for. */
-static void blame_or_count_pass(void *blamed) {
+static void blame_or_note_fates(void *blamed) {
     RF_EACH_MEMBER(member) {
-        uint64_t signature = member->death.verdict.signature;
-        const struct tally *tally = member->death.by_assert && !rf_is_passed(signature) ? tally_of(signature) : NULL;
-        if (!tally || (tally->count == passes->count && !rf_world.plan->only_race)) continue;
+        if (member->number >= MOST_CHILDREN || !member->death.by_assert) continue;
+        if (rf_is_passed(member->death.verdict.signature)) continue;
+        if (!fates[member->number].exited && !rf_world.plan->only_race) continue;
         *(const struct rf_member **)blamed = member;
         return;
     }
-    passes->count++;
     RF_EACH_MEMBER(member) {
-        struct tally *tally = member->death.by_assert ? tally_of(member->death.verdict.signature) : NULL;
-        if (tally && tally->latest != passes->count) tally->count++, tally->latest = passes->count;
+        if (member->number >= MOST_CHILDREN) break;
+        struct fate *fate = &fates[member->number];
+        if (member->death.by_assert) fate->assertion = member->death.verdict.signature;
+        fate->exited |= member->state >= RF_MEMBER_ZOMBIE && WIFEXITED(member->status);
+        /* A new point has the search go over the executions in which it failed again. */
+        if (fate->exited && fate->assertion) rf_learn_for_later(rf_mix(fate->assertion) | 1);
     }
-    /* A new point has the search go over the executions in which it failed again. */
-    for (size_t i = 0; i < MOST_ASSERTIONS && passes->assertions[i].signature; i++)
-        if (passes->assertions[i].count < passes->count)
-            rf_learn_for_later(rf_mix(passes->assertions[i].signature) | 1);
 }
 
 static void learn_if_avoidable(void *sent, uintptr_t address, uint64_t cell) {
@@ -100,7 +93,7 @@ void rf_judge_deaths(const struct rf_fault *fault) {
         if (fault && fault->type == RF_FAULT_EXIT && !is_passed && !rf_is_point(death->verdict.signature))
             blamed = member;
     }
-    if (!blamed && !fault) rf_visit(rf_family.root, blame_or_count_pass, &blamed, sizeof(void *));
+    if (!blamed && !fault) rf_visit(rf_family.root, blame_or_note_fates, &blamed, sizeof(void *));
     if (blamed) rf_fail_as(&(struct rf_fault){RF_FAULT_DEATH, .death = {blamed, fault}}, &blamed->death.verdict);
     RF_EACH_MEMBER(member)
     if (!fault && member->death.verdict.kind) rf_learn_for_later(member->death.verdict.signature);

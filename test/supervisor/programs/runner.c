@@ -31,7 +31,8 @@ static bool test(bool is_last, const char *fault) {
     if (read(ends[0], bytes, sizeof bytes) != 2) abort();
     if (!is_last || out_of_turn) return true;
     if (!strcmp(fault, "hang")) pause();
-    assert(strcmp(fault, "assertion") != 0 && strcmp(fault, "expected") != 0);
+    if (!strcmp(fault, "expected")) abort();
+    assert(strcmp(fault, "assertion") != 0);
     return strcmp(fault, "status") != 0;
 }
 

@@ -341,6 +341,7 @@ void rf_set_words_aside(uint32_t member) {
 
 const char *rf_take_words_back(uint32_t member) {
     const struct rf_report *aside = (const struct rf_report *)rf_table_get(&trace.aside, member + 1);
+    if (!aside) return "";
     for (uint32_t i = 0; i < aside->party_count && trace.report->party_count < MAX_PARTIES; i++)
         trace.report->parties[trace.report->party_count++] = aside->parties[i];
     return aside->message;

@@ -135,14 +135,24 @@ static RF_NOINLINE bool begin_quickly(uintptr_t address, size_t size, const void
     return size <= 2 && rf_quick_atomic(self, address, size, expected, how, site, &written_quickly);
 }
 
-__attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
-                                                   uint32_t site) {
+static RF_NOINLINE uint32_t begin_anew(void *address, size_t size, const void *expected, uint32_t how, uint32_t site) {
     if (!rf_fast.epoch) rf_access_alone(address, size, (how & 0xff) != RF_ATOMIC_LOAD, site);
     if (!rf_fast.epoch || !size) return 0;
     if (rf_coasting.quick && begin_quickly((uintptr_t)address, size, expected, how, rf_known_site(site))) return 0;
     bool spurious = rf_atomic_begin(rf_running(), (uintptr_t)address, size, expected, how, rf_known_site(site));
     in_atomic = true;
     return spurious;
+}
+
+__attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
+                                                   uint32_t site) {
+    if (rf_coasting.quick && rf_fast.epoch) {
+        struct rf_thread *self = rf_running();
+        if (size == 8 && rf_repeat_atomic(self, (uintptr_t)address, 8, expected, how, site, &written_quickly)) return 0;
+        if (size == 4 && rf_repeat_atomic(self, (uintptr_t)address, 4, expected, how, site, &written_quickly)) return 0;
+        if (size == 1 && rf_repeat_atomic(self, (uintptr_t)address, 1, expected, how, site, &written_quickly)) return 0;
+    }
+    return begin_anew(address, size, expected, how, site);
 }
 RF_CAPTURING_ENTRY(__rf_atomic_begin, begin_atomic);
 

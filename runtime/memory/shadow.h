@@ -23,6 +23,8 @@ static inline uint32_t rf_cell_epoch(uint64_t cell) { return (uint32_t)(cell >> 
 static inline uint32_t rf_cell_where(uint64_t cell) { return (uint32_t)cell >> 10; }
 static inline enum rf_access_class rf_cell_class(uint64_t cell) { return cell >> 8 & 3; }
 
+static inline bool rf_differ_in_place_only(uint64_t a, uint64_t b) { return !((a ^ b) & ~rf_cell(0, UINT32_MAX, 0)); }
+
 /* True if the cells already record these bytes as accessed in this epoch, at least as strongly. */
 static inline bool rf_cells_cover(const uint64_t cells[2], uint32_t epoch, uint64_t bytes_and_write) {
     uint64_t wanted = (uint64_t)epoch << 32 | bytes_and_write,

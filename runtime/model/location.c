@@ -56,7 +56,10 @@ struct rf_location *rf_make_location(uintptr_t address) {
     return word->locations = location;
 }
 
+RF_WORLD uint64_t rf_locations_forgotten;
+
 static void free_locations(struct rf_word *word) {
+    rf_locations_forgotten++;
     for (struct rf_location *location = word->locations, *next; location; location = next) {
         next = location->next;
         rf_history_free(location);

@@ -35,4 +35,7 @@ static inline struct rf_location *rf_location(uintptr_t address) {
 
 void rf_locations_init(void);
 
+/* Rises whenever a pointer to a location may have become stale. */
+extern uint64_t rf_locations_forgotten;
+
 #endif

@@ -43,7 +43,7 @@ static struct rf_vfork *begin_vfork(const struct rf_system_call *call) {
     enum { MOST_COPIED = 64 << 10 };
     struct rf_vfork *vfork = rf_alloc(sizeof *vfork);
     uintptr_t stack = call->trap ? rf_interrupted_stack(call->trap) : 0;
-    if (stack < call->self->carrier.stack_low || stack >= call->self->carrier.stack_high) return vfork;
+    if (!stack || stack < call->self->carrier.stack_low || stack >= call->self->carrier.stack_high) return vfork;
     vfork->stack = (uint8_t *)stack;
     vfork->size = RF_MIN(call->self->carrier.stack_high - stack, (size_t)MOST_COPIED);
     vfork->before = memcpy(rf_alloc(vfork->size), vfork->stack, vfork->size);

@@ -56,7 +56,7 @@ char *rf_with_real_ids(const char *text) {
         end += sprintf(end, "%.*s%d", (int)(at - copied), copied, rf_real_pid((int)id));
         copied = after;
     }
-    if (copy) memcpy(end, copied, strlen(copied));
+    if (copy) memcpy(end, copied, strlen(copied) + 1);
     return copy;
 }
 

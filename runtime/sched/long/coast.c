@@ -7,6 +7,7 @@
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
+#include "sched/long/quick.h"
 #include "sched/loops.h"
 
 enum {
@@ -26,6 +27,7 @@ enum {
 };
 
 RF_WORLD struct rf_coast rf_coasting;
+RF_PROCESS struct rf_repeats rf_repeats;
 
 static RF_WORLD struct {
     struct rf_stretch *stretch;

@@ -31,10 +31,12 @@ static inline uint16_t *rf_last_seen(uint64_t place, uint64_t name) {
     return &rf_coasting.seen[(place ^ name) % RF_PLACES_SEEN];
 }
 
-/* Whether the running thread, if it is ready, simply takes its next step, at this place. */
-static inline bool rf_burst_goes_on(const struct rf_thread *self, uint64_t place) {
-    return rf_world.steps < rf_coasting.attend_at && rf_world.ready.count <= rf_coasting.most_ready &&
-           *rf_last_seen(place, self->actor.name) == rf_coasting.age;
+/* If both hold, the running thread, if it is ready, simply takes its next step. */
+static inline bool rf_burst_has_room(void) {
+    return rf_world.steps < rf_coasting.attend_at && rf_world.ready.count <= rf_coasting.most_ready;
+}
+static inline bool rf_was_lately_at(const struct rf_thread *self, uint64_t place) {
+    return *rf_last_seen(place, self->actor.name) == rf_coasting.age;
 }
 
 static inline struct rf_thread *rf_charge_step(struct rf_thread *thread) {
@@ -46,8 +48,8 @@ static inline struct rf_thread *rf_charge_step(struct rf_thread *thread) {
 /* In place of rf_choose_thread. */
 struct rf_thread *rf_coast_attend(void);
 static inline struct rf_thread *rf_coast_next(struct rf_thread *self) {
-    bool stays = self->run.ready_at != RF_NONE && self->actor.op.kind != RF_OP_YIELD &&
-                 rf_burst_goes_on(self, self->actor.op.place);
+    bool stays = self->run.ready_at != RF_NONE && self->actor.op.kind != RF_OP_YIELD && rf_burst_has_room() &&
+                 rf_was_lately_at(self, self->actor.op.place);
     return RF_LIKELY(stays) ? rf_charge_step(self) : rf_coast_attend();
 }
 

@@ -258,8 +258,8 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
         rf_refuse("the system has no room for another thread, with %u alive; raise `ulimit -v` and `ulimit -u`, or "
                   "lower `ulimit -s`",
                   rf_world.live.count);
-    rf_enrol(child, self);
     memcpy(child->life.name, self->life.name, sizeof child->life.name);
+    rf_enrol(child, self);
     rf_host.thread_created(self, child, attributes);
     *handle = child->carrier.handle;
     rf_announce_thread(self, child);

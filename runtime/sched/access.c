@@ -113,6 +113,7 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
         access_as_step(self, address, size, writes, site);
         return;
     }
+    if (self->sequel.steps != self->actor.steps + 1) self->sequel = (struct rf_sequel){site, self->actor.steps + 1};
     bool is_side = rf_is_side(rf_site(site)), by_library = rf_site(site)->kind == RF_SITE_LIBRARY_ACCESS;
     bool yields = is_side ? !by_library && is_exempt_budget_spent() : rf_fast.budget <= 0;
     if (RF_UNLIKELY(yields)) yield_after_budget(self, address, size, site);
@@ -123,6 +124,10 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
     if (!rf_coasting.untraced) RF_OBSERVE(access, self, site);
     check(self, address, size, writes, site);
     if (RF_UNLIKELY(rf_loop_watch)) rf_watch_access(self, site, address, writes ? 0 : size, yields);
+}
+
+void rf_loosen_sequel(const struct rf_thread *thread) {
+    if (thread->sequel.steps == thread->actor.steps + 1) rf_learn_for_later(rf_site(thread->sequel.site)->id);
 }
 
 /* A waiter that sees a relaxed store and leaves is ordered after nothing, and safe; so is a wake-up that comes late. */

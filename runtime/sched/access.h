@@ -21,6 +21,10 @@ void rf_model_release_store(struct rf_thread *self, struct rf_location *location
 /* A step's access has been picked: tells the threads that are about to make a conflicting one. */
 void rf_meet_rivals(struct rf_thread *self);
 
+/* Something is about to order the plain accesses that the thread has made since its last step, and might have come
+ * before them. In later executions the first is a step. */
+void rf_loosen_sequel(const struct rf_thread *thread);
+
 /* A local variable goes out of scope, which counts as a write, except to its atomics and locks. */
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site);
 

@@ -140,6 +140,7 @@ struct rf_outcome {
     bool dropped;              /* the chooser gave it up */
     bool looped;               /* it was given up at the plan's loop_limit */
     const char *approximation; /* see base/approximation.h */
+    uint64_t place;            /* if it was given up; see rf_place_of_threads */
     uint64_t process_work;     /* for forks and execs, beside `work` */
     bool has_threaded_child;
     bool is_apart;                   /* see tree/apart.c */

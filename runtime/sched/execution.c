@@ -152,6 +152,10 @@ static _Noreturn void conclude(void *data) {
     outcome.cut = rf_world.cut;
     outcome.is_first_cut = rf_world.is_first_cut;
     outcome.looped = rf_gave_up_in_loop();
+    /* Now, while the other processes can still be asked. */
+    bool is_given_up =
+        outcome.ending == RF_ENDED_ABANDONED && !outcome.dropped && (!outcome.cut || outcome.is_first_cut);
+    if (is_given_up && !rf_is_apart()) outcome.place = rf_place_of_threads();
     rf_host.end(&outcome);
 }
 

@@ -147,6 +147,12 @@ struct rf_handler_state {
     uint32_t unsafe_call;           /* the where of the call that it is at, if that is a step for being unsafe; or 0 */
 };
 
+/* access.c: the first plain access that came after a step, and was none itself. */
+struct rf_sequel {
+    uint32_t site;
+    uint32_t steps; /* the thread's, counting that access */
+};
+
 /* storage.c */
 struct rf_storage_state {
     uintptr_t known_start, known_end; /* a block whose allocation it is known to come after */
@@ -169,6 +175,7 @@ struct rf_thread {
     struct rf_carrier_state carrier;
     struct rf_handler_state handler;
     struct rf_storage_state storage;
+    struct rf_sequel sequel;
     struct rf_thread_signals *signals; /* os/signals/ */
     struct rf_task *task;              /* os/process/ */
 };

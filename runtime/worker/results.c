@@ -130,7 +130,7 @@ static bool may_never_end(const struct rf_outcome *outcome) {
 
 static void send_unended(const struct rf_outcome *outcome) {
     rf_channel->unended = (struct rf_unended_facts){.steps = outcome->steps,
-                                                    .place = rf_place_of_threads(),
+                                                    .place = outcome->place,
                                                     .site = rf_site(rf_running()->actor.op.site)->id,
                                                     .counted_steps = outcome->counted_steps,
                                                     .is_first_cut = outcome->is_first_cut,

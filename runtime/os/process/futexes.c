@@ -31,10 +31,12 @@ long rf_sys_membarrier(struct rf_system_call *call) {
     }
     if (command & PRIVATE & ~registered) return -EPERM;
     rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
+    rf_approximate("when each thread passes a membarrier");
     struct rf_stamp all = {0};
     for (uint32_t id = 0; id < rf_thread_count(); id++) {
         struct rf_thread *thread = rf_thread_at(id);
         if (command & PRIVATE && !rf_is_here(thread)) continue;
+        if (thread != self && !rf_knows(&self->view.now, id, thread->view.now.epoch)) rf_loosen_sequel(thread);
         rf_stamp_join(&all, &thread->life.at_end);
         if (!thread->life.ended) rf_release(&thread->view, &all);
     }

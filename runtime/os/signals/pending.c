@@ -16,7 +16,8 @@ enum { FIRST_REALTIME = 32 };
 static struct rf_pending **find_in(struct rf_pending **link, uint64_t set) {
     struct rf_pending **lowest = NULL;
     for (; *link; link = &(*link)->next)
-        if (RF_SIGNAL_BIT((*link)->info.si_signo) & set && (!lowest || (*link)->info.si_signo < (*lowest)->info.si_signo))
+        if (RF_SIGNAL_BIT((*link)->info.si_signo) & set &&
+            (!lowest || (*link)->info.si_signo < (*lowest)->info.si_signo))
             lowest = link;
     return lowest ? lowest : link;
 }
@@ -128,7 +129,8 @@ uint64_t rf_change_mask(struct rf_thread *self, uint64_t mask) {
     self->run.signalled = *find_pending(self, ~rf_blocked_by(self));
     /* What this thread was to take for the process may now be another's. */
     for (const struct rf_pending *pending = rf_signals.pending; pending; pending = pending->next) {
-        struct rf_thread *taker = RF_SIGNAL_BIT(pending->info.si_signo) & mask & ~old ? taker_of(pending->info.si_signo) : NULL;
+        struct rf_thread *taker =
+            RF_SIGNAL_BIT(pending->info.si_signo) & mask & ~old ? taker_of(pending->info.si_signo) : NULL;
         if (!taker || is_awaited(taker, pending->info.si_signo)) continue;
         taker->run.signalled = true;
         rf_recheck_thread(taker);

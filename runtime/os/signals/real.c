@@ -7,8 +7,8 @@
 #include "sched/resource.h"
 
 #define RUNTIME_CATCHES                                                                                                \
-    (RF_SIGNAL_BIT(SIGSEGV) | RF_SIGNAL_BIT(SIGBUS) | RF_SIGNAL_BIT(SIGFPE) | RF_SIGNAL_BIT(SIGILL) | RF_SIGNAL_BIT(SIGTRAP) | RF_SIGNAL_BIT(SIGABRT) | RF_SIGNAL_BIT(SIGSYS) |              \
-     RF_SIGNAL_BIT(SIGVTALRM))
+    (RF_SIGNAL_BIT(SIGSEGV) | RF_SIGNAL_BIT(SIGBUS) | RF_SIGNAL_BIT(SIGFPE) | RF_SIGNAL_BIT(SIGILL) |                  \
+     RF_SIGNAL_BIT(SIGTRAP) | RF_SIGNAL_BIT(SIGABRT) | RF_SIGNAL_BIT(SIGSYS) | RF_SIGNAL_BIT(SIGVTALRM))
 
 /* The signals that the kernel hands to note_arrival, and those that it has. It survives a rewind, as handlers do. */
 static RF_WORKER struct real_signals {

@@ -2,9 +2,9 @@
 #include "os/process/family.h"
 #include "os/signals/state.h"
 #include "sched/execution.h"
+#include "sched/fault.h"
 #include "sched/handler.h"
 #include "sched/resource.h"
-#include "sched/fault.h"
 
 #include <string.h>
 #include <ucontext.h>

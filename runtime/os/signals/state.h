@@ -36,7 +36,9 @@ struct rf_process_signals {
 };
 extern struct rf_process_signals rf_signals;
 
-static inline uint64_t rf_blocked_by(const struct rf_thread *thread) { return thread->signals ? thread->signals->blocked : 0; }
+static inline uint64_t rf_blocked_by(const struct rf_thread *thread) {
+    return thread->signals ? thread->signals->blocked : 0;
+}
 
 /* signals.c */
 struct rf_thread_signals *rf_signals_of(struct rf_thread *thread);

@@ -304,7 +304,9 @@ struct rf_chooser rf_campaign_create(const struct rf_settings *settings, const s
     if (wants_every_choice(settings)) return plain;
     struct rf_search *search = plain.state;
     struct passes *passes = search->owner = rf_keep(sizeof *passes);
-    *passes = (struct passes){
-        search, {.link = link}, .start = {search, .extent = &passes->extent}, .branch = {search, .extent = &passes->extent}};
+    *passes = (struct passes){search,
+                              {.link = link},
+                              .start = {search, .extent = &passes->extent},
+                              .branch = {search, .extent = &passes->extent}};
     return rf_search_chooser(search, begin, pause_campaign, end);
 }

@@ -5,7 +5,8 @@ target_include_directories(rf_runtime_flags INTERFACE ${CMAKE_CURRENT_SOURCE_DIR
 target_compile_definitions(rf_runtime_flags INTERFACE _GNU_SOURCE RF_VERSION="${PROJECT_VERSION}")
 
 # A step is many small calls, and a join of large clocks wants vectors. Packing a structure's fields into vectors loses.
-set(speed_flags -O3 -fno-plt -fno-tree-slp-vectorize $<$<C_COMPILER_ID:GNU>:-finline-limit=400>)
+# Every program links the runtime, and its full debug information would double the time that takes.
+set(speed_flags -O3 -g1 -fno-plt -fno-tree-slp-vectorize $<$<C_COMPILER_ID:GNU>:-finline-limit=400>)
 
 file(STRINGS layers RF_LAYERS REGEX "^runtime/")
 list(TRANSFORM RF_LAYERS REPLACE "^runtime/" "")

@@ -53,8 +53,9 @@ install_build_packages() {
     install_packages cmake make g++ "clang-$llvm" "llvm-$llvm-dev"
 }
 
+# The tests ask thousands of questions of JSON, and Debian 12's jq takes six times as long as gojq to start.
 install_test_packages() {
-    install_packages libcmocka-dev "llvm-$llvm-tools" "libclang-rt-$llvm-dev" jq git pkg-config
+    install_packages libcmocka-dev "llvm-$llvm-tools" "libclang-rt-$llvm-dev" gojq git pkg-config
 }
 
 # configure [CMAKE_ARGUMENT...]: quiet unless it fails.

@@ -45,7 +45,7 @@ exits 0 inside $search -- ../chores mkdir made append made/log run 'echo child >
 lines made/log 20 && lines log 20
 start
 exits 1 inside $search --shrink=off -- ../chores append log race now
-lines log $(jq '.executions + .confirm_executions' s.json)
+lines log $(gojq '.executions + .confirm_executions' s.json)
 
 echo 'what is read is no log, and neither is what a failing execution looked at'
 start

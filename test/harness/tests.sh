@@ -15,9 +15,9 @@ says '8 of 12 tests passed; failed: fails_by_race, fails_by_choice, fails_by_no_
     'the expected finding did not show' 'that is not the finding that the test expects'
 holds '.findings == []' s.locked.json
 holds '.findings[0].kind == "assertion"' s.fails_by_choice.json
-exits 1 rf replay --trace "$(jq -r '.findings[0].schedule' s.fails_by_choice.json)"
+exits 1 rf replay --trace "$(gojq -r '.findings[0].schedule' s.fails_by_choice.json)"
 says '10 * tens + ones != 23' choose
-exits 1 rf replay "$(jq -r '.findings[0].schedule' s.fails_by_race.json)"
+exits 1 rf replay "$(gojq -r '.findings[0].schedule' s.fails_by_race.json)"
 says counter
 
 # RF_OPTIONS, then the test's own, then the command line.

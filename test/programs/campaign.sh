@@ -13,7 +13,7 @@ fail() {
     exit 1
 }
 
-field() { jq -r "$1" summary.json; }
+field() { gojq -r "$1" summary.json; }
 
 # summarize VERB ARG...: runs rf, and sets $kind to that of its first finding, or to nothing.
 summarize() {

@@ -17,7 +17,7 @@ exits 0 rf run -- ./unruly alone
 says "never started a thread"
 
 # One seed is one campaign, also when it resumes from a corpus.
-same() { jq -c 'del(.. | .seconds?, .confirm_seconds?, .last_new_seconds?)' "$1"; }
+same() { gojq -c 'del(.. | .seconds?, .confirm_seconds?, .last_new_seconds?)' "$1"; }
 for round in new resumed; do
     for copy in a b; do exits 0 rf run --seed=5 --runs=2000 --out=$copy --json=$copy.json -- ./buffering; done
     [ "$(same a.json)" = "$(same b.json)" ] && diff -r a b || fail "$round campaigns differ: $(cat a.json b.json)"
@@ -26,7 +26,7 @@ says "resuming from b"
 
 exits 0 rf run --outcomes --runs=1000 --json=s.json -- ./buffering
 holds '[.outcomes[].output] == ["0 0\n", "0 1\n", "1 0\n", "1 1\n"] and ([.outcomes[].count] | add) == .finished'
-exits 0 rf replay "$(jq -r '.outcomes[0].schedule' s.json)"
+exits 0 rf replay "$(gojq -r '.outcomes[0].schedule' s.json)"
 says "| 0 0"
 
 printf 's\n1\nc\nn\n' >choices

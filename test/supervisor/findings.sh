@@ -34,8 +34,8 @@ if ls /usr/bin/llvm-symbolizer* >/dev/null 2>&1; then holds ".findings[0].line =
 exits 1 rf run --keep-going --runs=3000 --json=s.json -- ./counter visiting
 holds '[.findings[] | .kind + " " + .object] | sort == ["assertion ", "data-race counter", "data-race visits"]'
 for i in 0 1 2; do
-    exits 1 rf replay --json=r.json "$(jq -r ".findings[$i].schedule" s.json)"
-    holds ".findings[0].signature == $(jq ".findings[$i].signature" s.json)" r.json
+    exits 1 rf replay --json=r.json "$(gojq -r ".findings[$i].schedule" s.json)"
+    holds ".findings[0].signature == $(gojq ".findings[$i].signature" s.json)" r.json
 done
 
 printf '\357\273\277# known\r\nrace:^visit$\r\nrace:nothing\r\n' >known

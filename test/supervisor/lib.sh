@@ -37,8 +37,8 @@ refuses() {
 }
 
 # holds FILTER [FILE]: the jq filter is true of the summary.
-holds() { jq -e "$1" "${2:-s.json}" >/dev/null || fail "not $1 in $(cat "${2:-s.json}")"; }
-schedule() { jq -r '.findings[0].schedule' s.json; }
+holds() { gojq -e "$1" "${2:-s.json}" >/dev/null || fail "not $1 in $(cat "${2:-s.json}")"; }
+schedule() { gojq -r '.findings[0].schedule' s.json; }
 
 # eventually COMMAND...
 eventually() {

@@ -63,7 +63,7 @@ run 0 --runs=5000 --files=keep -- ./lengths write
 
 # A seed repeats, though branches are interrupted by ticks.
 run 0 --runs=5000 --files=keep --json=t.json -- ./lengths write
-holds ".steps == $(jq .steps s.json)" t.json
+holds ".steps == $(gojq .steps s.json)" t.json
 
 # A replay traces, and so takes none of the search's short cuts.
 for seed in 1 2 3; do

@@ -8,7 +8,7 @@ none_left() { for file; do [ ! -s "$file" ] || fail "$file is left from the run 
 
 write_all
 holds '.runs[0].results[0].message.text | contains("(int){{0}}")' o.sarif
-schedule=$(jq -r '.findings[0].schedule' o.json)
+schedule=$(gojq -r '.findings[0].schedule' o.json)
 
 for before in --rusn=1 '--runs x' '--rusn 1'; do
     write_all

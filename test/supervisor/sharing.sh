@@ -47,5 +47,5 @@ includes shared all
 never_says "passing over"
 
 together 1 --keep-going --runs=300 -- ./counter visiting
-for schedule in $(jq -r '.findings[].schedule' ?.json | sort -u); do exits 1 rf replay "$schedule"; done
+for schedule in $(gojq -r '.findings[].schedule' ?.json | sort -u); do exits 1 rf replay "$schedule"; done
 [ "$(files shared '*.tmp')" = 0 ] || fail "a file is half written"

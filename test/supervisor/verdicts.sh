@@ -40,7 +40,7 @@ exits 0 rf run --runs=5 -- ./elsewhere nowhere
 unsure "exited with status 3" --runs=5 -- sh -c './endings; exit 3'
 unsure "ended by signal" --runs=5 -- sh -c './endings; kill $$'
 exits 0 rf run --runs=5 --outcomes --json=s.json -- sh -c './endings; [ ! -e spoiled ]'
-outcome=$(jq -r '.outcomes[0].schedule' s.json)
+outcome=$(gojq -r '.outcomes[0].schedule' s.json)
 exits 0 rf replay "$outcome"
 touch spoiled
 refuses "exited with status 1" rf replay "$outcome"

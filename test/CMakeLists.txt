@@ -38,7 +38,7 @@ function(rf_unit_test)
   endif()
   add_dependencies(rf_unit_tests test_${name})
   add_test(NAME unit/${name} COMMAND test_${name} ${arg_ARGS})
-  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 120)
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 600)
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

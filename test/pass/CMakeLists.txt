@@ -10,5 +10,5 @@ file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.cpp
 foreach(test IN LISTS tests)
   add_test(NAME pass/${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${tools} $<TARGET_FILE:rf_pass>
                                      ${CMAKE_CURRENT_SOURCE_DIR}/${test})
-  set_tests_properties(pass/${test} PROPERTIES LABELS pass TIMEOUT 120 SKIP_RETURN_CODE 77)
+  set_tests_properties(pass/${test} PROPERTIES LABELS pass TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()

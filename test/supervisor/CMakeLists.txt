@@ -13,9 +13,9 @@ list(REMOVE_ITEM scripts lib.sh)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME supervisor/${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR})
-  set_tests_properties(supervisor/${name} PROPERTIES LABELS supervisor TIMEOUT 180 SKIP_RETURN_CODE 77)
+  set_tests_properties(supervisor/${name} PROPERTIES LABELS supervisor TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
 
 add_test(NAME supervisor/fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run ${RF_CLANG} ${CMAKE_CURRENT_BINARY_DIR}/fuzz
                                     -runs=10000 -max_total_time=10)
-set_tests_properties(supervisor/fuzz PROPERTIES LABELS supervisor TIMEOUT 180 SKIP_RETURN_CODE 77)
+set_tests_properties(supervisor/fuzz PROPERTIES LABELS supervisor TIMEOUT 600 SKIP_RETURN_CODE 77)

@@ -19,7 +19,7 @@ else()
     set(CMAKE_${flags}_${type} "")
   endforeach()
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
-  set_directory_properties(PROPERTIES COMPILE_OPTIONS "-O2;-g;-DNDEBUG" LINK_OPTIONS "")
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "-O2;-g1;-DNDEBUG" LINK_OPTIONS "")
 endif()
 
 set(CMAKE_C_STANDARD 17)

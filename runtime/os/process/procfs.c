@@ -47,6 +47,12 @@ static bool waits_for_ever(int pid, long tid, char text[TEXT]) {
     return !strcmp(target, "pipe:");
 }
 
+/* Its parent hears of its end only once the tracer has. A thread group's leader is reaped last, whoever traces it. */
+static bool is_held_by_tracer(int pid, long tid, char text[TEXT]) {
+    const char *status = read_about(pid, tid, "status", text);
+    return !strstr(status, "\nTracerPid:\t0\n") && strstr(status, "\nThreads:\t1\n");
+}
+
 struct walk {
     struct rf_survey survey;
     bool (*leaves_out)(int real_pid);
@@ -56,8 +62,9 @@ struct walk {
 static void survey_task(struct walk *walk, int pid, long tid, char text[TEXT]) {
     char state = *field(read_about(pid, tid, "stat", text), 3);
     walk->survey.count++;
-    walk->survey.running |= state != 'S' && state != 'T' && state != 'Z';
     for (int i = FIRST_TIME_FIELD; i <= LAST_TIME_FIELD; i++) walk->survey.ticks += strtoul(field(text, i), NULL, 10);
+    if (state == 'Z' && is_held_by_tracer(pid, tid, text)) state = 'R';
+    walk->survey.running |= state != 'S' && state != 'T' && state != 'Z';
     if (walk->for_deadlock && state != 'Z') walk->survey.may_go_on |= state != 'S' || !waits_for_ever(pid, tid, text);
 }
 

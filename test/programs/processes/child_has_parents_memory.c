@@ -46,7 +46,8 @@ int main(void) {
     for (int round = 1; round <= CHILDREN; round++) {
         int page = (int)rf_choose(PAGES), value = 1 + (int)rf_choose(100), ends[2];
         size_t size = 1 + (size_t)rf_choose(4) * 20000;
-        volatile int local = own = global[page][1] = (char)value;
+        global[page][1] = (char)value;
+        volatile int local = own = value;
         char *block = memset(malloc(size), value, size);
         char *mapping = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         mapping[7] = (char)value;

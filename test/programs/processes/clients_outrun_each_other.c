@@ -12,7 +12,8 @@ int main(void) {
     int listener = socket(AF_INET, SOCK_STREAM, 0);
     assert(!bind(listener, (void *)&address, sizeof address) && !listen(listener, 4));
     getsockname(listener, (void *)&address, &(socklen_t){sizeof address});
-    for (char name = 'a'; name <= 'b'; name++) {
+    for (const char *names = "ab"; *names; names++) {
+        char name = *names;
         if (fork()) continue;
         close(listener);
         int server = socket(AF_INET, SOCK_STREAM, 0);

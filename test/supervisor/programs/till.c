@@ -64,6 +64,6 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     return 0;
 }
 #else
-int main(int argc, char **argv) { run_shop(argv[1]); }
+int main(int argc, char **argv) { run_shop(argv[argc - 1]); }
 #endif
 #endif

@@ -9,6 +9,9 @@ foreach(pattern __rf_* rf_* __cxa_guard_* __tsan_* Annotate*)
   string(APPEND RF_LINK_FLAGS ,--export-dynamic-symbol=${pattern})
 endforeach()
 
+# Lets rf list the cases of a program that uses Check, and run one alone.
+string(APPEND RF_LINK_FLAGS ,--wrap=_tcase_add_test)
+
 # Puts the runtime between libFuzzer and the harness, and between the program's comparisons and libFuzzer.
 set(RF_FUZZER_LINK_FLAGS -Wl,-u,LLVMFuzzerTestOneInput)
 foreach(name TestOneInput Initialize CustomMutator CustomCrossOver)

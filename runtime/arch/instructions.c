@@ -1,8 +1,12 @@
 /* instructions.c: see instructions.h. */
 #include "arch/instructions.h"
+#include "arch/address_space.h"
+#include "arch/machine.h"
 #include "arch/owner.h"
 
 #include <cpuid.h>
+#include <string.h>
+#include <sys/mman.h>
 
 /* As __rf_instruction pushes them; the registers are in the order of their numbers. */
 struct frame {
@@ -70,3 +74,10 @@ __asm__(".text; .globl __rf_instruction; .type __rf_instruction, @function\n"
         "5: popfq; .cfi_adjust_cfa_offset -8\n"
         "ret\n"
         ".cfi_endproc; .size __rf_instruction, . - __rf_instruction");
+
+void rf_replace_function(void *function, const void *replacement) {
+    uint8_t jump[] = {0x49, 0xbb, [10] = 0x41, 0xff, 0xe3}; /* movabs $replacement, %r11; jmp *%r11 */
+    uintptr_t page = (uintptr_t)function / RF_PAGE * RF_PAGE, size = (uintptr_t)function + sizeof jump - page;
+    memcpy(jump + 2, (const void *)&replacement, sizeof replacement);
+    if (!rf_syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE | PROT_EXEC)) memcpy(function, jump, sizeof jump);
+}

@@ -11,4 +11,7 @@ enum rf_reading { RF_READ_TICKS, RF_READ_RANDOM, RF_READ_PROCESSOR };
 typedef bool rf_reader(enum rf_reading what, uint64_t *value);
 void rf_emulate_instructions(rf_reader *reader);
 
+/* Makes every call of a function go to another, for good. */
+void rf_replace_function(void *function, const void *replacement);
+
 #endif

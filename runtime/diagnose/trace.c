@@ -32,12 +32,13 @@ static RF_WORLD struct {
     struct rf_arena *arena;
     struct traced *steps; /* the latest STEPS_KEPT, in a ring */
     uint32_t length, step_capacity;
+    uint32_t most, shown;    /* unless 0: the length that it stays at, and 1 + the steps that the report has */
     struct rf_table passing; /* by thread and where: the epoch and the trace's length at the latest access */
     struct traced passed;    /* the one that raced, if its `where` is set */
     uint32_t passed_at;
     const struct rf_frame **frames; /* by where */
     uint32_t frame_capacity;
-    struct rf_table aside; /* reports, by 1 + a member's number */
+    struct rf_table aside; /* reports, by 1 + their key */
 } trace;
 
 static const char *copy_text(const char *text) {
@@ -77,7 +78,7 @@ static const struct rf_frame *frames_of_site(uint32_t site, const struct rf_fram
 }
 
 /* Builds from the outermost frame that is missing, without recursion: the thread's stack may be nearly full. */
-static const struct rf_frame *stack_of(uint32_t where) {
+const struct rf_frame *rf_stack_of(uint32_t where) {
     if (!where) return NULL;
     RF_RESERVE(trace.frames, where, trace.frame_capacity);
     while (!trace.frames[where]) {
@@ -90,7 +91,7 @@ static const struct rf_frame *stack_of(uint32_t where) {
 }
 
 const char *rf_line_of(uint32_t where) {
-    const struct rf_frame *frame = stack_of(where);
+    const struct rf_frame *frame = rf_stack_of(where);
     if (!frame) return rf_text("a library");
     for (const struct rf_frame *outer = frame; outer; outer = outer->caller) {
         if (!strncmp(outer->file, "/usr/", 5) && strstr(outer->file, "/include/")) continue;
@@ -102,6 +103,7 @@ const char *rf_line_of(uint32_t where) {
 }
 
 static struct traced *append(const struct rf_thread *self, enum rf_op_kind kind, uint32_t where, size_t size) {
+    trace.length -= trace.most && trace.length == trace.most;
     RF_RESERVE(trace.steps, trace.length % STEPS_KEPT, trace.step_capacity);
     struct traced *traced = &trace.steps[trace.length++ % STEPS_KEPT];
     *traced = (struct traced){{.thread = self->actor.id,
@@ -112,6 +114,13 @@ static struct traced *append(const struct rf_thread *self, enum rf_op_kind kind,
                               rf_operations_done(),
                               false};
     return traced;
+}
+
+uint32_t rf_trace_length(void) { return trace.length; }
+void rf_trace_enough(void) { trace.most = trace.length + STEPS_KEPT / 64; }
+
+void rf_trace_cut(uint32_t length) {
+    if (trace.length - length < STEPS_KEPT / 2) trace.shown = length + 1;
 }
 
 /* 1 + the number of an operation's step, or 0 if the trace does not hold it. */
@@ -291,7 +300,12 @@ uint32_t rf_where_now(const struct rf_thread *thread) {
 void rf_add_party(uint32_t thread, uint32_t where, const char *role) {
     if (trace.report->party_count < MAX_PARTIES)
         trace.report->parties[trace.report->party_count++] =
-            (struct rf_party){thread, copy_text(role), stack_of(where)};
+            (struct rf_party){thread, copy_text(role), rf_stack_of(where)};
+}
+
+void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role) {
+    rf_add_party(thread, 0, role);
+    trace.report->parties[trace.report->party_count - 1].stack = make_frame(frame);
 }
 
 /* In instrumented code the address is better than the innermost site, which is that of some earlier call. */
@@ -313,7 +327,7 @@ void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, cons
     const char *file = object.dlfo_link_map->l_name;
     if (!*file && !rf_failed(rf_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1)))
         file = path;
-    const struct rf_frame *known = inside ? stack_of(where) : NULL;
+    const struct rf_frame *known = inside ? rf_stack_of(where) : NULL;
     struct rf_party *party = &trace.report->parties[trace.report->party_count - 1];
     party->stack = make_frame((struct rf_frame){
         .function = known ? known->function : copy_text(""),
@@ -330,17 +344,17 @@ void rf_set_message(const char *message, const char *object) {
     trace.report->object = copy_text(object);
 }
 
-void rf_set_words_aside(uint32_t member) {
+void rf_set_words_aside(uint64_t key) {
     struct rf_report *report = trace.report, *aside = memcpy(rf_alloc(sizeof *aside), report, sizeof *aside);
     aside->parties = memcpy(rf_alloc(report->party_count * sizeof *aside->parties), report->parties,
                             report->party_count * sizeof *aside->parties);
-    rf_table_put(&trace.aside, member + 1, (uintptr_t)aside);
+    rf_table_put(&trace.aside, key + 1, (uintptr_t)aside);
     report->party_count = 0;
     report->message = report->object = report->parties[MAX_PARTIES].role;
 }
 
-const char *rf_take_words_back(uint32_t member) {
-    const struct rf_report *aside = (const struct rf_report *)rf_table_get(&trace.aside, member + 1);
+const char *rf_take_words_back(uint64_t key) {
+    const struct rf_report *aside = (const struct rf_report *)rf_table_get(&trace.aside, key + 1);
     if (!aside) return "";
     for (uint32_t i = 0; i < aside->party_count && trace.report->party_count < MAX_PARTIES; i++)
         trace.report->parties[trace.report->party_count++] = aside->parties[i];
@@ -353,8 +367,8 @@ static void copy_threads(void) {
     for (uint32_t id = 0; id < trace.report->thread_count; id++) {
         const struct rf_thread *thread = rf_thread_at(id);
         trace.report->threads[id] = (struct rf_traced_thread){
-            copy_text(thread->life.name), thread->life.parent, stack_of(thread->life.created_at), thread->space->number,
-            rf_has_tree() ? rf_name_of_process(thread->member) : copy_text("")};
+            copy_text(thread->life.name), thread->life.parent, rf_stack_of(thread->life.created_at),
+            thread->space->number, rf_has_tree() ? rf_name_of_process(thread->member) : copy_text("")};
     }
 }
 
@@ -362,10 +376,11 @@ static void finish(const struct rf_verdict *verdict) {
     trace.report->verdict = *verdict;
     copy_threads();
     insert_passed();
-    uint32_t count = RF_MIN(trace.length, STEPS_KEPT);
+    uint32_t length = trace.shown ? trace.shown - 1 : trace.length;
+    uint32_t count = RF_MIN(trace.length, STEPS_KEPT) - (trace.length - length);
     while (count && !(trace.report->steps = rf_arena_take(trace.arena, count * sizeof *trace.report->steps)))
         count /= 2;
-    uint32_t dropped = trace.length - count;
+    uint32_t dropped = length - count;
     trace.report->step_count = count;
     trace.report->steps_dropped = dropped + rf_coasting.untraced_operations;
     for (uint32_t i = 0; i < count; i++) {
@@ -374,7 +389,7 @@ static void finish(const struct rf_verdict *verdict) {
         *step = traced->step;
         step->source = step->source > dropped ? step->source - dropped - 1 : RF_NONE;
         step->missed = step->missed > dropped ? step->missed - dropped - 1 : RF_NONE;
-        step->stack = stack_of(traced->where);
+        step->stack = rf_stack_of(traced->where);
     }
     rf_copy_notes(trace.report, trace.arena);
 }
@@ -389,6 +404,8 @@ const struct rf_observer *rf_trace_observer(void) {
         .thread_variable = rf_name_thread_local,
         .fault = rf_word_fault,
         .death = rf_word_death,
+        .call = rf_note_call,
+        .failure = rf_note_failure,
         .end = finish,
     };
     rf_keeps_stacks = true;

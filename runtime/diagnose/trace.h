@@ -16,9 +16,20 @@ const struct rf_observer *rf_trace_observer(void); /* for each process */
 void rf_word_fault(const struct rf_fault *fault);
 void rf_word_death(const struct rf_fault *fault);
 
-/* Puts the message and the parties so far away for a member, and brings them back; the second returns the message. */
-void rf_set_words_aside(uint32_t member);
-const char *rf_take_words_back(uint32_t member);
+/* failures.c */
+void rf_note_call(const struct rf_thread *self, uint32_t site);
+void rf_note_failure(struct rf_failure *failure, const struct rf_fault *caught, bool is_sought);
+void rf_word_failure(const struct rf_failure *failure);
+
+/* The number of steps so far; no later ones are wanted; the report is to have only so many. */
+uint32_t rf_trace_length(void);
+void rf_trace_enough(void);
+void rf_trace_cut(uint32_t length);
+
+/* Puts the message and the parties so far away, under a member's number or a signature, and brings them back; the
+ * second returns the message. */
+void rf_set_words_aside(uint64_t key);
+const char *rf_take_words_back(uint64_t key);
 
 /* Adds a plain access that was no step to the steps, as faulty; false if it is not the latest that the thread made at
  * `where`. */
@@ -39,7 +50,10 @@ const char *rf_line_of(uint32_t where);
 /* The thread's stack now: inside its call or operation, or else in its function. */
 uint32_t rf_where_now(const struct rf_thread *thread);
 
+const struct rf_frame *rf_stack_of(uint32_t where);
+
 void rf_add_party(uint32_t thread, uint32_t where, const char *role);
+void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role);
 
 /* The first party was stopped at this address, in code that may have no site. */
 void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, const char *role);

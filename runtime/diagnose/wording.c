@@ -378,6 +378,7 @@ void rf_word_fault(const struct rf_fault *fault) {
     case RF_FAULT_SIGNAL: word_signal(self, &fault->signal); break;
     case RF_FAULT_SANITIZER: word_sanitizer(self, &fault->sanitizer); break;
     case RF_FAULT_DEATH: word_blamed_death(&fault->death); break;
+    case RF_FAULT_EARLIER: rf_word_failure(fault->earlier); break;
     case RF_FAULT_STALL:
         rf_add_interrupted_party(self, fault->stall, "was still running");
         rf_set_message(rf_text("T%u ran for longer than --timeout without a step or a memory access", id), "");

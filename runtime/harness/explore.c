@@ -109,6 +109,7 @@ static int supervise(struct rf_pool *pool, const struct history *history, const 
 
 int __rf_explore(const char *test_case, void (*callback)(void *), void *argument, const char *options) {
     if (rf_channel) return run_in_worker(test_case, callback, argument);
+    if (rf_is_recorded) return callback(argument), RF_STATUS_CLEAN; /* its whole case is to be searched */
     static struct rf_pool lasting;
     struct rf_pool scratch = {0};
     struct history *history = history_of(&lasting, test_case);

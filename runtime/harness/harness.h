@@ -11,8 +11,13 @@
 bool rf_has_tests(void);      /* tests.c */
 bool rf_is_fuzz_target(void); /* libfuzzer.c */
 
+extern bool rf_is_recorded; /* startup.c: `rf test` has run the program, and will search it afterwards */
+
 /* explore.c. In a worker, before main: takes the argument that names a callback, if it is there. */
 void rf_take_explored(int argc, char **argv);
+
+/* cases.c. Before main: takes the argument that lists cases or names one, if it is there. */
+void rf_take_case(int argc, char **argv);
 
 /* self.c. A command that runs this program's file. */
 struct rf_command rf_own_command(struct rf_pool *pool, char *const *argv);

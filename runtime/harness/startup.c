@@ -2,6 +2,8 @@
  * supervisor of a campaign over itself, a process of some execution, or just the program. */
 #include "harness/fuzzer/exchange.h"
 #include "harness/harness.h"
+#include "hooks/interpose.h"
+#include "supervisor/suite/record.h"
 #include "worker/joining.h"
 #include "worker/link.h"
 #include "worker/worker.h"
@@ -12,6 +14,8 @@
 
 static const uint32_t marker __attribute__((section(RF_MARKER_SECTION), used, retain)) = RF_CHANNEL_VERSION;
 
+bool rf_is_recorded;
+
 static char *variable(char **envp, const char *name) {
     size_t length = strlen(name);
     for (; *envp; envp++)
@@ -21,6 +25,14 @@ static char *variable(char **envp, const char *name) {
 
 static void start_up(int argc, char **argv, char **envp) {
     char *worker = variable(envp, RF_WORKER_VARIABLE), *options = variable(envp, "RF_OPTIONS");
+    char *record = variable(envp, RF_RECORD_VARIABLE);
+    if (record && *record) {
+        environ = envp;
+        rf_before_native_exit = rf_record_self(record, argv);
+        *record = 0; /* its children are part of it */
+        rf_is_recorded = true;
+        if (options) *options = 0;
+    }
     if (worker && *worker == '1') {
         *worker = '0'; /* the program's children are no workers */
         environ = envp;
@@ -33,6 +45,7 @@ static void start_up(int argc, char **argv, char **envp) {
         environ = envp;
         rf_join_execution(worker);
     }
+    if (argc && argv[argc - 1]) rf_take_case(argc, argv);
 }
 
 static void (*const entry)(int, char **, char **) __attribute__((section(".preinit_array"), used)) = start_up;

@@ -17,7 +17,7 @@
 
 struct request {
     const char *filter;
-    bool list;
+    bool list, list_all;
 };
 
 bool rf_has_tests(void) { return &rf_tests_; }
@@ -39,6 +39,8 @@ static bool take_word(struct request *request, const char *word) {
         request->filter = word + strlen(FILTER);
     else if (!strcmp(word, "--list"))
         request->list = true;
+    else if (!strcmp(word, "--list-all")) /* for `rf test` */
+        request->list = request->list_all = true;
     else
         return false;
     return true;
@@ -159,10 +161,11 @@ static int obey(struct rf_pool *pool, const struct request *request, char *progr
                program);
         rf_print_options(stdout, RF_VERB_RUN, 0);
     } else if (request->list) {
-        EACH_SELECTED(test, request->filter) puts(test->name);
+        EACH_SELECTED(test, request->filter)
+        printf(request->list_all ? "%s\t%s\t%s\n" : "%s\n", test->name, test->options, test->expected);
     } else if (!first_selected(request->filter)) {
         return rf_reject_options(&options, "no test matches; --list names them");
-    } else {
+    } else if (!rf_is_recorded) {
         return run_selected(pool, request->filter, program, words);
     }
     return RF_STATUS_CLEAN;

@@ -235,6 +235,7 @@ __attribute__((used)) static void call(const void *callee, uint32_t site, const 
     rf_settle(self);
     if (!rf_known_site(site)) return;
     self->calls.top->site = site;
+    RF_OBSERVE(call, self, site);
     rf_enter_code(self, callee, site, (const void *[RF_LENT_ARGUMENTS]){a, b, c});
 }
 RF_CAPTURING_ENTRY(__rf_call, call);

@@ -35,6 +35,9 @@ static inline long rf_libc_result(long result) {
 /* A block of another allocator than rf's starts a new life. */
 void rf_reborn(const void *block, size_t size);
 
+/* Told of an _exit outside any execution, unless it is null. */
+extern void (*rf_before_native_exit)(int status, void *unused);
+
 /* Called once in a worker, after rf_sched_init. */
 void rf_allocation_init(void);
 void rf_wrap_other_allocators(void);

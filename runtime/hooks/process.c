@@ -19,6 +19,7 @@ extern const char *__asan_get_report_description(void) __attribute__((weak));
 extern void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file, unsigned *line,
                                             unsigned *column, char **address) __attribute__((weak));
 
+RF_WORKER void (*rf_before_native_exit)(int status, void *unused);
 static RF_PROCESS main_function *program_main;
 
 static int run_main(int argc, char **argv, char **envp) {
@@ -28,9 +29,9 @@ static int run_main(int argc, char **argv, char **envp) {
 
 RF_EXPORT int __libc_start_main(main_function *main, int argc, char **argv, void *init, void *fini,
                                 rf_finalizer *loader_fini, void *stack_end) {
+    if (argc && !argv[argc - 1]) argc--; /* the runtime has taken the last argument as its own */
     if (rf_self()) {
         rf_load_unwinder();
-        if (argc && !argv[argc - 1]) argc--; /* the runtime has taken the last argument as its own */
         program_main = main;
         main = run_main;
         loader_fini = rf_quick_finalizer(loader_fini);
@@ -51,6 +52,7 @@ RF_WEAK void exit(int status) {
 
 RF_WEAK void _exit(int status) {
     if (rf_self()) rf_exit(rf_me, status);
+    if (rf_before_native_exit) rf_before_native_exit(status, NULL);
     _Exit(status);
 }
 
@@ -63,7 +65,7 @@ static void after_exit_handlers(int status, void *unused) {
 }
 
 RF_WEAK void __assert_fail(const char *expression, const char *file, unsigned line, const char *function) {
-    if (rf_self() && !rf_handles_signal(SIGABRT)) rf_note_assertion(rf_me, expression);
+    if (rf_self()) (rf_handles_signal(SIGABRT) ? rf_note_handled_assertion : rf_note_assertion)(rf_me, expression);
     RF_REAL(__assert_fail)(expression, file, line, function);
     __builtin_unreachable();
 }

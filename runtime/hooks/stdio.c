@@ -76,6 +76,7 @@
         rf_before_stream_call(self, f, RF_STREAM_##use);                                                               \
         type result = real arguments;                                                                                  \
         if (RF_STREAM_##use == RF_STREAM_TAKES) rf_after_taking(self, f);                                              \
+        if (RF_STREAM_##use == RF_STREAM_PUTS) rf_after_putting(f);                                                    \
         return result;                                                                                                 \
     }                                                                                                                  \
     INTERPOSER(type, function, UNPACK parameters) { return call_##function arguments; }

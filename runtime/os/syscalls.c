@@ -291,6 +291,7 @@ static long dispatch(struct rf_system_call *call) {
     bool reaches_out =
         handler != harmless && handler != absent &&
         rf_reach_out(call, handler, rf_is_apart() && (handler == constant || ordering_of(call, handler) == LOOKS));
+    if (reaches_out) rf_stage_scene(call, handler == rf_sys_clone || call->number == SYS_execve);
     long result = handle(call, handler);
     if (reaches_out) rf_come_back();
     return result;

@@ -56,6 +56,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     struct rf_thread *self = rf_me;
     if (number == SIGTRAP && info->si_code == SI_TKILL) return; /* meant for a debugger that has gone */
     if (!self || (!rf_fast.calls && !self->step.event.is_step)) rf_os.internal_fault(number);
+    if (rf_self() && number != SIGABRT && rf_handles_signal(number))
+        rf_note_handled_signal(self, number, rf_interrupted_pc(context), (uintptr_t)info->si_addr);
     if (rf_self() && rf_handle_fault(self, info, context)) return;
     static RF_PROCESS unsigned fatal_faults; /* closing the faulty step may repeat its fault, once */
     if (++fatal_faults > 2) rf_os.internal_fault(number);

@@ -23,7 +23,7 @@
 #define RF_WORKER_VARIABLE "RF_WORKER"
 #define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
-enum { RF_CHANNEL_VERSION = 9 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 10 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -105,6 +105,7 @@ struct rf_channel {
     /* From the worker. The supervisor may read the counters at any time. */
     _Alignas(64) _Atomic uint64_t executions; /* begun */
     _Atomic uint64_t finished;                /* ended normally or in a finding */
+    _Atomic uint64_t passed, skipped;         /* ended normally; and of those, said that it skipped a case */
     _Atomic uint64_t cut_short;               /* given up at settings.max_steps */
     _Atomic uint64_t abandoned;               /* cut at a horizon */
     _Atomic uint64_t hurried;                 /* finished under a fast clock */
@@ -127,7 +128,7 @@ struct rf_channel {
     /* For the programs that an execution starts. The file goes on with the memory of rf_keep, and then the world's. */
     struct rf_tree *tree; /* of the latest execution that had several processes */
     int debugged_pid;
-    bool read_input;
+    bool read_input, used_scene;
     bool leaving; /* an execution has sent its last message, so the process that forked it exits too */
     struct rf_coverage coverage;
     struct rf_schedule found; /* thread_count is 0 if there is none */

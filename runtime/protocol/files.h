@@ -81,4 +81,15 @@ static inline uint64_t rf_stamp_key(struct timespec time) {
     return rf_combine((uint64_t)time.tv_sec, (uint64_t)time.tv_nsec) | 1;
 }
 
+/* A scene is a folder of files, and a plan by which a worker puts them into each execution. An entry of the plan is
+ * three null-terminated texts: the step with an octal mode, a path, and a link's target or a file of the scene. */
+#define RF_SCENE_PLAN "plan"
+enum rf_scene_step {
+    RF_SCENE_REMOVE = 'r',
+    RF_SCENE_FOLDER = 'd',
+    RF_SCENE_FILE = 'f',
+    RF_SCENE_LINK = 'l',
+    RF_SCENE_ENTER = 'c'
+};
+
 #endif

@@ -55,6 +55,11 @@
 enum rf_finding_kind { RF_FINDING_KINDS(RF_ENUMERATOR) RF_FINDING_KIND_COUNT };
 enum rf_op_kind { RF_OP_KINDS(RF_ENUMERATOR) RF_OP_KIND_COUNT };
 
+/* The program's own judgement of itself. */
+static inline bool rf_is_failed_check(enum rf_finding_kind kind) {
+    return kind == RF_ASSERTION || kind == RF_EXIT_STATUS;
+}
+
 /* What identifies a finding across executions and processes. */
 struct rf_verdict {
     enum rf_finding_kind kind;

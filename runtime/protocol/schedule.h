@@ -70,11 +70,18 @@ struct rf_schedule {
     struct rf_stretch *stretches;
     uint32_t thread_count, turn_count, answer_count, point_count, stretch_count;
     bool hurried;     /* the clock ran faster than --max-delay allows */
+    bool delayed;     /* time passed over a thread that could run; no file stores this */
+    bool needs_delay; /* and its finding does not show without that */
     uint64_t program; /* identifies the instrumented code */
     uint64_t digest;  /* of every step's thread and site: a replay that diverges has another */
     struct rf_verdict verdict;
     struct rf_abstract_schedule abstract; /* reads-from pairs of this execution, to search again from */
 };
+
+/* By which a finding counts as known. A check that has failed only with a delay is news if it fails without one. */
+static inline uint64_t rf_finding_key(const struct rf_verdict *verdict, bool delayed) {
+    return delayed && rf_is_failed_check(verdict->kind) ? rf_mix(verdict->signature) | 1 : verdict->signature;
+}
 
 /* One window, the first being 0, as a schedule with no stretch. */
 static inline struct rf_schedule rf_window_of(const struct rf_schedule *schedule, uint32_t index) {

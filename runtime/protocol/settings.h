@@ -32,6 +32,7 @@ enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
 enum rf_strategy_kind { RF_STRATEGIES(RF_STRATEGY_ENUMERATOR) RF_STRATEGY_COUNT };
 
 #define RF_UNLIMITED UINT64_MAX
+#define RF_FIXED_PORT "the program uses a fixed port"
 
 struct rf_settings {
     /* These shape an execution, so a schedule file stores them. */
@@ -42,11 +43,14 @@ struct rf_settings {
     bool outcomes;      /* printing is a scheduling point, and each distinct output is reported */
     uint64_t max_delay; /* virtual nanoseconds, or RF_UNLIMITED */
     uint64_t max_steps, max_threads;
-    uint64_t timeout; /* nanoseconds of processor time that an execution may go without progress */
+    char scene[1024];     /* a folder (files.h), or empty */
+    uint64_t exit_status; /* passes, as 0 does */
+    uint64_t timeout;     /* nanoseconds of processor time that an execution may go without progress */
 
     enum rf_isolation isolation; /* a worker is never given auto */
     enum rf_carrier carrier;
-    uint64_t runs; /* this worker's share, or RF_UNLIMITED */
+    bool shares_ports; /* other programs run beside this one, so a fixed port is refused with RF_FIXED_PORT */
+    uint64_t runs;     /* this worker's share, or RF_UNLIMITED */
     uint64_t seed;
     uint64_t search_memory; /* bytes that rf_keep can give */
 

@@ -121,6 +121,7 @@ static void describe(struct rf_thread *self) {
     if (atomic->at) {
         event->flags |= RF_STEP_STALE;
         self->step.missed = newest->operation;
+        if (atomic->history->stores[atomic->at - 1]->time + RF_MILLISECOND < rf_time.now) rf_note_late_store();
         if (rf_is_observed() && !rf_atomic_suits_cxx20(atomic)) event->flags |= RF_STEP_RC11_ONLY;
     }
     if (request.kind >= RF_ATOMIC_CAS && !atomic->writes) event->flags |= RF_STEP_FAILED;

@@ -219,6 +219,8 @@ uint32_t rf_ask_among(struct rf_thread *self, enum rf_question_kind kind, uint32
     return rf_ask(self, &(struct rf_question){.kind = kind, .count = count});
 }
 
+void rf_note_late_store(void) { choices.schedule.delayed = true; }
+
 void rf_offer_timer(struct rf_thread *self) {
     if (!rf_world.threaded || !rf_may_come_early(rf_time.first)) return;
     rf_approximate("the moments at which a timer expires");
@@ -241,6 +243,7 @@ struct rf_outcome rf_choices_end(enum rf_ending ending, const struct rf_verdict 
     choices.schedule.program = rf_sites.program;
     choices.schedule.verdict = *verdict;
     choices.schedule.hurried = is_hurried();
+    choices.schedule.delayed |= rf_time.skipped || choices.schedule.hurried;
     /* No step of a stretch is in the digest, and a replay that strays in one is unlikely to take as many. */
     if (choices.schedule.stretch_count) choices.schedule.digest = rf_combine(choices.schedule.digest, rf_world.steps);
     return (struct rf_outcome){.ending = ending,

@@ -22,6 +22,9 @@ bool rf_may_come_early(const struct rf_timer *timer);
 /* The thread has been picked, and the next timer ends no wait. It may be held until that expires. */
 void rf_offer_timer(struct rf_thread *self);
 
+/* An operation has missed a store that --max-delay=0 would have shown it. */
+void rf_note_late_store(void);
+
 /* Answers a question for the running thread; 0 before the execution has started. */
 uint32_t rf_ask(struct rf_thread *self, struct rf_question *question);
 uint32_t rf_ask_among(struct rf_thread *self, enum rf_question_kind kind, uint32_t count);

@@ -2,6 +2,7 @@
 #include "sched/execution.h"
 #include "model/location.h"
 #include "model/seq_cst.h"
+#include "sched/checks/checks.h"
 #include "sched/choice.h"
 #include "sched/hangs.h"
 #include "sched/library.h"
@@ -147,6 +148,7 @@ static _Noreturn void conclude(void *data) {
         rf_epochs_account();
         if (*rf_family.tree->approximation) rf_approximation = rf_family.tree->approximation;
     }
+    if (conclusion->ending == RF_ENDED_NORMALLY) rf_judge_checks(NULL);
     struct rf_outcome outcome = rf_choices_end(conclusion->ending, &conclusion->verdict);
     outcome.dropped = rf_world.dropped;
     outcome.cut = rf_world.cut;
@@ -203,7 +205,7 @@ void rf_report_status(int status) {
 
 void rf_exit(struct rf_thread *self, int status) {
     rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
-    status = W_EXITCODE(status & 0xff, 0);
+    status = W_EXITCODE(self->member->number ? status & 0xff : rf_judge_exit_status(status & 0xff), 0);
     if (self->member->number || (!status && rf_family.scheduled_count > 1)) rf_end_process(self, status);
     if (status) rf_report_status(status);
     if (rf_has_tree()) rf_judge_deaths(NULL);

@@ -1,12 +1,14 @@
 /* fault.c: see fault.h. Races are in races.c, and hangs in hangs.c. */
 #include "sched/fault.h"
 
+#include "sched/checks/checks.h"
 #include "sched/execution.h"
 #include "sched/tree/tree.h"
 
 #include <signal.h>
 
 void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict) {
+    rf_judge_checks(verdict);
     if (rf_has_tree() && (fault->type == RF_FAULT_EXIT || fault->type == RF_FAULT_HANG)) rf_judge_deaths(fault);
     RF_OBSERVE(fault, fault);
     rf_end(RF_ENDED_IN_FINDING, verdict);
@@ -61,6 +63,20 @@ void rf_note_assertion(struct rf_thread *self, const char *expression) {
     rf_process.failed_assertion = expression;
 }
 
+static struct rf_verdict verdict_of(enum rf_finding_kind kind, uint64_t sites) {
+    return (struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)};
+}
+
+void rf_note_handled_assertion(struct rf_thread *self, const char *expression) {
+    rf_note_caught(&(struct rf_fault){RF_FAULT_ASSERTION, .assertion = expression},
+                   verdict_of(RF_ASSERTION, site_now(self)));
+}
+
+void rf_note_handled_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address) {
+    rf_note_caught(&(struct rf_fault){RF_FAULT_SIGNAL, .signal = {number, pc, address}},
+                   verdict_of(RF_CRASH, function_now(self) + (uint64_t)number));
+}
+
 void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address) {
     struct rf_fault fault = {RF_FAULT_SIGNAL, .signal = {number, pc, address}};
     bool aborts = number == SIGABRT;
@@ -70,7 +86,7 @@ void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_
     if (aborts && rf_process.failed_assertion)
         fault = (struct rf_fault){RF_FAULT_ASSERTION, .assertion = rf_process.failed_assertion};
     if (!aborts && !pc) rf_die(self, NULL, (struct rf_verdict){0}, number);
-    rf_die(self, &fault, (struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)}, number);
+    rf_die(self, &fault, verdict_of(kind, sites), number);
 }
 
 void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report) {

@@ -61,6 +61,7 @@ struct rf_fault {
         RF_FAULT_SIGNAL,
         RF_FAULT_SANITIZER,
         RF_FAULT_DEATH,
+        RF_FAULT_EARLIER,
     } type;
     union {
         struct rf_race race;
@@ -111,6 +112,7 @@ struct rf_fault {
             const struct rf_member *member; /* whose fault the observer has been told of */
             const struct rf_fault *sequel;  /* that would have ended the execution now, or null */
         } death;
+        const struct rf_failure *earlier; /* see checks/checks.h */
     };
 };
 
@@ -134,6 +136,9 @@ _Noreturn void rf_report_misuse(struct rf_thread *self, enum rf_misuse what, uin
                                 const struct rf_thread *other);
 /* It returns in a child, whose parent may be waiting for the message and the abort. */
 void rf_note_assertion(struct rf_thread *self, const char *expression);
+/* The same two faults, where the program has a handler for the signal. */
+void rf_note_handled_assertion(struct rf_thread *self, const char *expression);
+void rf_note_handled_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address);
 _Noreturn void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_t address);
 _Noreturn void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report);
 

@@ -10,6 +10,7 @@
 #include "sched/thread.h"
 
 struct rf_fault;
+struct rf_failure;
 
 /* Any hook may be null. */
 struct rf_observer {
@@ -30,6 +31,10 @@ struct rf_observer {
     void (*fault)(const struct rf_fault *fault);
     /* A child is about to die of a fault, which may become the finding later. */
     void (*death)(const struct rf_fault *fault);
+    /* A call that may leave instrumented code. */
+    void (*call)(const struct rf_thread *self, uint32_t site);
+    /* Something that may become the finding later: a failed check, or else the fault that has been `caught`. */
+    void (*failure)(struct rf_failure *failure, const struct rf_fault *caught, bool is_sought);
     void (*end)(const struct rf_verdict *verdict);
 };
 

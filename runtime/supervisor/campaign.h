@@ -6,6 +6,7 @@
 #ifndef RF_SUPERVISOR_CAMPAIGN_H
 #define RF_SUPERVISOR_CAMPAIGN_H
 
+#include "supervisor/client.h"
 #include "supervisor/formats/shared_corpus.h"
 #include "supervisor/formats/suppressions.h"
 #include "supervisor/rerun.h"
@@ -45,19 +46,20 @@ struct rf_campaign {
     struct rf_corpus_entry *backlog; /* what was known when this generation began */
     size_t backlog_count;
     struct {
-        uint64_t executions, finished, cut_short, abandoned, hurried, steps;
+        uint64_t executions, finished, passed, skipped, cut_short, abandoned, hurried, steps;
     } past;
 
     struct rf_unended *unended;
     size_t unended_count;
     uint64_t longest_time, following_time; /* of an execution that ended; spent on those that did not */
     const char *doubt;                     /* the first thing that keeps the campaign from passing, or null */
+    bool doubt_needs_time;                 /* and all of them come from its shortness */
     struct {
         const char *reason;
         uint64_t made_up_at; /* when as many executions again have run */
     } lost_worker;
 
-    uint64_t *settled; /* signatures that were reported or suppressed */
+    uint64_t *settled; /* keys of the findings that were reported or suppressed */
     uint32_t settled_count;
     uint64_t stopping_at, abandoned_at, save_at; /* 0 until then */
     bool over;
@@ -65,7 +67,8 @@ struct rf_campaign {
     struct rf_progress progress;
 };
 
-/* supervisor.c. Returns null or a message. */
+/* supervisor.c. Both return null or a message. */
+const char *rf_resolve_options(struct rf_options *options);
 const char *rf_load_suppressions(struct rf_campaign *campaign, const char *path);
 
 /* worker_pool.c */
@@ -84,6 +87,14 @@ enum rf_judgement {
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found);
 enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun); /* that ended in a finding */
 
+void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *verdict, bool needs_delay);
+
+/* Whether the last finding ends the campaign. A check that needs a delay may hide a worse fault. */
+bool rf_is_enough(const struct rf_campaign *campaign);
+
+/* delay.c, of a schedule that has just been replayed. */
+bool rf_needs_delay(struct rf_campaign *campaign, const struct rf_schedule *schedule);
+
 /* hurry.c: whether a finding under a fast clock holds up under an honest one. If not, the clock stays honest from now
  * on, and `honest` has the finding that came instead, or none. */
 bool rf_holds_up(struct rf_campaign *campaign, const struct rf_schedule *found, struct rf_pool *pool,
@@ -97,6 +108,7 @@ void rf_drop_unended(struct rf_campaign *campaign);
 
 /* verdict.c */
 RF_PRINTF(2) void rf_doubt(struct rf_campaign *campaign, const char *format, ...);
+void rf_doubt_for_time(struct rf_campaign *campaign, const char *doubt);
 void rf_gather_evidence(struct rf_campaign *campaign, const struct rf_channel *channel);
 bool rf_would_pass(struct rf_campaign *campaign);
 void rf_conclude(struct rf_campaign *campaign);

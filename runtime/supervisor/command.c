@@ -83,7 +83,8 @@ static const char *value_of(const struct rf_word_list *list, const char *name) {
 static void add_variable(struct rf_pool *pool, struct rf_word_list *list, const char *variable) {
     for (size_t i = 0; i < list->count; i++)
         if (same_name(variable, list->words[i])) return;
-    if (!rf_begins_with(variable, RF_OPTIONS_VARIABLE "=") && !rf_begins_with(variable, PADDING_VARIABLE))
+    if (!rf_begins_with(variable, RF_OPTIONS_VARIABLE "=") && !rf_begins_with(variable, RF_RECORD_VARIABLE "=") &&
+        !rf_begins_with(variable, PADDING_VARIABLE))
         RF_POOL_APPEND(pool, list->words, list->count, (char *)variable);
 }
 

@@ -21,10 +21,26 @@ static void pass_from_now(struct rf_task *task, const struct rf_verdict *verdict
         RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, verdict->signature);
 }
 
-static void settle(struct rf_campaign *campaign, const struct rf_verdict *verdict) {
-    if (is_settled(campaign, verdict->signature)) return;
-    RF_POOL_APPEND(&campaign->task.pool, campaign->settled, campaign->settled_count, verdict->signature);
+static bool is_known(const struct rf_campaign *campaign, const struct rf_verdict *verdict, bool delayed) {
+    return is_settled(campaign, verdict->signature) || is_settled(campaign, rf_finding_key(verdict, delayed));
+}
+
+void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *verdict, bool needs_delay) {
+    uint64_t key = rf_finding_key(verdict, needs_delay);
+    if (is_settled(campaign, key)) return;
+    RF_POOL_APPEND(&campaign->task.pool, campaign->settled, campaign->settled_count, key);
     pass_from_now(&campaign->task, verdict);
+}
+
+static bool is_of_timing(const struct rf_summary_finding *finding) {
+    return finding->needs_delay && rf_is_failed_check(finding->verdict.kind);
+}
+
+bool rf_is_enough(const struct rf_campaign *campaign) {
+    const struct rf_summary *summary = &campaign->task.summary;
+    const struct rf_summary_finding *last = &summary->findings[summary->finding_count - 1];
+    if (campaign->task.options.client && last->verdict.kind == RF_TIMEOUT) return true; /* each costs --timeout */
+    return !campaign->task.options.keep_going && !is_of_timing(last);
 }
 
 /* A traced run on kernel threads is much slower than the search was, but one that strays may never end. */
@@ -38,31 +54,49 @@ static bool shows_again(struct rf_task *task, struct rf_rerun *rerun, const stru
     return rf_rerun_replay(task, rerun, schedule, patience) && rerun->view.report->verdict.kind == kind;
 }
 
-static bool is_unwanted(struct rf_campaign *campaign, const struct rf_report *report) {
+static bool is_unwanted(struct rf_campaign *campaign, const struct rf_rerun *rerun) {
+    const struct rf_report *report = rerun->view.report;
+    const struct rf_client *client = campaign->task.options.client;
+    bool delayed = rerun->schedule.delayed;
     struct rf_summary *summary = &campaign->task.summary;
-    if (is_settled(campaign, report->verdict.signature)) return true;
+    if (is_known(campaign, &report->verdict, delayed)) return true;
     uint64_t identity = rf_fault_identity(report);
     for (size_t i = 0; i < summary->finding_count; i++)
-        if (summary->findings[i].identity == identity) return true;
+        if (summary->findings[i].identity == identity && (delayed || !is_of_timing(&summary->findings[i]))) return true;
     bool suppressed = rf_suppressions_match(&campaign->suppressions, report);
     summary->suppressed += suppressed;
-    return suppressed;
+    return suppressed || (client && client->knows(&report->verdict, report, delayed));
+}
+
+/* The same check has now failed without a delay. */
+static void withdraw(struct rf_summary *summary, uint64_t identity) {
+    size_t kept = 0;
+    for (size_t i = 0; i < summary->finding_count; i++)
+        if (summary->findings[i].identity != identity) summary->findings[kept++] = summary->findings[i];
+    summary->finding_count = kept;
 }
 
 static void report(struct rf_task *task, struct rf_rerun *rerun, const struct rf_schedule *found) {
     const struct rf_report *facts = rerun->view.report;
     const char *kind = rf_name_of_finding(facts->verdict.kind);
-    rerun->schedule.abstract = found->abstract;
     rerun->schedule.verdict = facts->verdict;
+    rerun->schedule.needs_delay = rerun->view.needs_delay;
+    const char *scene = task->options.scene;
+    if (!rerun->child.channel->used_scene) task->options.scene = NULL;
     const char *path = rf_task_save(task, &rerun->schedule, rerun->child.channel->read_input, kind,
                                     facts->verdict.signature, facts->message);
+    task->options.scene = scene;
     const char *command = rf_pool_text(&rerun->pool, "rf replay %s", rf_shell_path(&rerun->pool, path));
     rf_rerun_present(task, rerun, path, *path ? command : NULL)->switches_before = rf_schedule_switches(found);
+    if (task->options.client) task->options.client->found(&task->summary, &rerun->view);
 }
 
 static enum rf_judgement report_if_wanted(struct rf_campaign *campaign, struct rf_rerun *rerun,
                                           const struct rf_schedule *found) {
-    if (is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
+    if (is_unwanted(campaign, rerun)) return RF_JUDGED_KNOWN;
+    rerun->schedule.abstract = found->abstract;
+    rerun->view.needs_delay = rf_needs_delay(campaign, &rerun->schedule);
+    withdraw(&campaign->task.summary, rf_fault_identity(rerun->view.report));
     report(&campaign->task, rerun, found);
     return RF_JUDGED_REPORTED;
 }
@@ -94,9 +128,10 @@ static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *re
     enum rf_finding_kind kind = found->verdict.kind;
 
     /* Shrinking is wasted on what will not be reported. */
-    bool may_be_unwanted = campaign->suppressions.count || task->summary.finding_count;
+    bool may_be_unwanted = campaign->suppressions.count || task->summary.finding_count ||
+                           (task->options.client && task->options.client->has_findings);
     bool shown = may_be_unwanted && shows_again(task, rerun, found, kind);
-    if (shown && is_unwanted(campaign, rerun->view.report)) return RF_JUDGED_KNOWN;
+    if (shown && is_unwanted(campaign, rerun)) return RF_JUDGED_KNOWN;
 
     if (found->hurried) {
         rf_rerun_close(rerun);
@@ -120,7 +155,12 @@ static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *re
 }
 
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found) {
-    if (is_settled(campaign, found->verdict.signature)) return RF_JUDGED_KNOWN;
+    const struct rf_client *client = campaign->task.options.client;
+    if (is_known(campaign, &found->verdict, found->delayed)) return RF_JUDGED_KNOWN;
+    if (client && !found->hurried && client->knows(&found->verdict, NULL, found->delayed)) {
+        rf_settle_finding(campaign, &found->verdict, found->delayed);
+        return RF_JUDGED_KNOWN;
+    }
     struct rf_pool scratch = {0};
     struct rf_rerun rerun = {0};
     uint64_t began = rf_console_clock();
@@ -129,8 +169,9 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
     if (judgement == RF_JUDGED_UNCONFIRMED) {
         pass_from_now(&campaign->task, &found->verdict);
     } else if (judgement != RF_JUDGED_HURRIED) {
-        settle(campaign, &found->verdict);
-        settle(campaign, &rerun.view.report->verdict);
+        bool needs_delay = judgement == RF_JUDGED_REPORTED ? rerun.view.needs_delay : rerun.schedule.delayed;
+        rf_settle_finding(campaign, &found->verdict, needs_delay && found->delayed);
+        rf_settle_finding(campaign, &rerun.view.report->verdict, needs_delay);
     }
     rf_rerun_close(&rerun);
     campaign->task.summary.confirm_time += rf_console_clock() - began;

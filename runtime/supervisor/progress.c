@@ -58,6 +58,7 @@ void rf_progress_begin(struct rf_campaign *campaign) {
 void rf_progress_tick(struct rf_campaign *campaign) {
     const struct rf_summary *summary = &campaign->task.summary;
     struct rf_progress *progress = &campaign->progress;
+    if (campaign->task.options.client) *campaign->task.options.client->executions = summary->executions;
     if (progress->stats.out && summary->time >= progress->stats_at) {
         put_stats(progress->stats.out, summary);
         progress->stats_at = summary->time + summary->time / 20;
@@ -136,6 +137,7 @@ static void tell_length(const struct rf_summary *summary) {
 
 static void tell_verdict(const struct rf_summary *summary) {
     const struct rf_coverage *coverage = &summary->coverage;
+    if (summary->passed && summary->skipped == summary->passed) rf_console_say("every execution skipped a case");
     if (summary->most_threads == 1 && summary->executions > 1) rf_console_say("the program never started a thread");
     if (summary->most_threads == 1 && summary->executions == 1 && coverage->complete)
         rf_console_say("the program never started a thread, so there was no other schedule to try");

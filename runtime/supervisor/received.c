@@ -33,6 +33,8 @@ bool rf_received_schedule(const struct rf_child *child, struct rf_pool *pool, st
     *schedule = child->channel->found;
     check_bool(&schedule->verdict.witnessed);
     check_bool(&schedule->hurried);
+    check_bool(&schedule->delayed);
+    schedule->needs_delay = false;
     return COPY(schedule->parents, schedule->thread_count) && COPY(schedule->turns, schedule->turn_count) &&
            COPY(schedule->answers, schedule->answer_count) && COPY(schedule->points, schedule->point_count) &&
            COPY(schedule->stretches, schedule->stretch_count) && rf_schedule_is_sound(schedule);

@@ -113,6 +113,7 @@ static bool judge(struct rf_task *task, struct rf_rerun *rerun, const struct rf_
     summary->steps = rerun->child.channel->steps;
     summary->most_threads = rerun->schedule.thread_count;
     summary->diverged = rerun->schedule.digest != saved->digest;
+    rerun->view.needs_delay = saved->needs_delay && rerun->schedule.delayed;
     const struct rf_summary_finding *finding =
         rf_rerun_present(task, rerun, path, rf_pool_text(pool, "rf replay %s", arguments));
     if (summary->diverged)

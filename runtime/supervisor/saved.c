@@ -46,7 +46,7 @@ bool rf_task_load(struct rf_task *task, const char *path, struct rf_schedule_fil
     if (error) return rf_task_fail(task, rf_pool_text(pool, "'%s' may be from a newer rf: %s", path, error));
     if (file->version == 1)
         RF_POOL_APPEND(pool, file->schedule.points, file->schedule.point_count, RF_UNSCHEDULED_CHILDREN_POINT);
-    if (file->input.data) task->input = (struct rf_input){file->input, false};
+    if (file->input.data && !task->options.client) task->input = (struct rf_input){file->input, false};
     return task->command.argv || rf_task_fail(task, adopt_command(task, path, file));
 }
 

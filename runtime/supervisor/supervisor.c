@@ -59,8 +59,11 @@ static void on_finding(struct rf_campaign *campaign, struct rf_child *child) {
         on_lost(campaign, child, "the program overwrote rf's memory");
     } else {
         rf_worker_pool_update(campaign);
+        struct rf_task *task = &campaign->task;
+        uint64_t before = task->summary.confirm_time;
         enum rf_judgement judgement = rf_judge_finding(campaign, &found);
-        if (judgement == RF_JUDGED_REPORTED && !campaign->task.options.keep_going)
+        if (task->options.client) task->deadline = rf_later_by(task->deadline, task->summary.confirm_time - before);
+        if (judgement == RF_JUDGED_REPORTED && rf_is_enough(campaign))
             campaign->over = true;
         else if (judgement == RF_JUDGED_UNCONFIRMED && can_descend(campaign))
             descend(campaign, "an earlier execution may have left something behind");
@@ -150,6 +153,7 @@ static uint64_t deadline_of(const struct rf_task *task) {
  * is enough for it. */
 static uint64_t grace_of(const struct rf_task *task) {
     const struct rf_summary *summary = &task->summary;
+    if (task->options.client) return summary->finished ? 0 : task->options.client->grace;
     if (rf_option_given(&task->options, "time")) return summary->abandoned ? 0 : SHORT_GRACE;
     return summary->abandoned && summary->finished ? 0 : SLOW_START_GRACE;
 }
@@ -173,7 +177,8 @@ static void keep_time(struct rf_campaign *campaign) {
 
     if (!campaign->stopping_at && !(patient && summary->executions < 2)) campaign->stopping_at = now;
     if (!campaign->stopping_at) return;
-    bool waited = now - campaign->stopping_at >= (interrupts ? 0 : RF_ONE_SECOND);
+    uint64_t respite = task->options.client ? RF_MIN(task->options.time / 2, RF_ONE_SECOND) : RF_ONE_SECOND;
+    bool waited = now - campaign->stopping_at >= (interrupts ? 0 : respite);
     if (!interrupts && !summary->finding_count && now - deadline < SLOW_START_GRACE && expects_failure(campaign))
         waited = false;
     if (!campaign->abandoned_at && waited && !(patient && summary->finished < 2)) campaign->abandoned_at = now;
@@ -210,7 +215,7 @@ static bool goes_on(const struct rf_campaign *campaign) {
 static void follow_unended(struct rf_campaign *campaign) {
     struct rf_task *task = &campaign->task;
     uint64_t before = campaign->following_time;
-    campaign->over = rf_follow_unended(campaign) && !task->options.keep_going;
+    campaign->over = rf_follow_unended(campaign) && rf_is_enough(campaign);
     task->deadline = rf_later_by(task->deadline, campaign->following_time - before);
 }
 
@@ -247,7 +252,7 @@ static void try_given_schedule(struct rf_campaign *campaign) {
         rerun.schedule.abstract = campaign->from.schedule.abstract;
         rf_worker_pool_update(campaign);
         if (rerun.view.report->verdict.kind != RF_NO_FINDING)
-            campaign->over = rf_judge_replay(campaign, &rerun) == RF_JUDGED_REPORTED && !task->options.keep_going;
+            campaign->over = rf_judge_replay(campaign, &rerun) == RF_JUDGED_REPORTED && rf_is_enough(campaign);
     } else {
         rf_doubt(campaign, "the schedule of --from did not reach an end: %s", rerun.trouble);
     }
@@ -255,7 +260,7 @@ static void try_given_schedule(struct rf_campaign *campaign) {
 }
 
 /* Defaults that depend on other options. */
-static const char *resolve_options(struct rf_options *options) {
+const char *rf_resolve_options(struct rf_options *options) {
     struct rf_settings *settings = &options->settings;
     bool bounded = rf_option_given(options, "delay-bound") || rf_option_given(options, "preemption-bound") ||
                    rf_option_given(options, "traversal");
@@ -302,11 +307,16 @@ static const char *corpus_folder(struct rf_task *task) {
 static bool prepare(struct rf_campaign *campaign) {
     struct rf_task *task = &campaign->task;
     struct rf_options *options = &task->options;
-    if (!rf_task_fail(task, resolve_options(options))) return false;
+    if (!rf_task_fail(task, rf_resolve_options(options))) return false;
     task->summary.seed = options->settings.seed;
     campaign->isolation = RF_MAX(options->settings.isolation, RF_ISOLATION_REWIND);
     task->summary.isolation = rf_isolation_name(campaign->isolation);
-    if (options->settings.strategy != RF_STRATEGY_INTERACTIVE) task->input = rf_input_from_stdin(&task->pool);
+    const struct rf_client *client = options->client;
+    for (size_t i = 0; client && i < client->sighting_count; i++)
+        rf_settle_finding(campaign, &client->sightings[i].verdict, client->sightings[i].needs_delay);
+    if (client) task->input.bytes = client->input, campaign->honest = client->honest;
+    if (!client && options->settings.strategy != RF_STRATEGY_INTERACTIVE)
+        task->input = rf_input_from_stdin(&task->pool);
     return (!options->from || rf_task_load(task, options->from, &campaign->from)) &&
            (!options->suppressions || rf_task_fail(task, rf_load_suppressions(campaign, options->suppressions))) &&
            rf_task_prepare(task) && rf_task_fail(task, check_out(&task->pool, options->out));

@@ -1,6 +1,7 @@
 /* task.c: see task.h. */
 #include "supervisor/task.h"
 #include "protocol/channel.h"
+#include "supervisor/client.h"
 #include "supervisor/outputs.h"
 #include "supervisor/support/files.h"
 
@@ -89,6 +90,30 @@ static void check_fixed_addresses(void) {
         rf_console_say("this host does not let ASLR be turned off; a program that depends on addresses may not replay");
 }
 
+/* --env and --scene. A later variable overrides an earlier one. */
+static const char *set_up(struct rf_task *task) {
+    struct rf_pool *pool = &task->pool;
+    struct rf_options *options = &task->options;
+    struct rf_word_list list = {0};
+    for (size_t i = options->variables.count; i--;) {
+        char *variable = options->variables.words[i];
+        if (*variable == '=' || !strchr(variable, '='))
+            return rf_pool_text(pool, "bad value '%s' for --env: expected NAME=VALUE", variable);
+        RF_POOL_APPEND(pool, list.words, list.count, variable);
+    }
+    if (options->scene) {
+        const char *plan = rf_path_real(pool, rf_path_join(pool, options->scene, RF_SCENE_PLAN));
+        if (!plan) return rf_pool_text(pool, "'%s' holds no scene; `rf test` saves it again", options->scene);
+        options->scene = rf_path_folder(pool, plan);
+        if (!memccpy(options->settings.scene, options->scene, 0, sizeof options->settings.scene))
+            return rf_pool_text(pool, "the path of the scene '%s' is too long", options->scene);
+    }
+    for (char *const *at = task->command.variables; at && *at; at++) RF_POOL_APPEND(pool, list.words, list.count, *at);
+    RF_POOL_APPEND(pool, list.words, list.count, NULL);
+    task->command.variables = list.words;
+    return NULL;
+}
+
 bool rf_task_prepare(struct rf_task *task) {
     struct rf_options *options = &task->options;
     if (!rf_task_fail(task, check_stack())) return false;
@@ -97,11 +122,13 @@ bool rf_task_prepare(struct rf_task *task) {
         const char *path = *rf_output_path(options, i);
         if (path && !check_written(task, path, rf_probe_file(path))) return false;
     }
-    if (!rf_task_fail(task, rf_command_prepare(&task->pool, &task->command))) return false;
+    if (!rf_task_fail(task, set_up(task)) || !rf_task_fail(task, rf_command_prepare(&task->pool, &task->command)))
+        return false;
     const char *here = rf_path_real(&task->pool, ".");
     task->summary.folder = here ? here : task->command.folder;
     check_fixed_addresses();
     if (options->settings.files == RF_FILES_UNDO) rf_store_open(&task->pool, &task->files, options->out);
+    task->files.is_private = options->client || options->scene;
     return rf_task_fail(task, fit_memory(task)) && rf_task_fail(task, fit_descriptors(task));
 }
 
@@ -122,6 +149,7 @@ int rf_task_close(struct rf_task *task) {
     write_summary(task, task->options.junit, rf_render_junit);
     write_summary(task, task->options.sarif, rf_render_sarif);
     write_summary(task, task->options.json, rf_render_json);
+    if (task->options.client) task->options.client->ended(summary);
     enum rf_status status = summary->error ? RF_STATUS_ERROR : RF_STATUS_CLEAN;
     if (summary->finding_count) status = RF_STATUS_FINDING;
     for (size_t i = 0; task->options.found_kinds && i < summary->finding_count; i++)

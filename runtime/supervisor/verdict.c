@@ -9,7 +9,8 @@
 #include <stdarg.h>
 
 void rf_doubt(struct rf_campaign *campaign, const char *format, ...) {
-    if (campaign->doubt) return;
+    if (campaign->doubt && !campaign->doubt_needs_time) return;
+    campaign->doubt_needs_time = false;
     struct rf_draft draft;
     va_list arguments;
     va_start(arguments, format);
@@ -18,10 +19,17 @@ void rf_doubt(struct rf_campaign *campaign, const char *format, ...) {
     campaign->doubt = rf_draft_close(&draft, &campaign->task.pool).data;
 }
 
+void rf_doubt_for_time(struct rf_campaign *campaign, const char *doubt) {
+    if (campaign->doubt) return;
+    campaign->doubt = doubt;
+    campaign->doubt_needs_time = true;
+}
+
 void rf_gather_evidence(struct rf_campaign *campaign, const struct rf_channel *channel) {
     struct rf_summary *summary = &campaign->task.summary;
     summary->most_threads = RF_MAX(summary->most_threads, channel->most_threads);
     summary->threads_in_child |= channel->threads_in_child;
+    summary->has_processes |= channel->tree != NULL;
     summary->instrumented_threads |= channel->instrumented_threads;
     campaign->longest_time = RF_MAX(campaign->longest_time, channel->longest_beats * RF_BEAT_MS * RF_ONE_MS);
     int length = (int)strnlen(channel->last_place, sizeof channel->last_place);
@@ -57,6 +65,10 @@ static const char *objection(struct rf_campaign *campaign) {
         return rf_pool_text(&task->pool,
                             "%s, and too few executions followed to tell why; run again with --isolation=%s",
                             campaign->lost_worker.reason, summary->isolation);
+    if (summary->executions < task->options.min_executions && !summary->coverage.complete)
+        return rf_pool_text(&task->pool, "only %" PRIu64 " execution%s ran, and --min-executions is %" PRIu64 "; %s",
+                            summary->executions, rf_plural(summary->executions), task->options.min_executions,
+                            summary->coverage.exhausted ? "the search had no more to try" : "raise --time or --runs");
     return NULL;
 }
 
@@ -67,7 +79,10 @@ bool rf_would_pass(struct rf_campaign *campaign) {
 void rf_conclude(struct rf_campaign *campaign) {
     struct rf_summary *summary = &campaign->task.summary;
     summary->interrupted = rf_console_interrupts();
-    if (!summary->finding_count) rf_task_fail(&campaign->task, objection(campaign));
+    summary->honest = campaign->honest;
+    summary->needs_time =
+        !summary->error && (campaign->doubt ? campaign->doubt_needs_time : !summary->finished && !summary->cut_short);
+    if (!summary->finding_count || campaign->task.options.client) rf_task_fail(&campaign->task, objection(campaign));
     rf_task_settle_files(&campaign->task, !summary->finding_count && !summary->error);
     if (summary->cut_short || summary->abandoned || campaign->doubt || summary->error)
         summary->coverage.complete = false;

@@ -99,6 +99,8 @@ void rf_worker_pool_update(struct rf_campaign *campaign) {
     summary->time = rf_console_clock() - campaign->task.began - summary->confirm_time;
     summary->executions = campaign->past.executions;
     summary->finished = campaign->past.finished;
+    summary->passed = campaign->past.passed;
+    summary->skipped = campaign->past.skipped;
     summary->cut_short = campaign->past.cut_short;
     summary->abandoned = campaign->past.abandoned;
     summary->hurried = campaign->past.hurried;
@@ -106,6 +108,8 @@ void rf_worker_pool_update(struct rf_campaign *campaign) {
     for (unsigned i = 0; i < campaign->count; i++) {
         const struct rf_channel *channel = campaign->children[i].channel;
         summary->finished += channel->finished;
+        summary->passed += channel->passed;
+        summary->skipped += channel->skipped;
         summary->cut_short += channel->cut_short;
         summary->abandoned += channel->abandoned;
         summary->hurried += channel->hurried;
@@ -131,8 +135,9 @@ void rf_worker_pool_retire(struct rf_campaign *campaign) {
             rf_doubt(campaign,
                      "an execution printed what reads like a failed check, and did not get to its end; raise --time");
         if (channel->stuck)
-            rf_doubt(campaign, "an execution may hang: it was far longer than the rest, and still running when the "
-                               "campaign ended; if it does end, raise --time");
+            rf_doubt_for_time(campaign,
+                              "an execution may hang: it was far longer than the rest, and still running when the "
+                              "campaign ended; if it does end, raise --time");
         if (channel->second_program)
             rf_task_fail(&campaign->task, "the command starts a second instrumented program, and a campaign tests one; "
                                           "give rf each by itself, or build the helper without rf");
@@ -141,6 +146,8 @@ void rf_worker_pool_retire(struct rf_campaign *campaign) {
     campaign->count = 0;
     campaign->past.executions = summary->executions;
     campaign->past.finished = summary->finished;
+    campaign->past.passed = summary->passed;
+    campaign->past.skipped = summary->skipped;
     campaign->past.cut_short = summary->cut_short;
     campaign->past.abandoned = summary->abandoned;
     campaign->past.hurried = summary->hurried;

@@ -4,6 +4,7 @@
 #include "arch/glibc.h"
 #include "arch/machine.h"
 #include "os/io/descriptors.h"
+#include "sched/checks/checks.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
@@ -146,6 +147,8 @@ void rf_send_results(const struct rf_outcome *outcome) {
     rf_channel->stuck = false;
     rf_count(&rf_channel->steps, outcome->steps - results->steps_before);
     rf_count(&rf_channel->finished, ended);
+    rf_count(&rf_channel->passed, outcome->ending == RF_ENDED_NORMALLY);
+    rf_count(&rf_channel->skipped, outcome->ending == RF_ENDED_NORMALLY && rf_has_skipped());
     rf_count(&rf_channel->hurried, ended && hurried);
     rf_count(&rf_channel->abandoned, outcome->cut);
     rf_count(&rf_channel->cut_short, abandoned && outcome->counted_steps >= rf_channel->settings.max_steps);
@@ -163,10 +166,11 @@ void rf_send_results(const struct rf_outcome *outcome) {
         rf_worker_send(RF_MESSAGE_SAVE);
     }
     if (may_never_end(outcome)) send_unended(outcome);
-    uint64_t signature = outcome->schedule->verdict.signature;
-    if (outcome->ending == RF_ENDED_IN_FINDING && !rf_is_ignored(signature)) {
+    const struct rf_verdict *verdict = &outcome->schedule->verdict;
+    uint64_t key = rf_finding_key(verdict, outcome->schedule->delayed);
+    if (outcome->ending == RF_ENDED_IN_FINDING && !rf_is_ignored(verdict->signature) && !rf_is_ignored(key)) {
         if (rf_channel->ignored_count == RF_MAX_IGNORED) rf_worker_finish();
-        rf_channel->ignored[rf_channel->ignored_count++] = signature;
+        rf_channel->ignored[rf_channel->ignored_count++] = key;
         rf_show_schedule(outcome->schedule, rf_found_room);
         rf_worker_send(RF_MESSAGE_FINDING);
     }

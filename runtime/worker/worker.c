@@ -190,6 +190,7 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
         rf_overlay_init(rf_channel->file_folder, &rf_channel->file_marks, settings->search_memory / FILES_SHARE);
     else if (settings->files == RF_FILES_UNDO)
         rf_worker_notify("without syscall user dispatch rf cannot undo changes to files, so this is --files=keep");
+    if (settings->files == RF_FILES_UNDO && sees_all) rf_scene_init(&rf_channel->used_scene);
     rf_bind_libraries();
     rf_loop_begin(chooser, fibers);
 }

@@ -16,7 +16,7 @@ rm -r rf-out
 exits 1 ./suite --gtest_filter='Counter.Sound:Explored.*'
 grep -qF '[  PASSED  ] 4 tests' out && grep -qF '[  FAILED  ] Explored.Lossy' out || fail "$(cat out)"
 says 'Which is: 41' "case 'No.SuchCase', run by itself, never got to rf_explore"
-for file in rf-out/exit-status-*.schedule rf-out/data-race-*.schedule; do
+for file in rf-out/assertion-*.schedule rf-out/data-race-*.schedule; do
     exits 1 rf replay "$file"
     never_says diverged
 done

@@ -1,4 +1,4 @@
-# Runs inside ctest: asks a GoogleTest or RF_TEST program for its tests, and adds a campaign for each.
+# Runs inside ctest: asks a program for its tests, and adds a campaign for each.
 # The rf_* variables hold the arguments of rf_discover_tests.
 #
 # Invariant: a program that is missing, or cannot list its tests, fails; it never passes by having none.
@@ -21,11 +21,17 @@ function(_rf_list_tests result)
 endfunction()
 
 # The caller's `command` and `arguments` surround the campaign's options. Sets `test`, and adds it to `found`.
+# A third argument names a case for --case, which no list could hold.
 function(_rf_add name id)
   set(test "${rf_TEST_PREFIX}${name}${rf_TEST_SUFFIX}")
   string(REGEX REPLACE "[^A-Za-z0-9_.-]" "_" folder "${rf_TARGET}.${rf_TEST_PREFIX}${id}${rf_TEST_SUFFIX}")
-  add_test("${test}" ${command} "--out=${rf_OUT}/${folder}" ${rf_OPTIONS} ${arguments} ${rf_EXTRA_ARGS})
-  set_tests_properties("${test}" PROPERTIES WORKING_DIRECTORY "${rf_WORKING_DIRECTORY}" ${rf_PROPERTIES})
+  if(ARGC GREATER 2)
+    add_test("${test}" ${command} "--out=${rf_OUT}/${folder}" ${rf_OPTIONS} "--case=${ARGV2}" ${arguments} ${rf_EXTRA_ARGS})
+  else()
+    add_test("${test}" ${command} "--out=${rf_OUT}/${folder}" ${rf_OPTIONS} ${arguments} ${rf_EXTRA_ARGS})
+  endif()
+  set_tests_properties("${test}" PROPERTIES WORKING_DIRECTORY "${rf_WORKING_DIRECTORY}"
+                       SKIP_REGULAR_EXPRESSION "rf: every execution skipped a case" ${rf_PROPERTIES})
   set(test "${test}" PARENT_SCOPE)
   set(found ${found} "${test}" PARENT_SCOPE)
 endfunction()
@@ -80,6 +86,36 @@ function(_rf_discover_rf_tests)
   set(rf_found "${found}" PARENT_SCOPE)
 endfunction()
 
+# Any other framework that rf knows. Leaves rf_found unset if the program has none.
+function(_rf_discover_cases)
+  execute_process(COMMAND "${rf_RF}" cases "${rf_PROGRAM}" ${rf_DISCOVERY_EXTRA_ARGS}
+                  WORKING_DIRECTORY "${rf_WORKING_DIRECTORY}" TIMEOUT ${rf_DISCOVERY_TIMEOUT}
+                  RESULT_VARIABLE status OUTPUT_VARIABLE rest ERROR_QUIET)
+  if(status EQUAL 2)
+    return()
+  elseif(NOT status EQUAL 0)
+    message(FATAL_ERROR "rf_discover_tests: rf cases ${rf_PROGRAM} failed (${status})")
+  endif()
+  string(REGEX REPLACE "[][.+^$()|\\]" "\\\\\\0" pattern "${rf_TEST_FILTER}")
+  string(REPLACE "*" ".*" pattern "${pattern}")
+  string(REPLACE "?" "." pattern "${pattern}")
+  set(command "${rf_RF}" run)
+  set(arguments -- "${rf_PROGRAM}")
+  while(rest MATCHES "^([^\n]+)\n")
+    set(case "${CMAKE_MATCH_1}")
+    string(LENGTH "${CMAKE_MATCH_0}" length)
+    string(SUBSTRING "${rest}" ${length} -1 rest)
+    string(REGEX REPLACE "[][;\\]" "_" name "${case}")
+    string(MD5 hash "${case}")
+    string(SUBSTRING "${hash}" 0 6 hash)
+    string(SUBSTRING "${name}" 0 100 id)
+    if(NOT rf_TEST_FILTER OR case MATCHES "^${pattern}$")
+      _rf_add("${name}" "${id}-${hash}" "${case}")
+    endif()
+  endwhile()
+  set(rf_found "${found}" PARENT_SCOPE)
+endfunction()
+
 if(NOT rf_WORKING_DIRECTORY)
   get_filename_component(rf_WORKING_DIRECTORY "${rf_OUT}" DIRECTORY)
 endif()
@@ -92,9 +128,14 @@ endif()
 
 if(EXISTS "${rf_PROGRAM}")
   file(STRINGS "${rf_PROGRAM}" rf_google LIMIT_COUNT 1 REGEX "N7testing")
+  file(STRINGS "${rf_PROGRAM}" rf_own LIMIT_COUNT 1 REGEX "as this program was built without rf")
+  unset(rf_found)
   if(rf_google)
     _rf_discover_google_tests()
-  else()
+  elseif(NOT rf_own)
+    _rf_discover_cases()
+  endif()
+  if(NOT DEFINED rf_found)
     _rf_discover_rf_tests()
   endif()
   if(NOT rf_found AND NOT rf_TEST_FILTER)

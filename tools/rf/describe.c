@@ -31,9 +31,12 @@ static void put_manual(FILE *out) {
     fputs(".TH RF 1 \"\" \"rf " RF_VERSION "\" \"User Commands\"\n.ad l\n.nh\n"
           ".SH NAME\nrf \\- concurrency testing for C and C++\n.SH SYNOPSIS\n",
           out);
-    put_roff(out, RF_USAGE_RUN "\n.br\n" RF_USAGE_REPLAY "\n.SH DESCRIPTION\n" RF_DESCRIPTION "\n");
+    put_roff(out, RF_USAGE_TEST "\n.br\n" RF_USAGE_RUN "\n.br\n" RF_USAGE_REPLAY "\n.br\n" RF_USAGE_MERGE
+                                "\n.br\n" RF_USAGE_CASES "\n.SH DESCRIPTION\n" RF_DESCRIPTION "\n");
     fputs("Reports go to standard error. A later option overrides an earlier one.\n", out);
     put_options(out, "OPTIONS OF RF RUN", RF_VERB_RUN);
+    put_options(out, "OPTIONS OF RF TEST", RF_VERB_TEST);
+    put_options(out, "OPTIONS OF RF MERGE", RF_VERB_MERGE);
     put_options(out, "OPTIONS OF RF REPLAY", RF_VERB_REPLAY);
     put_roff(out, ".SH EXIT STATUS\n" RF_STATUSES "\n.SH ENVIRONMENT\n"
                   ".TP\n.B " RF_OPTIONS_VARIABLE "\nOptions of rf run, split as by a shell. An instrumented program "
@@ -66,6 +69,8 @@ static void put_values(FILE *out, const struct rf_option *row) {
 static void put_completion(FILE *out, const char *functions) {
     fprintf(out, "%s\ndeclare -gA _rf_options=(\n", functions);
     put_names(out, "run", RF_VERB_RUN);
+    put_names(out, "test", RF_VERB_TEST);
+    put_names(out, "merge", RF_VERB_MERGE);
     put_names(out, "replay", RF_VERB_REPLAY);
     fputs(")\ndeclare -gA _rf_values=(\n", out);
     for (const struct rf_option *row = rf_option_table; row->name; row++)

@@ -107,6 +107,11 @@ bool rf_overlay_concerns(long number) {
     return rf_workspace && (size_t)number < RF_COUNT(rows) && rows[number].prepare;
 }
 
+int rf_path_argument(long number) {
+    if (rows[number].prepare == rf_prepare_open) return 1;
+    return rows[number].where.at == rows[number].where.path ? -1 : rows[number].where.path;
+}
+
 long rf_prepare_request(struct rf_request *request) {
     return rows[request->number].prepare(request, rows[request->number].where);
 }

@@ -41,6 +41,7 @@ struct rf_workspace {
 };
 extern struct rf_workspace *rf_workspace; /* null under --files=keep, and where the tracer does the work */
 
+int rf_path_argument(long number); /* of a call that concerns the overlay: its first; or -1 */
 long rf_prepare_request(struct rf_request *request);
 
 /* The caller's memory. */

@@ -25,6 +25,10 @@ void rf_overlay_enter(void);
 
 bool rf_overlay_concerns(long number);
 
+/* scene.c. After rf_overlay_init; and before each call that reaches beyond the process. */
+void rf_scene_init(bool *is_used);
+void rf_stage_scene(const struct rf_system_call *call, bool starts_process);
+
 /* Makes such a call in the execution's files, with `pass` to reach the kernel. */
 long rf_overlay_call(const struct rf_system_call *call, long (*pass)(const struct rf_system_call *call));
 

@@ -42,8 +42,21 @@ long rf_sys_socket(struct rf_system_call *call) {
     return fd;
 }
 
+/* Below the range from which the kernel hands ports out, or else asked for by name. */
+static void refuse_fixed_port(const struct rf_system_call *call) {
+    enum { LEAST_PASSING_PORT = 32768 };
+    struct sockaddr_in address = {0};
+    struct iovec to = {&address, sizeof address}, from = {(void *)call->a[1], sizeof address};
+    if (!rf_settings()->shares_ports) return;
+    rf_syscall(SYS_process_vm_readv, rf_syscall(SYS_getpid), &to, 1, &from, 1, 0);
+    if (is_internet((struct sockaddr *)&address) && address.sin_port &&
+        (call->number == SYS_bind || ntohs(address.sin_port) < LEAST_PASSING_PORT))
+        rf_refuse(RF_FIXED_PORT);
+}
+
 long rf_sys_bind(struct rf_system_call *call) {
     const struct sockaddr *address = (const struct sockaddr *)call->a[1];
+    refuse_fixed_port(call);
     /* The last execution's connections linger on the port. */
     rf_syscall(SYS_setsockopt, call->a[0], SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     long result = rf_pass(call);
@@ -145,6 +158,7 @@ long rf_sys_connect(struct rf_system_call *call) {
     const struct sockaddr *address = (const struct sockaddr *)call->a[1];
     if (!call->trap) rf_pass_cancellation_point(call->self);
     if (!address) return rf_pass(call);
+    refuse_fixed_port(call);
     rf_start();
     begin_io_step(call);
     struct rf_descriptor descriptor = rf_descriptor(fd);

@@ -4,6 +4,7 @@
 #include "memory/heap.h"
 #include "os/io/descriptors.h"
 #include "sched/access.h"
+#include "sched/checks/checks.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/spin.h"
@@ -50,4 +51,9 @@ void rf_after_taking(struct rf_thread *self, FILE *stream) {
     if (descriptor.kind == RF_FD_OUTPUT) return;
     rf_acquire_at(self, stream);
     if (descriptor.kind) rf_acquire_io(self, rf_ordering_conduit(descriptor));
+}
+
+/* A failed check is to be seen when it is printed, and not when the buffer is full. */
+void rf_after_putting(FILE *stream) {
+    if (stream == stdout && rf_self() && descriptor_of(stream).kind == RF_FD_OUTPUT) rf_read_unflushed(stream);
 }

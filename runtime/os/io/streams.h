@@ -16,5 +16,6 @@ enum rf_stream_use { RF_STREAM_TAKES, RF_STREAM_PUTS, RF_STREAM_CLOSES };
 void rf_before_stream_call(struct rf_thread *self, FILE *stream, enum rf_stream_use use);
 
 void rf_after_taking(struct rf_thread *self, FILE *stream);
+void rf_after_putting(FILE *stream);
 
 #endif

@@ -3,6 +3,7 @@
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/access.h"
+#include "sched/checks/checks.h"
 #include "sched/execution.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
@@ -290,8 +291,10 @@ static long send_blocking(struct transfer *transfer, struct rf_descriptor descri
 static long print(const struct transfer *transfer) {
     static RF_WORLD size_t printed;
     /* A stream's buffer can be read, and what the program passes may be wild. */
-    if (transfer->wait.call->trap && transfer->count)
+    if (transfer->wait.call->trap && transfer->count) {
         rf_note_output(transfer->parts->iov_base, transfer->parts->iov_len);
+        rf_read_output(transfer->parts->iov_base, transfer->parts->iov_len);
+    }
     if (!rf_os.keep_output) return (long)transfer->size;
     if (rf_settings()->outcomes) rf_start();
     if ((printed += transfer->size) > OUTPUT_KEPT) {

@@ -1,5 +1,6 @@
 /* complaints.c: see complaints.h. */
 #include "sched/long/complaints.h"
+#include "sched/checks/checks.h"
 #include "sched/long/coast.h"
 
 static RF_WORLD bool complained, has_bad_status;
@@ -19,7 +20,7 @@ void rf_note_output(const char *text, size_t size) {
         for (size_t i = 0; i < RF_COUNT(words); i++) complained |= begins_with(text, size, words[i]);
 }
 
-bool rf_has_complained(void) { return complained; }
+bool rf_has_complained(void) { return complained || rf_has_failed_check(); }
 void rf_forget_complaints(void) { complained = false; }
 
 void rf_note_reply(const char *bytes, size_t size) {

@@ -90,7 +90,8 @@ void rf_judge_deaths(const struct rf_fault *fault) {
             blamed = member;
             break;
         }
-        if (fault && fault->type == RF_FAULT_EXIT && !is_passed && !rf_is_point(death->verdict.signature))
+        /* One that is known explains the status too, which is then no second finding. */
+        if (fault && fault->type == RF_FAULT_EXIT && (!is_passed || !blamed) && !rf_is_point(death->verdict.signature))
             blamed = member;
     }
     if (!blamed && !fault) rf_visit(rf_family.root, blame_or_note_fates, &blamed, sizeof(void *));

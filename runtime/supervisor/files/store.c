@@ -153,13 +153,13 @@ const char *rf_store_close(struct rf_pool *pool, struct rf_file_store *store, bo
     const char *trouble = NULL;
     if (!store->path) return NULL;
     fchmod(store->lock, S_IRWXU); /* a program that changes user has opened it */
-    for (unsigned i = 0; is_clean && i < store->workers; i++) {
+    for (unsigned i = 0; is_clean && !store->is_private && i < store->workers; i++) {
         const char *folder = rf_pool_text(pool, "%s/%u", store->path, i);
         if (access(rf_path_join(pool, folder, "plan"), F_OK)) continue;
         trouble = rf_commit(pool, store, folder);
         break;
     }
-    for (unsigned i = 0; !trouble && i < store->workers; i++)
+    for (unsigned i = 0; !trouble && !store->is_private && i < store->workers; i++)
         trouble = append_logs(pool, store, rf_pool_text(pool, "%s/%u", store->path, i), is_clean);
     rf_remove_tree(AT_FDCWD, store->path);
     close(store->lock);

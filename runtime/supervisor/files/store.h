@@ -13,6 +13,7 @@ struct rf_file_store {
     const char *path; /* null if there is none */
     int lock;
     unsigned workers;
+    bool is_private;             /* nothing leaves it, not even a log */
     struct rf_file_marks *marks; /* of those that are gone */
 };
 

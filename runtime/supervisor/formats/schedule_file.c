@@ -136,6 +136,7 @@ struct rf_bytes rf_schedule_print(struct rf_pool *pool, const struct rf_schedule
     put_ids(out, "digest", &schedule->digest, 1);
     fprintf(out, "finding %s %" PRIx64 " %" PRIx64 " %" PRIx64 "%s\n", finding_names[verdict->kind], verdict->signature,
             verdict->sites[0], verdict->sites[1], verdict->witnessed ? " witnessed" : "");
+    if (schedule->needs_delay) fputs("needs-delay\n", out);
     put_ids(out, "passed", file->passed, file->passed_count);
     put_ids(out, "points", schedule->points, schedule->point_count);
     put_choices(out, schedule);
@@ -209,6 +210,8 @@ static void parse_choice(struct rf_scanner *scanner, struct rf_pool *pool, struc
         to->program = rf_next_id(scanner);
     } else if (rf_bytes_are(key, "digest")) {
         to->digest = rf_next_id(scanner);
+    } else if (rf_bytes_are(key, "needs-delay")) {
+        to->needs_delay = true;
     } else if (rf_bytes_are(key, "finding")) {
         next_verdict(scanner, &to->verdict);
     } else {

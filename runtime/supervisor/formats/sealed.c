@@ -19,6 +19,12 @@ void rf_put_word(FILE *out, struct rf_bytes word) {
     }
 }
 
+void rf_put_line(FILE *out, const char *key, const char *word) {
+    fputs(key, out);
+    rf_put_word(out, rf_bytes_of(word));
+    fputc('\n', out);
+}
+
 bool rf_next_line(struct rf_scanner *scanner) {
     if (scanner->line.size) scanner->failed = true;
     while (!scanner->failed && scanner->rest.size) {

@@ -15,6 +15,7 @@ struct rf_format {
 
 /* Writes a space and then any bytes as one word. */
 void rf_put_word(FILE *out, struct rf_bytes word);
+void rf_put_line(FILE *out, const char *key, const char *word);
 
 struct rf_bytes rf_seal(struct rf_pool *pool, struct rf_format format, struct rf_bytes body);
 

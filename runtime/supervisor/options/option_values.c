@@ -169,6 +169,8 @@ const char *rf_option_set(struct rf_pool *pool, struct rf_options *options, cons
 const char *rf_option_text(struct rf_pool *pool, const struct rf_options *options, const struct rf_option *row) {
     const void *field = (const char *)options + row->offset;
     if (row->type == RF_OPTION_FLAG || row->type == RF_OPTION_SWITCH) return *(const bool *)field ? "on" : "off";
+    if (row->type == RF_OPTION_PATH) return *(const char *const *)field;
+    if (row->type == RF_OPTION_PATTERNS) return field;
     if (row->type != RF_OPTION_CHOICE) return quantity_text(pool, *(const uint64_t *)field, units_of(row));
     struct rf_bytes choice = choice_at(row->value, *(const unsigned *)field);
     return rf_pool_copy(pool, choice.data, choice.size);

@@ -2,9 +2,13 @@
 #include "supervisor/options/options.h"
 #include "supervisor/support/escape.h"
 
-#define RUN RF_VERB_RUN
+#define ONE RF_VERB_RUN /* of a single campaign */
+#define TEST RF_VERB_TEST
+#define MERGE RF_VERB_MERGE
+#define RUN (ONE | TEST)
 #define REPLAY RF_VERB_REPLAY
-#define SHAPES (RF_VERB_RUN | RF_VERB_STORED)
+#define SHAPES (RUN | RF_VERB_STORED)
+#define SETS_UP (ONE | RF_VERB_STORED)
 #define ANY RF_UNLIMITED
 #define ROW(name, value, initial, type, verbs, field, help, least, most)                                               \
     {name, value, initial, RF_OPTION_##type, verbs, offsetof(struct rf_options, field), help, least, most}
@@ -17,15 +21,21 @@ const struct rf_option rf_option_table[] = {
     ROW("runs", "N", NULL, COUNT, RUN, settings.runs,
         "Stop after N executions. Given alone, it lifts the default --time.", 1, ANY),
     ROW("time", "SECONDS", "10s", DURATION, RUN, time,
-        "Stop after this long: 30, 1.5s, 10m, 2h or any.", 1, ANY),
+        "Stop after this long: 30, 1.5s, 10m, 2h or any. rf test takes 60s for all its tests.", 1, ANY),
     ROW("seed", "N", NULL, COUNT, RUN, settings.seed,
         "With one job, the same seed gives the same campaign. Random and printed unless given.", 0, ANY),
     ROW("jobs", "N", "1", COUNT, RUN, jobs,
-        "Worker processes, which share one corpus.", 1, RF_MAX_JOBS),
+        "Worker processes, which share one corpus. rf test has one for each processor.", 1, RF_MAX_JOBS),
     WORD("keep-going", "", NULL, FLAG, RUN, keep_going,
          "Go on after a finding; each distinct one is reported once."),
-    WORD("from", "SCHEDULE", NULL, PATH, RUN, from,
+    WORD("from", "SCHEDULE", NULL, PATH, ONE, from,
          "Try a saved schedule first, then search around it. Works after the source has changed."),
+    ROW("min-executions", "N", "0", COUNT, RUN | MERGE, min_executions,
+        "Status 2 if a test gets fewer executions and is not complete.", 0, ANY - 1),
+    WORD("timing", "report|fail", "report", CHOICE, TEST | MERGE, timing,
+         "Whether a check that fails only when a thread is held past a sleep or timeout fails the run."),
+    WORD("shard", "K/N", NULL, PATH, TEST, shard,
+         "Search only the Kth of N parts of the suite; rf merge puts them together."),
 
     WORD("model", "c11|sc", "c11", CHOICE, SHAPES, settings.model,
          "Memory model of atomics; sc has no stale reads and no spurious compare-and-swap failures."),
@@ -37,8 +47,16 @@ const struct rf_option rf_option_table[] = {
          "Whether condition waits may return unsignalled."),
     WORD("files", "undo|keep", "undo", CHOICE, SHAPES | REPLAY, settings.files,
          "Whether an execution's changes to files are private to it and undone, or real and seen by later ones."),
-    WORD("outcomes", "", NULL, FLAG, SHAPES, settings.outcomes,
+    WORD("outcomes", "", NULL, FLAG, SETS_UP, settings.outcomes,
          "List each distinct output of the program, with its count and a schedule."),
+    WORD("case", "NAME", NULL, PATH, ONE, test_case,
+         "Search only this case of the program's test framework; rf cases names them."),
+    WORD("env", "NAME=VALUE", NULL, LIST, SETS_UP, variables,
+         "Set a variable for the program, and for replays of it. May be repeated."),
+    ROW("exit-status", "N", NULL, COUNT, SETS_UP, settings.exit_status,
+        "An exit status that passes, as 0 does.", 0, 255),
+    WORD("scene", "DIR", NULL, PATH, SETS_UP, scene,
+         "Files as rf test saw them when the program began, which every execution finds again."),
 
     WORD("strategy", STRATEGIES, "auto", CHOICE, RUN, settings.strategy,
          "How schedules are searched."),
@@ -71,21 +89,21 @@ const struct rf_option rf_option_table[] = {
 
     WORD("suppressions", "FILE", NULL, PATH, RUN, suppressions,
          "Findings to pass over, in ThreadSanitizer's syntax."),
-    WORD("unused-suppressions", "", NULL, FLAG, RUN, unused_suppressions,
+    WORD("unused-suppressions", "", NULL, FLAG, ONE, unused_suppressions,
          "List the suppressions that matched nothing."),
     WORD("out", "DIR", "rf-out", PATH, RUN, out,
          "The folder for findings and the corpus; a later campaign resumes from it."),
-    WORD("stats", "FILE", NULL, PATH, RUN, stats,
+    WORD("stats", "FILE", NULL, PATH, ONE, stats,
          "Write executions and coverage over time, as CSV."),
-    WORD("json", "FILE", NULL, PATH, RUN | REPLAY, json,
+    WORD("json", "FILE", NULL, PATH, RUN | REPLAY | MERGE, json,
          "Write the summary as JSON; - is standard output."),
-    WORD("junit", "FILE", NULL, PATH, RUN | REPLAY, junit,
+    WORD("junit", "FILE", NULL, PATH, RUN | REPLAY | MERGE, junit,
          "Write the summary as JUnit XML."),
-    WORD("sarif", "FILE", NULL, PATH, RUN | REPLAY, sarif,
+    WORD("sarif", "FILE", NULL, PATH, RUN | REPLAY | MERGE, sarif,
          "Write the findings as SARIF 2.1.0."),
-    WORD("html", "FILE", NULL, PATH, RUN | REPLAY, html,
-         "Write the first finding's execution as one self-contained page."),
-    WORD("trace", "", NULL, FLAG, RUN | REPLAY, trace,
+    WORD("html", "FILE", NULL, PATH, RUN | REPLAY | MERGE, html,
+         "Write the first finding's execution as one self-contained page; of a suite, an index with a page for each finding."),
+    WORD("trace", "", NULL, FLAG, ONE | REPLAY, trace,
          "Print every step of the execution before its report."),
     WORD("gdb", "", NULL, FLAG, REPLAY, gdb,
          "Run the schedule under gdb, which stops at the failure."),
@@ -93,9 +111,9 @@ const struct rf_option rf_option_table[] = {
          "Set a breakpoint before the program starts; implies --gdb. May be repeated."),
     WORD("gdb-arg", "ARG", NULL, LIST, REPLAY, gdb_arguments,
          "Pass one more argument to gdb; implies --gdb. May be repeated."),
-    WORD("help", "", NULL, FLAG, RUN | REPLAY, help,
+    WORD("help", "", NULL, FLAG, RUN | REPLAY | MERGE, help,
          "Print this help."),
-    WORD("version", "", NULL, FLAG, RUN | REPLAY, version,
+    WORD("version", "", NULL, FLAG, RUN | REPLAY | MERGE, version,
          "Print the version."),
     {0},
 };
@@ -113,6 +131,10 @@ static const struct rf_option *find_row(struct rf_bytes name) {
 
 bool rf_option_given(const struct rf_options *options, const char *name) {
     return options->given & bit_of(find_row(rf_bytes_of(name)));
+}
+
+void rf_option_fix(struct rf_options *options, const char *name) {
+    options->given |= bit_of(find_row(rf_bytes_of(name)));
 }
 
 const char *rf_isolation_name(enum rf_isolation isolation) {
@@ -135,6 +157,15 @@ static const char *unknown_option(struct rf_pool *pool, enum rf_verb verb, const
     return rf_pool_text(pool, "unknown option '%.*s'; did you mean '--%s'?", length, word, guess.best.data);
 }
 
+static const char *commands_of(struct rf_pool *pool, unsigned verbs) {
+    static const char *const names[] = {[ONE] = "run", [REPLAY] = "replay", [TEST] = "test", [MERGE] = "merge"};
+    const char *text = "";
+    for (unsigned verb = 1; verb < RF_COUNT(names); verb *= 2)
+        if (verbs & verb && names[verb])
+            text = rf_pool_text(pool, "%s%s`rf %s`", text, *text ? " and " : "", names[verb]);
+    return text;
+}
+
 static const char *parse_one(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const **words) {
     const char *word = *(*words)++;
     if (!strcmp(word, "-h")) word = "--help";
@@ -144,7 +175,7 @@ static const char *parse_one(struct rf_pool *pool, struct rf_options *options, e
     if (!row) return unknown_option(pool, verb, word, name);
     if (!(row->verbs & verb)) {
         if (verb == RF_VERB_STORED) return rf_pool_text(pool, "--%s does not belong in a schedule", row->name);
-        return rf_pool_text(pool, "--%s is an option of `rf %s` only", row->name, row->verbs & RUN ? "run" : "replay");
+        return rf_pool_text(pool, "--%s is an option of %s only", row->name, commands_of(pool, row->verbs));
     }
 
     const char *value = name.data[name.size] ? name.data + name.size + 1 : NULL;
@@ -217,8 +248,12 @@ char **rf_options_stored(struct rf_pool *pool, const struct rf_options *options)
     struct rf_word_list list = {0};
     for (const struct rf_option *row = rf_option_table; row->name; row++) {
         if (!(row->verbs & RF_VERB_STORED)) continue;
-        char *word = rf_pool_text(pool, "--%s=%s", row->name, rf_option_text(pool, options, row));
-        RF_POOL_APPEND(pool, list.words, list.count, word);
+        const struct rf_word_list *values = (const struct rf_word_list *)((const char *)options + row->offset);
+        for (size_t i = 0; i < (row->type == RF_OPTION_LIST ? values->count : 1); i++) {
+            const char *value = row->type == RF_OPTION_LIST ? values->words[i] : rf_option_text(pool, options, row);
+            if (value && (row->initial || strcmp(value, "0") != 0))
+                RF_POOL_APPEND(pool, list.words, list.count, rf_pool_text(pool, "--%s=%s", row->name, value));
+        }
     }
     RF_POOL_APPEND(pool, list.words, list.count, NULL);
     return list.words;

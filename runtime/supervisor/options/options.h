@@ -10,6 +10,7 @@
 #include "supervisor/support/pool.h"
 
 #define RF_OPTIONS_VARIABLE "RF_OPTIONS"
+#define RF_RECORD_VARIABLE "RF_RECORD" /* see suite/record.h */
 #define RF_ONE_MS UINT64_C(1000000)
 #define RF_ONE_SECOND (1000 * RF_ONE_MS)
 
@@ -17,7 +18,15 @@ enum { RF_MAX_JOBS = 256 };
 enum rf_status { RF_STATUS_CLEAN, RF_STATUS_FINDING, RF_STATUS_ERROR };
 
 /* Where an option may appear. */
-enum rf_verb { RF_VERB_RUN = 1, RF_VERB_REPLAY = 2, RF_VERB_STORED = 4 /* in a schedule file */ };
+enum rf_verb {
+    RF_VERB_RUN = 1,
+    RF_VERB_REPLAY = 2,
+    RF_VERB_STORED = 4, /* in a schedule file */
+    RF_VERB_TEST = 8,
+    RF_VERB_MERGE = 16,
+};
+
+enum rf_timing { RF_TIMING_REPORT, RF_TIMING_FAIL };
 
 struct rf_word_list {
     char **words;
@@ -26,12 +35,14 @@ struct rf_word_list {
 
 struct rf_options {
     struct rf_settings settings; /* `runs` is the whole campaign's */
-    uint64_t time, jobs, shrink;
-    const char *out, *json, *junit, *sarif, *html, *stats, *suppressions, *from;
+    uint64_t time, jobs, shrink, min_executions;
+    enum rf_timing timing;
+    const char *out, *json, *junit, *sarif, *html, *stats, *suppressions, *from, *scene, *shard, *test_case;
     bool keep_going, unused_suppressions, trace, gdb, help, version;
-    struct rf_word_list breakpoints, gdb_arguments;
-    uint32_t *found_kinds; /* for a harness: unless null, gets a bit for each kind of finding */
-    uint64_t given;        /* a bit for each row that the user set */
+    struct rf_word_list breakpoints, gdb_arguments, variables;
+    const struct rf_client *client; /* or null */
+    uint32_t *found_kinds;          /* for a harness: unless null, gets a bit for each kind of finding */
+    uint64_t given;                 /* a bit for each row that the user set */
 };
 
 enum rf_option_type {
@@ -77,6 +88,9 @@ const char *rf_options_from_variable(struct rf_pool *pool, struct rf_options *op
 static inline const char *rf_first_error(const char *first, const char *second) { return first ? first : second; }
 
 bool rf_option_given(const struct rf_options *options, const char *name);
+
+/* Keeps a schedule from setting it. */
+void rf_option_fix(struct rf_options *options, const char *name);
 
 /* The options that shape an execution, as words that parse to the same values. */
 char **rf_options_stored(struct rf_pool *pool, const struct rf_options *options);

@@ -4,25 +4,25 @@
 
 #include <inttypes.h>
 
-static void put_attribute(FILE *out, const char *name, const char *value) {
+void rf_put_xml_attribute(FILE *out, const char *name, const char *value) {
     fprintf(out, " %s=\"", name);
     rf_put_xml(out, value);
     fputc('"', out);
 }
 
 /* Jenkins's schema allows three decimals. */
-static void put_time(FILE *out, uint64_t nanoseconds) {
+void rf_put_junit_time(FILE *out, uint64_t nanoseconds) {
     uint64_t milliseconds = nanoseconds / 1000000;
     fprintf(out, "%" PRIu64 ".%03u", milliseconds / 1000, (unsigned)(milliseconds % 1000));
 }
 
 static void open_case(FILE *out, const struct rf_summary *summary, const char *name, const char *at, uint64_t time) {
     fputs("    <testcase", out);
-    put_attribute(out, "classname", summary->command);
+    rf_put_xml_attribute(out, "classname", summary->command);
     fprintf(out, " name=\"%s%s", name, *at ? " at " : "");
     rf_put_xml(out, at);
     fputs("\" time=\"", out);
-    put_time(out, time);
+    rf_put_junit_time(out, time);
     fputs("\">\n", out);
 }
 
@@ -30,7 +30,7 @@ static void put_failure(FILE *out, const struct rf_summary *summary, const struc
     const char *kind = rf_name_of_finding(finding->verdict.kind);
     open_case(out, summary, kind, finding->location, finding->time);
     fprintf(out, "      <failure type=\"%s\"", kind);
-    put_attribute(out, "message", finding->place.label);
+    rf_put_xml_attribute(out, "message", finding->place.label);
     fputc('>', out);
     rf_put_xml(out, finding->text);
     fputs("</failure>\n    </testcase>\n", out);
@@ -39,10 +39,10 @@ static void put_failure(FILE *out, const struct rf_summary *summary, const struc
 void rf_render_junit(FILE *out, const struct rf_summary *summary) {
     bool whole_run = !summary->finding_count || summary->error;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", out);
-    put_attribute(out, "name", summary->command);
+    rf_put_xml_attribute(out, "name", summary->command);
     fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%d\" time=\"", summary->finding_count + whole_run,
             summary->finding_count, summary->error != NULL);
-    put_time(out, summary->time + summary->confirm_time);
+    rf_put_junit_time(out, summary->time + summary->confirm_time);
     fprintf(out,
             "\">\n    <properties>\n      <property name=\"seed\" value=\"%" PRIu64 "\"/>\n"
             "      <property name=\"executions\" value=\"%" PRIu64 "\"/>\n    </properties>\n",
@@ -52,7 +52,7 @@ void rf_render_junit(FILE *out, const struct rf_summary *summary) {
         open_case(out, summary, "rf", "", summary->time);
         if (summary->error) {
             fputs("      <error", out);
-            put_attribute(out, "message", summary->error);
+            rf_put_xml_attribute(out, "message", summary->error);
             fputs("/>\n", out);
         }
         fputs("    </testcase>\n", out);

@@ -24,10 +24,10 @@ static void put_message(FILE *out, const char *text) {
     rf_pool_empty(&pool);
 }
 
-static void put_location(FILE *out, const struct rf_summary *summary, const struct rf_place *place) {
+static void put_location(FILE *out, const char *folder, const struct rf_place *place) {
     put_message(out, place->label);
     if (*place->file) {
-        const char *inside = *place->file == '/' ? rf_path_inside(summary->folder, place->file) : place->file;
+        const char *inside = *place->file == '/' ? rf_path_inside(folder, place->file) : place->file;
         fprintf(out, ", \"physicalLocation\": {\"artifactLocation\": {\"uri\": \"%s", inside ? "" : "file://");
         put_uri_path(out, inside ? inside : place->file);
         fputs(inside ? "\", \"uriBaseId\": \"SRCROOT\"}" : "\"}", out);
@@ -47,7 +47,7 @@ static bool is_first_of_thread(const struct rf_summary_finding *finding, uint32_
     return true;
 }
 
-static void put_flows(FILE *out, const struct rf_summary *summary, const struct rf_summary_finding *finding) {
+static void put_flows(FILE *out, const char *folder, const struct rf_summary_finding *finding) {
     fputs(",\n   \"codeFlows\": [{\"threadFlows\": [", out);
     for (uint32_t first = 0; first < finding->step_count; first++) {
         if (!is_first_of_thread(finding, first)) continue;
@@ -56,7 +56,7 @@ static void put_flows(FILE *out, const struct rf_summary *summary, const struct 
         for (uint32_t i = first; i < finding->step_count; i++) {
             if (finding->steps[i].thread != thread) continue;
             fprintf(out, "%s\n     {\"executionOrder\": %u, \"location\": {", i > first ? "," : "", i + 1);
-            put_location(out, summary, &finding->steps[i]);
+            put_location(out, folder, &finding->steps[i]);
             fputs("}}", out);
         }
         fputs("]}", out);
@@ -64,44 +64,48 @@ static void put_flows(FILE *out, const struct rf_summary *summary, const struct 
     fputs("]}]", out);
 }
 
-static void put_result(FILE *out, const struct rf_summary *summary, const struct rf_summary_finding *finding) {
-    fprintf(out, "\n  {\"ruleId\": \"%s\", \"level\": \"error\", ", rf_name_of_finding(finding->verdict.kind));
+void rf_put_sarif_members(FILE *out, const char *folder, const struct rf_summary_finding *finding) {
+    fprintf(out, "\"ruleId\": \"%s\", ", rf_name_of_finding(finding->verdict.kind));
     put_message(out, finding->place.label);
     fprintf(out, ",\n   \"partialFingerprints\": {\"fault/v1\": \"%016" PRIx64 "\"}", finding->identity);
     fputs(", \"properties\": {\"schedule\": ", out);
     rf_put_json(out, finding->schedule);
     fputs("},\n   \"locations\": [{", out);
-    put_location(out, summary, &finding->place);
+    put_location(out, folder, &finding->place);
     fputs("}],\n   \"relatedLocations\": [", out);
     for (uint32_t i = 0; i < finding->party_count; i++) {
         fprintf(out, "%s\n    {\"id\": %u, ", i ? "," : "", i);
-        put_location(out, summary, &finding->parties[i]);
+        put_location(out, folder, &finding->parties[i]);
         fputc('}', out);
     }
     fputc(']', out);
-    if (finding->step_count) put_flows(out, summary, finding);
-    fputc('}', out);
+    if (finding->step_count) put_flows(out, folder, finding);
 }
 
-void rf_render_sarif(FILE *out, const struct rf_summary *summary) {
+void rf_open_sarif(FILE *out, const char *folder, const char *error) {
     fputs("{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", \"version\": \"2.1.0\", \"runs\": [{\n"
           " \"tool\": {\"driver\": {\"name\": \"rf\", \"version\": \"" RF_VERSION "\", \"rules\": [",
           out);
     for (unsigned kind = RF_DATA_RACE; kind < RF_FINDING_KIND_COUNT; kind++)
         fprintf(out, "%s{\"id\": \"%s\"}", kind > RF_DATA_RACE ? ", " : "", rf_name_of_finding(kind));
     fputs("]}},\n \"originalUriBaseIds\": {\"SRCROOT\": {\"uri\": \"file://", out);
-    put_uri_path(out, summary->folder);
-    fprintf(out, "%s\"}},\n \"invocations\": [{\"executionSuccessful\": %s", strcmp(summary->folder, "/") ? "/" : "",
-            summary->error ? "false" : "true");
-    if (summary->error) {
+    put_uri_path(out, folder);
+    fprintf(out, "%s\"}},\n \"invocations\": [{\"executionSuccessful\": %s", strcmp(folder, "/") ? "/" : "",
+            error ? "false" : "true");
+    if (error) {
         fputs(", \"toolExecutionNotifications\": [{\"level\": \"error\", ", out);
-        put_message(out, summary->error);
+        put_message(out, error);
         fputs("}]", out);
     }
     fputs("}],\n \"results\": [", out);
+}
+
+void rf_render_sarif(FILE *out, const struct rf_summary *summary) {
+    rf_open_sarif(out, summary->folder, summary->error);
     for (size_t i = 0; i < summary->finding_count; i++) {
-        if (i) fputc(',', out);
-        put_result(out, summary, &summary->findings[i]);
+        fprintf(out, "%s\n  {\"level\": \"error\", ", i ? "," : "");
+        rf_put_sarif_members(out, summary->folder, &summary->findings[i]);
+        fputc('}', out);
     }
     fputs("]}]}\n", out);
 }

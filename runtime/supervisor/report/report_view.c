@@ -121,6 +121,10 @@ const char *rf_report_remark(const struct rf_report_view *view, const struct rf_
 
 const char *rf_report_caveat(const struct rf_report_view *view) {
     const struct rf_verdict *verdict = &view->report->verdict;
+    if (view->needs_delay && rf_is_failed_check(verdict->kind))
+        return "This needs a delay: it fails only if a thread is held past a sleep or a timeout, as on a busy machine.";
+    if (view->needs_delay && verdict->kind != RF_DATA_RACE)
+        return "This needs a delay: it shows only if a thread is held past a sleep or a timeout, as on a busy machine.";
     if (verdict->kind != RF_DATA_RACE) return "";
     return verdict->witnessed ? "The race was witnessed: both accesses were about to happen at once."
                               : "The accesses are only unordered: nothing orders them, but they were not made to meet.";

@@ -22,6 +22,7 @@ struct rf_report_view {
     struct rf_bytes output; /* the program's last */
     uint64_t output_omitted;
     const char *replay_command; /* or null */
+    bool needs_delay;
 
     /* Set by rf_report_select. */
     bool *matters;      /* for each step */
@@ -57,8 +58,7 @@ const char *rf_report_action(const struct rf_report_view *view,
                              const struct rf_traced_step *step); /* "load x = 1, acquire" */
 const char *rf_report_remark(const struct rf_report_view *view,
                              const struct rf_traced_step *step); /* "stale", or empty */
-const char *
-rf_report_caveat(const struct rf_report_view *view); /* whether a race was witnessed; empty for other kinds */
+const char *rf_report_caveat(const struct rf_report_view *view); /* of a race or a delay; or empty */
 
 /* Steps are numbered from 1, the dropped ones included. */
 static inline unsigned long long rf_step_number(const struct rf_report *report, uint32_t index) {

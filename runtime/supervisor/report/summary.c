@@ -33,6 +33,7 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
         .stale_reads = view->stale_reads,
         .weak_memory = view->stale_steps,
         .rc11_only = view->rc11_only,
+        .needs_delay = view->needs_delay,
     };
     for (uint32_t i = 0; i < RF_MIN(report->party_count, (uint32_t)MOST_PARTIES); i++) {
         const struct rf_party *party = &report->parties[i];
@@ -65,8 +66,8 @@ static void put_time(FILE *out, const char *name, uint64_t time) {
     rf_put_seconds(out, time);
 }
 
-static void put_finding(FILE *out, const struct rf_summary_finding *finding) {
-    fprintf(out, "{\"kind\": \"%s\"", rf_name_of_finding(finding->verdict.kind));
+void rf_put_json_members(FILE *out, const struct rf_summary_finding *finding) {
+    fprintf(out, "\"kind\": \"%s\"", rf_name_of_finding(finding->verdict.kind));
     put_count(out, "execution", finding->execution);
     put_time(out, "seconds", finding->time);
     put_text(out, "schedule", finding->schedule);
@@ -84,7 +85,7 @@ static void put_finding(FILE *out, const struct rf_summary_finding *finding) {
     put_count(out, "stale_reads", finding->stale_reads);
     put_flag(out, "weak_memory", finding->weak_memory);
     put_flag(out, "rc11_only", finding->rc11_only);
-    fputc('}', out);
+    put_flag(out, "needs_delay", finding->needs_delay);
 }
 
 static void put_coverage(FILE *out, const struct rf_summary *summary) {
@@ -136,7 +137,9 @@ void rf_render_json(FILE *out, const struct rf_summary *summary) {
     fputs("],\n \"findings\": [", out);
     for (size_t i = 0; i < summary->finding_count; i++) {
         fputs(i ? ",\n  " : "\n  ", out);
-        put_finding(out, &summary->findings[i]);
+        fputc('{', out);
+        rf_put_json_members(out, &summary->findings[i]);
+        fputc('}', out);
     }
     fputs("]}\n", out);
 }

@@ -24,7 +24,7 @@ struct rf_summary_finding {
     struct rf_place *parties, *steps;
     uint32_t party_count, step_count;
     uint32_t switches, switches_before, stale_reads;
-    bool weak_memory, rc11_only;
+    bool weak_memory, rc11_only, needs_delay;
 };
 
 struct rf_summary_outcome {
@@ -39,11 +39,14 @@ struct rf_summary {
     const char *error;      /* why rf could not do its job */
     uint64_t seed, time;
     uint64_t executions, finished, cut_short, steps;
+    uint64_t passed, skipped;                  /* ended normally; and of those, skipped a case */
     uint64_t abandoned, hurried;               /* cut at a horizon; finished under a fast clock */
     uint64_t confirm_executions, confirm_time; /* of shrinking and confirming, which the above leave out */
     uint64_t unconfirmed, suppressed, given_up;
     uint32_t most_threads;
-    bool interrupted, diverged, threads_in_child, instrumented_threads;
+    bool interrupted, diverged, threads_in_child, instrumented_threads, has_processes;
+    bool honest;     /* a fast clock has misled it */
+    bool needs_time; /* the error may go away in a longer campaign */
     struct rf_coverage coverage;
     uint64_t last_new_time;
     struct rf_summary_finding *findings;
@@ -57,5 +60,12 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
 void rf_render_json(FILE *out, const struct rf_summary *summary);
 void rf_render_junit(FILE *out, const struct rf_summary *summary);
 void rf_render_sarif(FILE *out, const struct rf_summary *summary);
+
+/* Their parts, of which a suite makes its own. Members of an object come without its braces. */
+void rf_put_json_members(FILE *out, const struct rf_summary_finding *finding);
+void rf_put_sarif_members(FILE *out, const char *folder, const struct rf_summary_finding *finding); /* but the level */
+void rf_open_sarif(FILE *out, const char *folder, const char *error); /* up to the results, which "]}]}" ends */
+void rf_put_xml_attribute(FILE *out, const char *name, const char *value);
+void rf_put_junit_time(FILE *out, uint64_t nanoseconds);
 
 #endif

@@ -1,0 +1,42 @@
+# A project as a user has it, which knows nothing of rf but for its RF_TESTs. See ../frameworks.sh.
+cmake_minimum_required(VERSION 3.19)
+project(shop C CXX)
+enable_testing()
+
+find_package(GTest REQUIRED)
+find_package(Catch2 REQUIRED)
+find_package(doctest REQUIRED)
+find_package(Boost REQUIRED COMPONENTS unit_test_framework)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
+
+add_library(shop shop.c)
+
+function(add_suite source)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE shop ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_suite(with_gtest.cpp GTest::gtest_main)
+add_suite(with_catch.cpp Catch2::Catch2WithMain)
+add_suite(with_doctest.cpp doctest::doctest)
+add_suite(with_boost.cpp Boost::unit_test_framework)
+add_suite(with_cmocka.c cmocka)
+add_suite(with_check.c PkgConfig::check)
+add_suite(with_rf.c)
+add_suite(with_nothing.c)
+add_test(NAME with_nothing_sleepy COMMAND with_nothing sleepy)
+add_test(NAME with_nothing_refuses COMMAND with_nothing refuses)
+add_test(NAME with_nothing_skips COMMAND with_nothing skips)
+set_tests_properties(with_nothing_refuses PROPERTIES WILL_FAIL ON)
+set_tests_properties(with_nothing_skips PROPERTIES SKIP_RETURN_CODE 77)
+
+# The same programs, with a campaign for each case.
+find_package(rf QUIET)
+if(rf_FOUND)
+  foreach(name gtest catch doctest boost cmocka check)
+    rf_discover_tests(with_${name} TEST_PREFIX ${name}/ OPTIONS --runs=300 --seed=1 PROPERTIES LABELS discovered)
+  endforeach()
+endif()

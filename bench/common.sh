@@ -26,9 +26,9 @@ timed() {
     read -r cpu wall peak <measured
 }
 
-# campaign OPTION... -- COMMAND...: whole executions that must find nothing. Also sets each, the processor seconds of an execution.
+# campaign OPTION... -- COMMAND...: whole, sampled executions that must find nothing. Also sets each, the processor seconds of an execution.
 campaign() {
     rm -rf out
-    timed 1 "$bin/rf" run --seed=1 --long=whole --out=out --json=summary.json "$@"
+    timed 1 "$bin/rf" run --seed=1 --long=whole --proof=off --out=out --json=summary.json "$@"
     each=$(calculate "$cpu / $(field executions)")
 }

@@ -82,6 +82,7 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
     bool framed = needs_frame(survey);
     if (framed) {
         survey_locals(survey);
+        find_turns(survey);
         flag_edges(&function);
     }
     shim_close_flow(survey->flow);
@@ -89,6 +90,7 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
 
     if (framed) {
         forget_purity(ir);
+        for (size_t i = 0; i < survey->turns.count; i++) hook_turn(&function, &survey->turns.items[i], i);
         open_frame(&function);
         for (size_t i = 0; i < survey->local_ends.count; i++) hook_local_end(&function, survey->local_ends.items[i]);
         for (size_t i = 0; i < survey->accesses.count; i++) hook_access(&function, &survey->accesses.items[i]);

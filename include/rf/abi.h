@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 5
+#define RF_ABI_VERSION 6
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -153,6 +153,10 @@ void __rf_fence(uint32_t order, uint32_t site);
 
 /* At a pause instruction, and in a loop that has no exit and no other hook. */
 void __rf_spin(uint32_t site);
+
+/* At the start of each turn of a loop that may wait. `loop` tells it from others. `repeats` is not 0 if the last turn
+ * has left the function's own variables as it found them. */
+void __rf_turn(uint32_t loop, uint32_t repeats);
 
 /* Before a loop that only passes time, with or without steps of its own. Unless it returns 0, one trip will do. */
 uint32_t __rf_delay(uint32_t has_steps);

@@ -64,6 +64,19 @@ struct delay {
     bool has_steps;           /* by its pauses, or the hooks of its counter */
 };
 
+/* A loop that may wait. */
+enum { MOST_CARRIED = 12 };
+struct turn {
+    LLVMBasicBlockRef header;
+    LLVMValueRef carried[MOST_CARRIED]; /* phis and allocas */
+    size_t count, first_edge, edge_count;
+    LLVMValueRef tests[2]; /* of a rotated loop, whose turns begin there and carry nothing; else null */
+};
+struct edge_to_turn {
+    LLVMBasicBlockRef from;
+    bool goes_back;
+};
+
 enum extent {
     FIXED,    /* `size` bytes */
     STRING,   /* up to its terminator */
@@ -116,6 +129,8 @@ struct survey {
     ARRAY(struct access) accesses;
     ARRAY(struct operation) operations;
     ARRAY(struct delay) delays;
+    ARRAY(struct turn) turns;
+    ARRAY(struct edge_to_turn) edges_to_turns;
     ARRAY(struct local) locals;
     ARRAY(struct local_end) local_ends;
     struct map escapes;    /* by local object: 1 if it is private, 2 if not */
@@ -188,6 +203,12 @@ void find_silent_loops(struct survey *survey);
 
 /* delays.c */
 void find_delays(struct survey *survey);
+
+/* rotation.c. Gives the first instruction of the test before the loop, and of that in its only latch. */
+bool find_rotated_tests(LLVMBasicBlockRef header, LLVMBasicBlockRef latch, LLVMValueRef tests[2]);
+
+/* turns.c */
+void find_turns(struct survey *survey);
 
 /* fingerprint.c */
 uint64_t fingerprint(LLVMModuleRef ir);

@@ -60,6 +60,8 @@ void free_survey(struct survey *survey) {
     free(survey->accesses.items);
     free(survey->operations.items);
     free(survey->delays.items);
+    free(survey->turns.items);
+    free(survey->edges_to_turns.items);
     free(survey->locals.items);
     free(survey->local_ends.items);
     map_clear(&survey->escapes);

@@ -29,6 +29,7 @@
     X(ATOMIC_END, atomic_end, "v")                                                                                     \
     X(FENCE, fence, "vww")                                                                                             \
     X(SPIN, spin, "vw")                                                                                                \
+    X(TURN, turn, "vww")                                                                                               \
     X(DELAY, delay, "ww")                                                                                              \
     X(ENTER, enter, "pw")                                                                                              \
     X(LEAVE, leave, "vp")                                                                                              \
@@ -72,6 +73,9 @@ struct function {
     LLVMValueRef base, frame;
     uint32_t name, entry_site;
 };
+
+/* turns.c */
+void hook_turn(struct function *function, const struct turn *turn, size_t number);
 
 /* hooks.c. Values are converted to the hook's parameter types. */
 #define CALL_HOOK(module, hook, ...) call_hook(module, hook, (LLVMValueRef[]){__VA_ARGS__})

@@ -241,6 +241,10 @@ const char *shim_constant_bytes(LLVMValueRef data, size_t *length) {
     return expose(unwrap<ConstantDataSequential>(data)->getRawDataValues(), length);
 }
 
+bool shim_is_same_operation(LLVMValueRef first, LLVMValueRef second) {
+    return unwrap<Instruction>(first)->isSameOperationAs(unwrap<Instruction>(second));
+}
+
 LLVMValueRef shim_strip_casts(LLVMValueRef pointer) { return wrap(unwrap(pointer)->stripPointerCastsAndAliases()); }
 LLVMValueRef shim_underlying_object(LLVMValueRef pointer) { return wrap(getUnderlyingObject(unwrap(pointer), 12)); }
 

@@ -66,7 +66,8 @@ LLVMTypeRef shim_type_at(LLVMValueRef pointer); /* of the variable, member or re
 LLVMTypeRef *shim_struct_types(LLVMModuleRef ir, size_t *count); /* the named ones in use; the caller frees the list */
 bool shim_may_be_captured(LLVMValueRef object);
 bool shim_may_be_speculated(LLVMValueRef instruction);
-void shim_forget_facts(LLVMValueRef instruction); /* its metadata, but for the source location */
+bool shim_is_same_operation(LLVMValueRef first, LLVMValueRef second); /* instructions, but for their operands */
+void shim_forget_facts(LLVMValueRef instruction);                     /* its metadata, but for the source location */
 bool shim_is_vtable_access(LLVMValueRef instruction);
 LLVMAtomicOrdering shim_fence_ordering(LLVMValueRef fence); /* NotAtomic for a signal fence */
 const char *shim_asm_text(LLVMValueRef assembly, size_t *length);

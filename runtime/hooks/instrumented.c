@@ -2,6 +2,7 @@
 #include "hooks/instrumented.h"
 #include "hooks/interpose.h"
 #include "sched/access.h"
+#include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
@@ -175,6 +176,11 @@ __attribute__((used)) static void spin(uint32_t site) {
     if (rf_fast.epoch) rf_yield(rf_running(), rf_known_site(site));
 }
 RF_CAPTURING_ENTRY(__rf_spin, spin);
+
+void __rf_turn(uint32_t loop, uint32_t repeats) {
+    if (rf_is_exact() && rf_fast.epoch)
+        rf_begin_turn(rf_running(), loop, (uintptr_t)__builtin_frame_address(0), repeats);
+}
 
 /* Time is virtual, so nothing is gained by waiting. Older schedules have all of such a loop's steps. */
 uint32_t __rf_delay(uint32_t has_steps) { return rf_fast.epoch && (!has_steps || rf_want_point(RF_SHORT_DELAY_POINT)); }

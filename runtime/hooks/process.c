@@ -2,6 +2,7 @@
 #include "hooks/interpose.h"
 #include "hooks/quick_exit.h"
 #include "os/signals/signals.h"
+#include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/lifecycle.h"
@@ -60,6 +61,7 @@ RF_WEAK void _exit(int status) {
 static void after_exit_handlers(int status, void *unused) {
     (void)unused;
     if (!rf_self()) return;
+    if (rf_is_exact() && rf_settings()->outcomes) rf_step_at_output(rf_me, RF_OP_CALL, rf_call_site(rf_me));
     rf_flush_at_exit();
     rf_exit(rf_me, status);
 }

@@ -20,7 +20,12 @@ static RF_WORLD struct {
     uint32_t publisher_count, publisher_capacity;
     uint32_t widest;
     uint64_t last_rank;
+    bool keeps_all;
 } model = {.widest = 1};
+
+void rf_histories_begin(bool keep_all) { model.keeps_all = keep_all; }
+
+static size_t size_for(uint32_t capacity) { return sizeof(struct rf_history) + capacity * sizeof(struct rf_store *); }
 
 static inline void copy_value(void *to, const void *from, uint32_t size) {
     if (size == 4)
@@ -58,7 +63,7 @@ static struct rf_store *insert(struct rf_history *history, uint32_t at) {
     if (!at) model.last_rank = store->rank;
     store->number = rf_seq_cst_number();
     copy_value(store->value, memory_of(history), history->size);
-    if (history->count == RF_HISTORY_DEPTH) drop_oldest(history);
+    if (history->count == history->capacity) drop_oldest(history);
     for (uint32_t i = history->count++; i > at; i--) history->stores[i] = history->stores[i - 1];
     return history->stores[at] = store;
 }
@@ -87,12 +92,23 @@ static void inherit_release(struct rf_history *history, struct rf_history *other
 static void restart(struct rf_history *history) {
     struct rf_stamp released = {0};
     if (!history->overwritten) {
+        history->changed_unseen |= history->count;
         if (history->count) rf_stamp_copy(&released, &history->stores[0]->released);
         rf_stamp_join(&released, &model.libraries);
     }
     while (history->count) drop_oldest(history);
     insert(history, 0)->released = released;
     history->overwritten = false;
+    history->number = rf_next_object_number();
+}
+
+static RF_NOINLINE struct rf_history *grow(struct rf_location *location, struct rf_history *history) {
+    struct rf_history **link = &location->histories, *larger = rf_borrow(size_for(4 * history->capacity));
+    while (*link != history) link = &(*link)->next;
+    memcpy(larger, history, size_for(history->capacity));
+    larger->capacity *= 4;
+    rf_give_back(history, size_for(history->capacity));
+    return *link = larger;
 }
 
 static void note_plain_stores(struct rf_word *word) {
@@ -108,7 +124,8 @@ struct rf_history *rf_history(struct rf_location *location, uint32_t size) {
     struct rf_history *history = location->histories;
     while (history && history->size != size) history = history->next;
     if (!history) {
-        history = rf_borrow(sizeof *history);
+        history = rf_borrow(size_for(RF_HISTORY_DEPTH));
+        history->capacity = RF_HISTORY_DEPTH;
         history->next = location->histories;
         history->address = location->address;
         history->size = size;
@@ -118,6 +135,8 @@ struct rf_history *rf_history(struct rf_location *location, uint32_t size) {
         for_overlapping(history, mark_overlapped);
     } else if (history->overwritten || !in_memory(history, history->stores[0])) {
         restart(history);
+    } else if (RF_UNLIKELY(model.keeps_all) && history->count + 1 >= history->capacity) {
+        history = grow(location, history);
     }
     if (RF_UNLIKELY(history->overlapped)) for_overlapping(history, inherit_release);
     return history;
@@ -130,21 +149,30 @@ static bool counts_library_sleepers(uintptr_t address) {
     return name && rf_begins_with(name, "std::__detail::__waiter_pool");
 }
 
-static bool is_floor(const struct rf_history *history, const struct rf_store *store, const struct rf_view *view,
-                     uint64_t visible_since) {
-    if (rf_knows(&view->now, store->thread, store->epoch) || store->time < visible_since) return true;
-    if (rf_knows(&model.flushed, store->thread, store->epoch) &&
-        counts_library_sleepers(rf_local_address(history->address)))
-        return true;
+RF_INLINE bool is_known(const struct rf_store *store, const struct rf_view *view) {
+    if (rf_knows(&view->now, store->thread, store->epoch)) return true;
     for (uint32_t i = store->reader_count; i-- > 0;)
         if (rf_knows(&view->now, store->readers[i].thread, store->readers[i].epoch)) return true;
     return false;
 }
 
+static bool is_floor(const struct rf_history *history, const struct rf_store *store, const struct rf_view *view,
+                     uint64_t visible_since) {
+    return store->time < visible_since || is_known(store, view) ||
+           (rf_knows(&model.flushed, store->thread, store->epoch) &&
+            counts_library_sleepers(rf_local_address(history->address)));
+}
+
+const struct rf_store *rf_latest_known(const struct rf_history *history, const struct rf_view *view) {
+    uint32_t at = 0;
+    while (at + 1 < history->count && !is_known(history->stores[at], view)) at++;
+    return history->stores[at];
+}
+
 uint32_t rf_history_span(const struct rf_history *history, const struct rf_view *view, uint64_t visible_since) {
     uint32_t span = 1;
     while (span < history->count && !is_floor(history, history->stores[span - 1], view, visible_since)) span++;
-    if (span == RF_HISTORY_DEPTH) rf_approximate("the stores that are remembered for an atomic");
+    if (span == history->capacity) rf_approximate("the stores that are remembered for an atomic");
     if (span == 1 || !history->overlapped) return span;
     rf_approximate("atomics of different sizes that overlap");
     return 1;
@@ -283,6 +311,6 @@ void rf_history_free(struct rf_location *location) {
     for (struct rf_history *history = location->histories, *next; history; history = next) {
         next = history->next;
         while (history->count) drop_oldest(history);
-        rf_give_back(history, sizeof *history);
+        rf_give_back(history, size_for(history->capacity));
     }
 }

@@ -32,10 +32,12 @@ struct rf_store {
 struct rf_history {
     struct rf_history *next; /* at the same address, with another size */
     uintptr_t address;       /* the world's */
-    uint32_t size, count;
-    bool overlapped;  /* by an atomic of another size or address, so only its last store counts */
-    bool overwritten; /* by a plain store since its last atomic operation */
-    struct rf_store *stores[RF_HISTORY_DEPTH]; /* newest first */
+    uint32_t size, count, capacity;
+    uint32_t number;           /* see rf_next_object_number; it changes when the history starts afresh */
+    bool overlapped;           /* by an atomic of another size or address, so only its last store counts */
+    bool overwritten;          /* by a plain store since its last atomic operation */
+    bool changed_unseen;       /* ever, by code that is not instrumented */
+    struct rf_store *stores[]; /* newest first */
 };
 
 /* One atomic operation, while it is being done. */
@@ -47,12 +49,18 @@ struct rf_atomic {
     uint32_t at; /* the store that it reads, or follows, counted from the newest */
 };
 
+/* Whether histories grow, in place of dropping their oldest stores. */
+void rf_histories_begin(bool keep_all);
+
 /* The history of `size` bytes at a location, started afresh if memory no longer holds its last store. */
 struct rf_history *rf_history(struct rf_location *location, uint32_t size);
 
 /* How many stores, from the newest, lie at or above the thread's floor. One made before `visible_since` is a floor
  * for everyone. */
 uint32_t rf_history_span(const struct rf_history *history, const struct rf_view *view, uint64_t visible_since);
+
+/* The floor by happens-before alone. */
+const struct rf_store *rf_latest_known(const struct rf_history *history, const struct rf_view *view);
 
 /* Whether an operation within the span keeps the execution consistent. At the newest store it always does. */
 bool rf_atomic_is_consistent(const struct rf_atomic *atomic);

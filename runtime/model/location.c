@@ -9,6 +9,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
+RF_WORLD uint32_t rf_object_numbers;
+
 /* Finding a global by address is slow, so the answers survive a rewind. */
 enum { GLOBALS_CACHED = 1024 };
 static RF_WORKER struct named_address {
@@ -51,6 +53,7 @@ struct rf_location *rf_make_location(uintptr_t address) {
     struct rf_location *location = rf_borrow(sizeof *location);
     location->next = word->locations;
     location->word = word;
+    location->number = rf_next_object_number();
     location->address = rf_world_address(address);
     location->object = object_name(address);
     return word->locations = location;

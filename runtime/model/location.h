@@ -16,6 +16,7 @@ struct rf_location {
     uintptr_t address;             /* the world's */
     uint64_t object, last_write;   /* see rf_op */
     uint32_t last_write_operation; /* its number, or 0 */
+    uint32_t number;               /* see rf_next_object_number */
     uint32_t arrivals, rounds;     /* of a barrier */
     uint32_t name_extent;          /* the size of access that `name` is for; 0 for any */
     const char *name;              /* the observer's to keep */
@@ -23,6 +24,10 @@ struct rf_location {
     struct rf_stamp released, released_by_readers;
     struct rf_queue waiters;
 };
+
+/* Locations and histories are numbered from 1 as they are made, so memory that is used again gets a new number. */
+extern uint32_t rf_object_numbers;
+static inline uint32_t rf_next_object_number(void) { return ++rf_object_numbers; }
 
 struct rf_location *rf_make_location(uintptr_t address);
 

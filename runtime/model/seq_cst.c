@@ -2,15 +2,13 @@
  *
  *   scb = sb | sb-to-another-location;hb;sb-to-another-location | hb-at-one-location | mo | rb
  *   psc = ([SC] | [SC fence];hb) ; scb ; ([SC] | hb;[SC fence])  |  [SC fence] ; (hb | hb;eco;hb) ; [SC fence]
- *
- * The log holds as many operations as a word has bits, so each relation is an array of words.
  */
 #include "model/seq_cst.h"
 #include "base/approximation.h"
 
 #include <string.h>
 
-enum { LOG = 64 };
+enum { WORD = 64, MOST_WORDS = RF_LONG_LOG / WORD };
 
 struct entry {
     struct rf_graph_event event;
@@ -20,20 +18,33 @@ struct entry {
     bool after_gap;      /* the thread did something else since its previous atomic operation */
 };
 
+/* What one check works in. */
+static RF_WORKER struct room {
+    const struct entry *window[RF_LONG_LOG];
+    uint32_t epochs_after[RF_LONG_LOG];
+    uint64_t sets[(4 * RF_LONG_LOG + 2) * MOST_WORDS];
+} *room;
+
 static RF_WORLD struct {
     struct entry *log; /* survives a rewind, but only entries below `number` are read */
     uint64_t number, after_last_seq_cst;
-    bool logging, fence_seen;
+    uint32_t length; /* a power of two, or 0 */
+    bool fence_seen;
 } order;
 
-void rf_seq_cst_begin(bool with_log) {
-    if (!order.log) order.log = rf_shadow_alloc(LOG * sizeof *order.log);
-    order.logging = with_log;
+static struct entry *entry_at(uint64_t number) { return &order.log[number & (order.length - 1)]; }
+
+void rf_seq_cst_init(void) { room = rf_worker_alloc(sizeof *room); }
+
+void rf_seq_cst_begin(enum rf_seq_cst_log length) {
+    if (!order.log) order.log = rf_shadow_alloc(RF_LONG_LOG * sizeof *order.log);
+    order.length = length;
     order.number = 0;
 }
 
 void rf_seq_cst_share(void) {
-    order.log = memcpy(rf_alloc(LOG * sizeof *order.log), order.log, LOG * sizeof *order.log);
+    size_t size = RF_MAX(order.length, (uint32_t)RF_SHORT_LOG) * sizeof *order.log;
+    order.log = memcpy(rf_alloc(size), order.log, size);
 }
 
 uint64_t rf_seq_cst_number(void) { return order.number; }
@@ -49,9 +60,9 @@ void rf_seq_cst_open(const struct rf_view *view, const struct rf_graph_event *ev
         order.after_last_seq_cst = order.number + 1;
         order.fence_seen |= !event->address;
     }
-    if (!order.logging) return;
-    struct entry *entry = &order.log[order.number % LOG];
-    if (order.number >= LOG) {
+    if (!order.length) return;
+    struct entry *entry = entry_at(order.number);
+    if (order.number >= order.length) {
         rf_clock_drop(entry->before);
         rf_clock_drop(entry->after);
     }
@@ -60,8 +71,8 @@ void rf_seq_cst_open(const struct rf_view *view, const struct rf_graph_event *ev
 }
 
 void rf_seq_cst_close(struct rf_view *view) {
-    if (order.logging) {
-        struct entry *entry = &order.log[order.number % LOG];
+    if (order.length) {
+        struct entry *entry = entry_at(order.number);
         entry->after = rf_clock_share(view->now.clock);
         entry->next_epoch = view->now.epoch;
     }
@@ -71,7 +82,7 @@ void rf_seq_cst_close(struct rf_view *view) {
 
 /* The operations that a cycle could pass through, oldest first; the candidate is the last. */
 struct window {
-    const struct entry *at[LOG];
+    const struct entry **at;
     int count;
     const struct rf_stamp *acquired;
     enum rf_seq_cst_rule rule;
@@ -111,66 +122,83 @@ static const struct rf_clock *clock_before(const struct window *window, int b) {
     return next->before;
 }
 
-#define BIT(i) ((uint64_t)1 << (i))
+/* A set of operations is `words` words, and a relation has a set for each operation. */
+static inline bool has(const uint64_t *set, int i) { return set[i / WORD] >> i % WORD & 1; }
+static inline void add(uint64_t *set, int i) { set[i / WORD] |= (uint64_t)1 << i % WORD; }
 
-/* Everything that `relation` leads to from `set`. */
-static uint64_t image(const uint64_t *relation, uint64_t set) {
-    uint64_t result = 0;
-    for (; set; set &= set - 1) result |= relation[__builtin_ctzl(set)];
-    return result;
+/* Adds everything that `relation` leads to from `set`. */
+RF_INLINE void add_image(uint64_t *restrict into, const uint64_t *relation, const uint64_t *set, size_t words) {
+    for (size_t word = 0; word < words; word++)
+        for (uint64_t left = set[word]; left; left &= left - 1)
+            for (size_t i = 0; i < words; i++) into[i] |= relation[(word * WORD + __builtin_ctzl(left)) * words + i];
 }
 
 struct relations {
-    uint64_t hb[LOG], scb[LOG], eco[LOG];
-    uint64_t seq_cst, fences;
+    uint64_t *hb, *scb, *eco, *psc;
+    uint64_t *seq_cst, *fences;
 };
 
-static void relate(const struct window *window, struct relations *r) {
-    uint32_t epochs_after[LOG];
-    r->seq_cst = r->fences = 0;
+RF_INLINE void relate(const struct window *window, const struct relations *r, size_t words) {
+    uint32_t *epochs_after = room->epochs_after;
     for (int b = 0; b < window->count; b++) {
         const struct entry *to = window->at[b];
         const struct rf_clock *earlier = clock_before(window, b);
         epochs_after[b] = epoch_after(window, b);
-        r->hb[b] = r->scb[b] = r->eco[b] = 0;
-        if (to->event.seq_cst) r->seq_cst |= BIT(b);
-        if (to->event.seq_cst && !to->event.address) r->fences |= BIT(b);
+        if (to->event.seq_cst) add(r->seq_cst, b);
+        if (to->event.seq_cst && !to->event.address) add(r->fences, b);
         for (int a = 0; a < b; a++) {
             const struct entry *from = window->at[a];
             if (happens_before(window, a, b)) {
-                r->hb[a] |= BIT(b);
+                add(&r->hb[a * words], b);
                 if (from->thread == to->thread || same_location(from, to) ||
                     rf_clock_at(earlier, from->thread) >= epochs_after[a])
-                    r->scb[a] |= BIT(b);
+                    add(&r->scb[a * words], b);
             }
             if (!same_location(from, to) || from->event.position == to->event.position) continue;
             int low = from->event.position < to->event.position ? a : b, high = a + b - low;
-            r->eco[low] |= BIT(high);
-            if (window->at[high]->event.position % 2 == 0 || window->rule == RF_RULE_CXX20) r->scb[low] |= BIT(high);
+            add(&r->eco[low * words], high);
+            if (window->at[high]->event.position % 2 == 0 || window->rule == RF_RULE_CXX20)
+                add(&r->scb[low * words], high);
         }
     }
 }
 
-static bool has_cycle(const struct window *window) {
-    struct relations r;
-    uint64_t psc[LOG];
-    relate(window, &r);
-    for (uint64_t left = r.seq_cst; left; left &= left - 1) {
-        int a = __builtin_ctzl(left);
-        bool fence = r.fences >> a & 1;
-        uint64_t reached = image(r.scb, BIT(a) | (fence ? r.hb[a] : 0));
+RF_INLINE void derive_psc(const struct relations *r, int a, size_t words) {
+    uint64_t reached[MOST_WORDS], before_fence[MOST_WORDS], coherent[MOST_WORDS];
+    const uint64_t *hb = &r->hb[a * words];
+    for (size_t i = 0; i < words; i++) reached[i] = r->scb[a * words + i], before_fence[i] = hb[i], coherent[i] = 0;
+    if (has(r->fences, a)) {
+        add_image(reached, r->scb, hb, words);
+        add_image(coherent, r->eco, hb, words);
+        add_image(before_fence, r->hb, coherent, words);
         /* What follows a fence in happens-before also follows it in scb, through operations that are not logged. */
-        psc[a] = (reached & r.seq_cst) | ((image(r.hb, reached) | r.hb[a]) & r.fences);
-        if (fence) psc[a] |= (r.hb[a] & r.seq_cst) | (image(r.hb, image(r.eco, r.hb[a])) & r.fences);
+        for (size_t i = 0; i < words; i++) r->psc[a * words + i] = hb[i] & r->seq_cst[i];
     }
-    uint64_t left = r.seq_cst;
-    for (uint64_t reached; (reached = image(psc, left) & left) != left;) left = reached;
-    return left != 0;
+    add_image(before_fence, r->hb, reached, words);
+    for (size_t i = 0; i < words; i++)
+        r->psc[a * words + i] |= (reached[i] & r->seq_cst[i]) | (before_fence[i] & r->fences[i]);
+}
+
+RF_INLINE bool has_cycle(const struct window *window, size_t words) {
+    size_t size = window->count * words;
+    uint64_t *sets = memset(room->sets, 0, (4 * size + 2 * words) * sizeof *sets);
+    struct relations r = {
+        sets, sets + size, sets + 2 * size, sets + 3 * size, sets + 4 * size, sets + 4 * size + words};
+    relate(window, &r, words);
+    for (int a = 0; a < window->count; a++)
+        if (has(r.seq_cst, a)) derive_psc(&r, a, words);
+    for (uint64_t *left = r.seq_cst;;) {
+        uint64_t reached[MOST_WORDS], dropped = 0, any = 0;
+        for (size_t i = 0; i < words; i++) reached[i] = 0;
+        add_image(reached, r.psc, left, words);
+        for (size_t i = 0; i < words; i++) dropped |= left[i] & ~reached[i], any |= left[i] &= reached[i];
+        if (!dropped) return any;
+    }
 }
 
 bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired,
                        enum rf_seq_cst_rule rule) {
-    if (!order.logging) return false;
+    if (!order.length) return false;
     struct entry candidate = make_entry(view, event);
     candidate.after = candidate.before;
     candidate.next_epoch = UINT32_MAX;
@@ -178,14 +206,14 @@ bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *
     if (oldest >= order.after_last_seq_cst) return true;
     uint64_t start = order.number;
     while (start > oldest) {
-        if (order.number - --start >= LOG) {
+        if (order.number - --start >= order.length) {
             rf_approximate("the length of the seq_cst log");
             return false;
         }
-        oldest = RF_MIN(oldest, order.log[start % LOG].event.overtakes);
+        oldest = RF_MIN(oldest, entry_at(start)->event.overtakes);
     }
-    struct window window = {.acquired = acquired, .rule = rule};
-    for (uint64_t i = start; i < order.number; i++) window.at[window.count++] = &order.log[i % LOG];
+    struct window window = {room->window, .acquired = acquired, .rule = rule};
+    for (uint64_t i = start; i < order.number; i++) window.at[window.count++] = entry_at(i);
     window.at[window.count++] = &candidate;
-    return !has_cycle(&window);
+    return !(window.count <= WORD ? has_cycle(&window, 1) : has_cycle(&window, (window.count + WORD - 1) / WORD));
 }

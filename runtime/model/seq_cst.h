@@ -16,8 +16,11 @@ struct rf_graph_event {
     bool seq_cst;
 };
 
-/* Without a log, no operation may overtake. */
-void rf_seq_cst_begin(bool logging);
+void rf_seq_cst_init(void); /* in each process */
+
+/* The length of the log, in operations. Without one, no operation may overtake. */
+enum rf_seq_cst_log { RF_NO_LOG, RF_SHORT_LOG = 64, RF_LONG_LOG = 2048 };
+void rf_seq_cst_begin(enum rf_seq_cst_log length);
 
 /* Before the second process: the log moves into the world's memory. */
 void rf_seq_cst_share(void);

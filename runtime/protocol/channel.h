@@ -15,6 +15,7 @@
 #include "base/arena.h"
 #include "base/markings.h"
 #include "protocol/files.h"
+#include "protocol/proof.h"
 #include "protocol/schedule.h"
 #include "protocol/settings.h"
 
@@ -23,7 +24,7 @@
 #define RF_WORKER_VARIABLE "RF_WORKER"
 #define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
-enum { RF_CHANNEL_VERSION = 10 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 12 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -46,6 +47,7 @@ enum rf_message {
     RF_MESSAGE_NOTICE,  /* `message` is one line for the user, to be shown once a campaign */
     RF_MESSAGE_ATTACH,  /* the debugged space has begun as `debugged_pid`, and is not the first */
     RF_MESSAGE_TRIAL,   /* the worker has answered the last request in `exchange`, and waits for another */
+    RF_MESSAGE_PROOF,   /* `proof` has a report, and gets the answer */
     /* After these three the worker exits. */
     RF_MESSAGE_DESCEND, /* this isolation cannot undo what `message` names, as "the program calls fork" */
     RF_MESSAGE_REFUSE,  /* rf cannot go on; `message` gives the cause and the next step */
@@ -141,6 +143,12 @@ struct rf_channel {
     uint64_t outcome_runs[RF_MAX_OUTCOMES];
     struct rf_corpus_ring outbox;
     struct rf_file_marks file_marks;
+    struct rf_proof_desk proof;
 };
+
+/* Where the parts of a proof pass. It is the worker's arena, which holds nothing between two executions. */
+static inline struct rf_arena rf_proof_room(struct rf_channel *channel, size_t size) {
+    return (struct rf_arena){(char *)channel + rf_align_up(sizeof *channel, RF_PAGE), (char *)channel + size - RF_PAGE};
+}
 
 #endif

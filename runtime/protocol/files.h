@@ -15,6 +15,7 @@
 #include "base/hash.h"
 #include "base/util.h"
 
+#include <sys/stat.h>
 #include <time.h>
 
 enum { RF_STORE_PATH = 88 }; /* the size of a worker's folder's path; a socket's address must hold a little more */
@@ -91,5 +92,10 @@ enum rf_scene_step {
     RF_SCENE_LINK = 'l',
     RF_SCENE_ENTER = 'c'
 };
+
+/* It changes when the file does. */
+static inline uint64_t rf_file_version(const struct stat *status) {
+    return rf_combine(rf_combine(status->st_ino, (uint64_t)status->st_size), rf_stamp_key(status->st_mtim));
+}
 
 #endif

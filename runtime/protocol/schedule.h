@@ -104,6 +104,9 @@ static inline struct rf_schedule rf_window_of(const struct rf_schedule *schedule
 /* A scheduling point under which child processes run unscheduled, as they did when format 1 was written. */
 enum { RF_UNSCHEDULED_CHILDREN_POINT = 49 };
 
+/* One under which the memory model has no bounds, and each step acts on one object; see sched/exact/exact.h. */
+enum { RF_EXACT_POINT = 80 };
+
 /* The signature of a timeout in a loop that does change memory. A replay looks for one only if its schedule has it. */
 #define RF_ENDLESS_SIGNATURE 0x656e646c65737331ULL
 

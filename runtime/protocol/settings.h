@@ -51,15 +51,24 @@ struct rf_settings {
     enum rf_carrier carrier;
     bool shares_ports; /* other programs run beside this one, so a fixed port is refused with RF_FIXED_PORT */
     uint64_t runs;     /* this worker's share, or RF_UNLIMITED */
+    uint64_t time;     /* of the campaign, in nanoseconds, or RF_UNLIMITED */
     uint64_t seed;
     uint64_t search_memory; /* bytes that rf_keep can give */
 
     enum rf_strategy_kind strategy;
+    bool proof;
     enum rf_long_search long_search;
     enum rf_traversal traversal;            /* of `systematic` */
     uint64_t delay_bound, preemption_bound; /* of `systematic`, or RF_UNLIMITED */
     char stop_at[1024];                     /* comma-separated glob patterns of function names, or empty */
 };
+
+/* Whether execution graphs are explored; see search/proof/. */
+static inline bool rf_wants_proof(const struct rf_settings *settings) {
+    return settings->proof &&
+           (settings->strategy == RF_STRATEGY_SYSTEMATIC || settings->strategy == RF_STRATEGY_AUTO) &&
+           settings->delay_bound == RF_UNLIMITED && settings->preemption_bound == RF_UNLIMITED && !*settings->stop_at;
+}
 
 /* What a search has seen so far. */
 struct rf_coverage {

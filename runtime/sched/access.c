@@ -1,6 +1,7 @@
 /* access.c: plain accesses and frees. One is a step only at a site that has been seen to race. */
 #include "sched/access.h"
 #include "memory/race.h"
+#include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
@@ -120,7 +121,8 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
     if (writes && !by_library &&
         address - self->carrier.stack_low >= self->carrier.stack_high - self->carrier.stack_low &&
         !(rf_coasting.on && is_repeated(self, address, size)))
-        rf_note_effect(self);
+        rf_note_write(self);
+    if (rf_is_exact()) rf_note_access_exactly(self, address, size, writes, is_side);
     if (!rf_coasting.untraced) RF_OBSERVE(access, self, site);
     check(self, address, size, writes, site);
     if (RF_UNLIKELY(rf_loop_watch)) rf_watch_access(self, site, address, writes ? 0 : size, yields);
@@ -138,6 +140,7 @@ static bool is_synchronized_on(const struct rf_word *word) {
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site) {
     enum { MOST_CHECKED = 256 };        /* so that a large buffer does not slow every call of its function */
     if (rf_world.plan->lockset) return; /* its candidates must be made to meet, and this is never a step */
+    if (rf_is_exact()) rf_note_access_for_twins(self, 0, 0);
     if (size > MOST_CHECKED && self->storage.is_lent)
         rf_approximate("the part of a large local that its end is checked for");
     uint32_t where = 0;

@@ -4,6 +4,7 @@
 #include "memory/sharing.h"
 #include "sched/access.h"
 #include "sched/choice.h"
+#include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
@@ -18,6 +19,7 @@ static RF_PROCESS struct {
     bool keeps_to_thread;   /* as in glibc's caches, a block comes back only to the thread that freed it */
     uint64_t freed_classes; /* a bit for each */
     struct rf_stamp *frees; /* by class: a free happens before the allocation that reuses its block */
+    struct rf_stamp *takes; /* by class, in an exact execution: all allocations */
 } reuse;
 
 /* libc and the runtime allocate too, the latter differently on each carrier. */
@@ -35,6 +37,11 @@ static void *take_freed(struct rf_thread *self, size_t size, size_t alignment, s
         reuse.policy = QUARANTINE;
         rf_learn_for_later(RF_HEAP_REUSE_POINT);
     }
+    if (rf_is_exact() && !rf_is_point(RF_HEAP_REUSE_POINT) && is_program_allocating(self)) {
+        if (!reuse.takes) reuse.takes = rf_alloc(RF_SIZE_CLASSES * sizeof *reuse.takes);
+        rf_release(&self->view, &reuse.takes[class]);
+        rf_refresh(self);
+    }
     if (reuse.policy != AT_ONCE || !is_program_allocating(self)) return NULL;
     rf_use(self, rf_resource(RF_FREE_BLOCKS, class), RF_CHANGES);
     if (rf_heap_would_pass_on(class, self->actor.id)) {
@@ -51,6 +58,7 @@ static void *take_freed(struct rf_thread *self, size_t size, size_t alignment, s
 void *rf_allocate(struct rf_thread *self, size_t size, size_t alignment) {
     if (rf_watches_unsafe_calls(self) && is_program_allocating(self)) rf_enter_unsafe_call(self);
     rf_world.toil += RF_ALLOCATION_WORK;
+    self->spin.hidden_uses++;
     struct rf_origin origin = {self->actor.id, rf_where(&self->calls, rf_call_site(self))};
     void *block = rf_world.threaded ? take_freed(self, size, alignment, origin) : NULL;
     return block ? block : rf_heap_allocate(size, alignment, origin);
@@ -67,6 +75,8 @@ static bool comes_back_at_once(struct rf_thread *self, const struct rf_block *bl
     unsigned class = rf_size_class(block->size);
     if (class == RF_NO_CLASS || !rf_in_zone(block->address, RF_ZONE_HEAP)) return false;
     reuse.freed_classes |= (uint64_t)1 << class;
+    /* A graph is run in one order, and in another the allocation may come second. */
+    if (reuse.takes && !rf_stamp_covers(&self->view.now, &reuse.takes[class])) rf_learn_for_later(RF_HEAP_REUSE_POINT);
     if (reuse.policy == UNDECIDED && rf_is_point(RF_HEAP_REUSE_POINT)) {
         uint32_t answer = rf_ask_among(self, RF_ASK_REUSE, rf_is_point(RF_THREAD_CACHE_POINT) ? 3 : 2);
         reuse.policy = answer ? AT_ONCE : QUARANTINE;
@@ -77,6 +87,7 @@ static bool comes_back_at_once(struct rf_thread *self, const struct rf_block *bl
 }
 
 void rf_forget_frees(void) {
+    reuse.takes = NULL;
     if (reuse.frees) reuse.frees = rf_alloc(RF_SIZE_CLASSES * sizeof *reuse.frees);
 }
 
@@ -127,7 +138,9 @@ void rf_free(struct rf_thread *self, uintptr_t address) {
     bool is_step = judged && rf_is_point(rf_site(site)->id), found;
     struct rf_block block;
     rf_settle(self);
+    self->spin.hidden_uses++;
     if (rf_watches_unsafe_calls(self) && rf_site(site)->kind == RF_SITE_CALL_FREE) rf_enter_unsafe_call(self);
+    if (judged && rf_is_exact()) rf_note_access_for_twins(self, 0, 0);
     bool live = find_live_block(address, &block, &found), at_once = live && judged && comes_back_at_once(self, &block);
     if (at_once) {
         rf_use(self, rf_resource(RF_FREE_BLOCKS, rf_size_class(block.size)), RF_CHANGES);

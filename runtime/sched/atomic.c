@@ -4,10 +4,12 @@
 #include "model/history.h"
 #include "sched/access.h"
 #include "sched/choice.h"
+#include "sched/exact/exact.h"
 #include "sched/long/coast.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 #include "sched/storage.h"
+#include "sched/tree/tree.h"
 
 #include <string.h>
 
@@ -68,6 +70,25 @@ static const char *bound_on_memory(uintptr_t world) {
     return range && !range->writable ? "stale reads through a read-only mapping" : NULL;
 }
 
+/* An update cannot come between another and the store which that one read. */
+static uint32_t span_for_request(uint32_t span) {
+    while (request.kind == RF_ATOMIC_RMW && span > 1 && request.atomic.history->stores[span - 2]->is_update) span--;
+    return span;
+}
+
+static uint32_t ask_for_store(struct rf_thread *self, struct rf_offer *offers, uint32_t span) {
+    const struct rf_history *history = request.atomic.history;
+    for (uint32_t i = 0; i < span; i++) {
+        const struct rf_store *store = history->stores[i];
+        offers[i] =
+            (struct rf_offer){store->event, rf_peek(store->value, history->size), store->seq_cst, store->operation};
+    }
+    return rf_ask(self, &(struct rf_question){.kind = request.kind == RF_ATOMIC_STORE ? RF_ASK_PLACE : RF_ASK_READ,
+                                              .count = span,
+                                              .offers = offers,
+                                              .legal = is_legal});
+}
+
 static uint32_t choose_store(struct rf_thread *self) {
     const struct rf_history *history = request.atomic.history;
     if (history->count == 1 || (!rf_weak_order_seen() && request.order == RF_SEQ_CST &&
@@ -76,26 +97,53 @@ static uint32_t choose_store(struct rf_thread *self) {
     uint64_t max_delay = rf_settings()->max_delay;
     /* No hardware keeps a store from other threads for long. */
     uint64_t visible_since = rf_time.now - RF_MIN(rf_time.now, RF_MAX(max_delay, RF_MILLISECOND));
-    uint32_t span = rf_history_span(history, &self->view, RF_MAX(visible_since, rf_time.visible_before));
+    uint32_t span =
+        span_for_request(rf_history_span(history, &self->view, RF_MAX(visible_since, rf_time.visible_before)));
     if (rf_time.visible_before > visible_since) rf_approximate("stale reads after a race");
-    if (request.kind == RF_ATOMIC_RMW)
-        while (span > 1 && history->stores[span - 2]->is_update) span--;
     if (span == 1) return 0;
     const char *bound = bound_on_memory(history->address);
-    if (!bound && (rf_spin.idle >= RF_SETTLED || rf_repeats_of(self) >= STALE_REPEATS)) bound = "stale reads in a loop";
+    if (!bound && (rf_has_settled() || rf_repeats_of(self) >= STALE_REPEATS)) bound = "stale reads in a loop";
     if (bound) {
         rf_approximate(bound);
         return 0;
     }
     struct rf_offer offers[RF_HISTORY_DEPTH];
-    for (uint32_t i = 0; i < span; i++) {
-        const struct rf_store *store = history->stores[i];
-        offers[i] = (struct rf_offer){store->event, rf_peek(store->value, history->size), store->seq_cst};
+    return ask_for_store(self, offers, RF_MIN(span, RF_HISTORY_DEPTH));
+}
+
+static void state_facts(struct rf_thread *self, const struct rf_history *history, enum rf_order order) {
+    struct rf_facts *facts = &self->actor.facts;
+    *facts = (struct rf_facts){.object = history->number,
+                               .is_atomic = true,
+                               .is_irregular = history->overlapped || history->changed_unseen,
+                               .order = order,
+                               .failure_order = order,
+                               .floor = rf_latest_known(history, &self->view)->operation,
+                               .source = history->stores[0]->operation,
+                               .initial = rf_value_name(history->stores[history->count - 1]->value, history->size)};
+}
+
+static RF_NOINLINE uint32_t choose_exactly(struct rf_thread *self) {
+    static RF_WORLD struct rf_offer *offers;
+    static RF_WORLD uint32_t capacity;
+    const struct rf_history *history = request.atomic.history;
+    struct rf_facts *facts = &self->actor.facts;
+    state_facts(self, history, request.order);
+    if (request.kind >= RF_ATOMIC_CAS) {
+        facts->failure_order = request.failure_order;
+        facts->expected = rf_value_name(request.expected, history->size);
+        facts->is_weak = request.kind == RF_ATOMIC_WEAK_CAS && !rf_world.sequential && rf_may_be_spurious(self);
     }
-    return rf_ask(self, &(struct rf_question){.kind = request.kind == RF_ATOMIC_STORE ? RF_ASK_PLACE : RF_ASK_READ,
-                                              .count = span,
-                                              .offers = offers,
-                                              .legal = is_legal});
+    if (rf_world.sequential || rf_coasting.on) return 0;
+    uint32_t span = span_for_request(rf_history_span(history, &self->view, 0)), at = 0;
+    if (rf_time.visible_before || rf_has_tree() || bound_on_memory(history->address)) {
+        at = choose_store(self);
+    } else if (span > 1) {
+        RF_RESERVE(offers, span, capacity);
+        at = ask_for_store(self, offers, span);
+    }
+    facts->source = history->stores[at]->operation;
+    return at;
 }
 
 /* There is no choice at a store that it may read but not follow. */
@@ -150,8 +198,8 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     request.expected = expected;
     request.spurious = false;
     bool sequential = rf_world.sequential || rf_coasting.on;
-    bool weak = !sequential && rf_spin.idle < RF_SETTLED && !rf_is_exposed((void *)address);
-    uint32_t at = sequential ? 0 : choose_store(self);
+    bool weak = !sequential && !rf_has_settled() && !rf_is_exposed((void *)address);
+    uint32_t at = rf_is_exact() ? choose_exactly(self) : sequential ? 0 : choose_store(self);
     bool spurious = weak && fails_spuriously(self, at);
     resolve_at(at);
     describe(self);
@@ -168,7 +216,8 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     return spurious;
 }
 
-static void label(struct rf_store *store, const struct rf_thread *self) {
+static void label(struct rf_store *store, struct rf_thread *self, uint32_t size) {
+    if (rf_is_exact()) self->actor.facts.written = rf_value_name(store->value, size);
     store->event = self->actor.op.event;
     store->time = rf_time.now;
     store->operation = rf_world.operations + 1;
@@ -179,7 +228,7 @@ void rf_atomic_end(struct rf_thread *self) {
     if (request.spurious) *(uint8_t *)rf_local_address(self->actor.op.address) ^= 0xff;
     struct rf_store *store = rf_atomic_commit(&request.atomic);
     if (store) {
-        label(store, self);
+        label(store, self, self->actor.op.size);
         self->step.event.flags |= RF_STEP_WRITES;
         self->step.event.written = rf_peek(store->value, self->actor.op.size);
     }
@@ -197,6 +246,10 @@ void rf_model_load(struct rf_thread *self, struct rf_location *location, uint32_
     if (!rf_world.threaded) return;
     rf_kernel_barrier(&self->view);
     struct rf_atomic atomic = {&self->view, rf_history(location, size), RF_RELAXED, .reads = true};
+    if (rf_is_exact()) {
+        state_facts(self, atomic.history, RF_RELAXED);
+        self->actor.facts.reads_newest = true;
+    }
     rf_atomic_acquire(&atomic);
     rf_atomic_commit(&atomic);
 }
@@ -204,7 +257,11 @@ void rf_model_load(struct rf_thread *self, struct rf_location *location, uint32_
 void rf_model_release_store(struct rf_thread *self, struct rf_location *location, uint32_t size,
                             void (*store)(void *address)) {
     struct rf_atomic atomic = {&self->view, rf_history(location, size), RF_RELEASE, .writes = true};
+    if (rf_is_exact()) {
+        state_facts(self, atomic.history, RF_RELEASE);
+        self->actor.facts.reads_newest = true;
+    }
     rf_atomic_acquire(&atomic);
     store((void *)rf_local_address(location->address));
-    label(rf_atomic_commit(&atomic), self);
+    label(rf_atomic_commit(&atomic), self, size);
 }

@@ -158,14 +158,14 @@ static struct rf_thread *pick(void) {
     struct rf_thread *sleeper = rf_time.first ? early_sleeper(rf_time.first) : NULL, *const *threads =
                                                                                          rf_world.ready.threads;
     uint32_t count = rf_world.ready.count;
-    if (count == 1 && !sleeper) return threads[0];
+    if (count == 1 && !sleeper && !plan->picks_always) return threads[0];
     if (RF_UNLIKELY(plan->fair_after && rf_world.steps - choices.began_at >= plan->fair_after))
         return pick_fairly(sleeper);
     if (sleeper || (plan->patience && rf_spin.most_spins >= plan->patience) || (plan->window && count > plan->window)) {
         count = narrow(sleeper);
         threads = choices.offered;
     }
-    if (count == 1) return threads[0];
+    if (count == 1 && !plan->picks_always) return threads[0];
     uint32_t awake = count;
     while (sleeper && threads[awake - 1]->run.ready_at == RF_NONE) threads[--awake]->actor.by_timer = true;
     size_t index = rf_process.chooser->pick_thread(rf_process.chooser->state, (struct rf_actor *const *)threads, count,

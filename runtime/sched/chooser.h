@@ -36,6 +36,26 @@ static inline bool rf_ops_conflict(const struct rf_op *a, const struct rf_op *b)
     return (a->writes || b->writes) && a->address < b->address + b->size && b->address < a->address + a->size;
 }
 
+/* What an object's state keeps waiting: a lock or a semaphore's wait, and a read lock. */
+enum rf_bar { RF_BARS_ONE = 1, RF_BARS_SHARED = 2, RF_BARS_ALL = RF_BARS_ONE | RF_BARS_SHARED };
+
+/* What an execution graph needs of an operation. Under RF_EXACT_POINT it is set before the operation's first question.
+ * A store is named by its operation's number, or 0 for the initial value, and a value by a hash if it is long. */
+struct rf_facts {
+    uint32_t object;    /* see rf_next_object_number; 0 if there is none. It is set while the operation waits */
+    uint32_t operation; /* its own number, once it is done */
+    uint8_t bars;       /* enum rf_bar, as it found a synchronization object that it changed */
+    uint8_t barred_by;  /* those that make it wait, or fail if it only tries */
+    bool only_looked;   /* at such an object, though it had the right to change it */
+
+    /* Of an atomic operation: */
+    bool is_atomic, reads_newest, is_weak;
+    bool is_irregular;            /* something other than atomic operations of its size has changed the object */
+    uint8_t order, failure_order; /* that the model uses */
+    uint32_t floor, source;       /* the oldest store that it may read or follow, and the one that it did */
+    uint64_t initial, expected, written;
+};
+
 /* A lock that a thread holds. */
 struct rf_held {
     uintptr_t address;
@@ -44,15 +64,21 @@ struct rf_held {
 
 /* A thread, as a chooser sees it. It stays at one address until the execution ends. */
 struct rf_actor {
-    struct rf_op op;     /* its next step */
-    uint64_t scratch[3]; /* the chooser's own; 0 in a new thread */
-    uint32_t id;         /* by creation; main is 0 */
-    uint32_t steps;      /* taken so far in this window */
-    uint32_t spins;      /* how often it has just seen again what it saw before */
-    bool by_timer;       /* it is blocked: picking it moves the clock to its deadline */
-    uint64_t name;       /* see rf_child_name */
-    uint64_t context;    /* the calling context of the function that it is in */
-    uint64_t last_read;  /* the value that its latest reading step saw */
+    struct rf_op op;      /* its next step */
+    uint64_t scratch[3];  /* the chooser's own; 0 in a new thread */
+    uint32_t id;          /* by creation; main is 0 */
+    uint32_t steps;       /* taken so far in this window */
+    uint32_t spins;       /* how often it has just seen again what it saw before */
+    uint8_t exit_status;  /* at RF_OP_EXIT */
+    bool by_timer;        /* it is blocked: picking it moves the clock to its deadline */
+    uint64_t name;        /* see rf_child_name */
+    uint64_t context;     /* the calling context of the function that it is in */
+    uint64_t last_read;   /* the value that its latest reading step saw */
+    uint64_t ready_since; /* the step in which it last became ready */
+    /* Under RF_EXACT_POINT: unless 0, its last so many steps were a turn of a loop that changed nothing. */
+    uint32_t idle_steps;
+    uint32_t twin; /* unless 0, the thread before it, with which it could change places */
+    struct rf_facts facts;
     struct rf_held *held;
     uint32_t held_count;
 };
@@ -67,6 +93,7 @@ struct rf_offer {
     uint64_t event; /* 0 for the initial value */
     uint64_t value;
     bool seq_cst;
+    uint32_t operation; /* see rf_facts */
 };
 
 struct rf_question {
@@ -127,6 +154,7 @@ struct rf_plan {
     uint64_t only_race;
     bool only_witnessed; /* as under --races=witnessed */
     bool expires_guards; /* see rf_timer.is_guard */
+    bool picks_always;   /* pick_thread is asked even if one thread is ready */
 };
 
 enum rf_ending { RF_ENDED_NORMALLY, RF_ENDED_IN_FINDING, RF_ENDED_ABANDONED };
@@ -146,6 +174,8 @@ struct rf_outcome {
     bool is_apart;                   /* see tree/apart.c */
     bool complained, has_bad_status; /* see long/complaints.h */
     uint64_t reply;
+    const char *obstacle; /* see rf_obstacle_to_graphs */
+    uint64_t inputs;      /* see rf_note_input */
     /* With its verdict. It is gone after `end`, which may fill in `abstract` for a finding. */
     struct rf_schedule *schedule;
 };
@@ -205,6 +235,8 @@ struct rf_chooser {
     /* Needed by a plan that has a horizon. At one, or at the end of a stretch, it must move the horizon, or call one of
      * the functions below. */
     void (*pause)(void *state, const struct rf_pause *pause);
+    /* In place of `begin`, when the campaign allows no more executions. */
+    void (*finish)(void *state);
 };
 
 static inline struct rf_chooser rf_chooser_with(struct rf_chooser hooks, void *state) {

@@ -1,9 +1,10 @@
 /* execution.c: see execution.h. */
 #include "sched/execution.h"
-#include "model/location.h"
+#include "model/history.h"
 #include "model/seq_cst.h"
 #include "sched/checks/checks.h"
 #include "sched/choice.h"
+#include "sched/exact/exact.h"
 #include "sched/hangs.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
@@ -33,7 +34,8 @@ void rf_sched_init(const struct rf_host *host) {
     rf_shadow_init();
     rf_locations_init();
     rf_epochs_begin(false);
-    rf_seq_cst_begin(false);
+    rf_seq_cst_init();
+    rf_seq_cst_begin(RF_NO_LOG);
     rf_races_init();
     rf_code_init();
     rf_adopt_main_thread(NULL);
@@ -50,6 +52,7 @@ void rf_sched_join(const struct rf_host *host, struct rf_thread *thread) {
     rf_process.observer = rf_world.plan->lockset ? &rf_lockset_observer : rf_host.observer;
     rf_shadow_init();
     rf_locations_init();
+    rf_seq_cst_init();
     rf_races_init();
     rf_code_init();
     rf_adopt_main_thread(thread);
@@ -91,7 +94,9 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
     rf_shadow_drop_shared();
     if (rf_epochs_begin(plan->lockset)) rf_shadow_clear();
     rf_view_init(&self->view, self->actor.id);
-    rf_seq_cst_begin(!rf_world.sequential);
+    rf_world.exact = rf_is_point(RF_EXACT_POINT);
+    rf_histories_begin(rf_world.exact);
+    rf_seq_cst_begin(rf_world.sequential ? RF_NO_LOG : rf_world.exact ? RF_LONG_LOG : RF_SHORT_LOG);
 }
 
 void rf_coast(const struct rf_stretch *stretch) {
@@ -151,6 +156,8 @@ static _Noreturn void conclude(void *data) {
     if (conclusion->ending == RF_ENDED_NORMALLY) rf_judge_checks(NULL);
     struct rf_outcome outcome = rf_choices_end(conclusion->ending, &conclusion->verdict);
     outcome.dropped = rf_world.dropped;
+    outcome.inputs = rf_world.inputs;
+    outcome.obstacle = rf_obstacle_to_graphs();
     outcome.cut = rf_world.cut;
     outcome.is_first_cut = rf_world.is_first_cut;
     outcome.looped = rf_gave_up_in_loop();
@@ -204,7 +211,11 @@ void rf_report_status(int status) {
 }
 
 void rf_exit(struct rf_thread *self, int status) {
-    rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
+    self->actor.exit_status = (uint8_t)status;
+    if (rf_is_exact() && rf_settings()->outcomes)
+        rf_step_at_output(self, RF_OP_EXIT, rf_call_site(self));
+    else
+        rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
     status = W_EXITCODE(self->member->number ? status & 0xff : rf_judge_exit_status(status & 0xff), 0);
     if (self->member->number || (!status && rf_family.scheduled_count > 1)) rf_end_process(self, status);
     if (status) rf_report_status(status);

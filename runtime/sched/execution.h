@@ -33,6 +33,9 @@ static inline void rf_involve_outside(void) {
     rf_note_outside();
 }
 
+/* The program has got at data from outside, of which this is a hash. */
+static inline void rf_note_input(uint64_t hash) { rf_world.inputs += rf_mix(hash); }
+
 /* For the host's `start` to call, on the way into each execution. */
 void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan);
 
@@ -67,6 +70,7 @@ enum rf_general_point {
     RF_EXPOSURE_POINT = 48,  /* files that the program maps may be mapped by a child outside too */
     RF_LINGERING_POINT = 56, /* a process gives up what it holds a step before it ends */
     RF_SHORT_DELAY_POINT = 64,
+    RF_DISTINCT_THREADS_POINT = RF_EXACT_POINT + 1,
 };
 static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
 

@@ -2,6 +2,7 @@
 #include "sched/library.h"
 
 #include "model/history.h"
+#include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/handler.h"
 #include "sched/lending.h"
@@ -52,7 +53,10 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, co
     enum rf_site_kind call = rf_site(site)->kind;
     bool hidden = code.kind == RF_CODE_LIBRARY || call == RF_SITE_CALL_SYNC, prints = call == RF_SITE_CALL_OUTPUT;
     if (site && rf_world.threaded && (hidden || code.kind == RF_CODE_STATEFUL || (prints && rf_settings()->outcomes))) {
-        rf_simple_step(self, RF_OP_CALL, site);
+        if (rf_is_exact() && !hidden && code.kind != RF_CODE_STATEFUL)
+            rf_step_at_output(self, RF_OP_CALL, site);
+        else
+            rf_simple_step(self, RF_OP_CALL, site);
         if (code.kind == RF_CODE_STATEFUL) rf_note_use(self, rf_resource(RF_LIBC, 0), RF_CHANGES);
         rf_hidden_state_used(self);
     } else if (prints) {

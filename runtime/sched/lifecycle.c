@@ -262,6 +262,7 @@ int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_at
     rf_enrol(child, self);
     rf_host.thread_created(self, child, attributes);
     *handle = child->carrier.handle;
+    if (rf_is_exact()) rf_note_birth(self, child, handle, attributes);
     rf_announce_thread(self, child);
     rf_switch_to(self, child);
     return 0;
@@ -288,6 +289,7 @@ int rf_thread_join(struct rf_thread *self, pthread_t handle, void **result, uint
     if (target->run.wait && target->run.wait->queue == &self->life.joiners && deadline == RF_NEVER)
         return misused(self, RF_JOINED_JOINER, EDEADLK);
 
+    if (rf_is_exact()) rf_note_join(self, target, result);
     target->life.joined = deadline == RF_NEVER;
     if (!target->life.joined) rf_note_use(self, rf_resource(RF_LIFE, target->actor.id), RF_LOOKS);
     rf_prepare(self, RF_OP_JOIN, rf_call_site(self), handle, 1, RF_READS | (target->life.joined ? 0 : RF_GLOBAL));

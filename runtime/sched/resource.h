@@ -13,14 +13,17 @@
 
 /* Points are hashed from these numbers, so new kinds go last. */
 enum rf_resource_kind {
-    RF_KERNEL,      /* files, descriptors, and whatever else a system call may reach */
-    RF_LIBC,        /* its hidden state, keys and exit handlers among it */
-    RF_CLOCK,       /* each read moves it on */
-    RF_SIGNALS,     /* actions, masks and what is pending */
-    RF_LIFE,        /* of a thread, by id: whether it has ended, and whether it can be cancelled */
-    RF_ONCE,        /* by address */
-    RF_FREE_BLOCKS, /* by size, while freed blocks come back at once */
-    RF_PROTECTION,  /* of a page */
+    RF_KERNEL,       /* files, descriptors, and whatever else a system call may reach */
+    RF_LIBC,         /* its hidden state, keys and exit handlers among it */
+    RF_CLOCK,        /* each read moves it on */
+    RF_SIGNALS,      /* actions, masks and what is pending */
+    RF_LIFE,         /* of a thread, by id: whether it has ended, and whether it can be cancelled */
+    RF_ONCE,         /* by address */
+    RF_FREE_BLOCKS,  /* by size, while freed blocks come back at once */
+    RF_PROTECTION,   /* of a page */
+    RF_OUTPUT,       /* see rf_step_at_output */
+    RF_ANNOTATED,    /* by address */
+    RF_FUTEX_QUEUES, /* only a place to wait at; see sync/futex.c */
 };
 
 enum { RF_RESOURCES_OF_A_KIND = 4096 };
@@ -29,6 +32,10 @@ enum { RF_RESOURCES_OF_A_KIND = 4096 };
 static inline uintptr_t rf_resource(enum rf_resource_kind kind, uint64_t index) {
     enum { SPAN = (RF_RESOURCES_OF_A_KIND + 1) * 8 };
     return RF_ZONE(RF_ZONE_RESOURCES) + (uintptr_t)kind * SPAN + index % RF_RESOURCES_OF_A_KIND * 8;
+}
+
+static inline bool rf_is_resource_of(uintptr_t address, enum rf_resource_kind kind) {
+    return address - rf_resource(kind, 0) < rf_resource(1, 0) - rf_resource(0, 0);
 }
 
 /* A descriptor's number has a word too, but a race on that is a finding. The second returns -1 for another address. */

@@ -5,6 +5,7 @@
 #include "sched/access.h"
 #include "sched/carrier.h"
 #include "sched/choice.h"
+#include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
@@ -21,6 +22,7 @@ void rf_set_ready(struct rf_thread *thread, bool ready) {
     if (ready) {
         RF_RESERVE(rf_world.ready.threads, rf_world.ready.count, rf_world.ready.capacity);
         thread->run.ready_at = rf_world.ready.count;
+        thread->actor.ready_since = rf_world.steps;
         rf_world.ready.threads[rf_world.ready.count++] = thread;
     } else {
         struct rf_thread *last = rf_world.ready.threads[--rf_world.ready.count];
@@ -166,6 +168,7 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
     self->step.source = self->step.missed = self->step.met = 0;
     self->step.own_source = false;
     self->step.detail.kind = RF_NO_DETAIL;
+    if (rf_is_exact()) self->actor.facts = (struct rf_facts){.object = location ? location->number : 0};
     self->step.where = rf_where(&self->calls, site);
     if (kind < RF_OP_LOAD || kind > RF_OP_FENCE || rf_fast.budget != RF_ACCESS_BUDGET) self->view.busy = true;
     rf_renew_budget();
@@ -248,6 +251,7 @@ void rf_done(struct rf_thread *self) {
         if (event->is_step) rf_record_step(self);
         rf_note_recent_read(self);
         if (RF_UNLIKELY(rf_loop_watch)) rf_watch_operation(self);
+        if (rf_is_exact()) rf_note_exactly(self);
         RF_OBSERVE(operation, self);
         if (rf_process.chooser->observe) rf_process.chooser->observe(rf_process.chooser->state, event);
     }

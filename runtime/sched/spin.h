@@ -7,7 +7,7 @@
 #define RF_SCHED_SPIN_H
 
 #include "arch/machine.h"
-#include "sched/world.h"
+#include "sched/exact/exact.h"
 
 struct rf_spin {
     uint64_t idle;     /* steps since anything changed, or any thread saw something new */
@@ -28,10 +28,16 @@ static inline void rf_note_effect(struct rf_thread *self) {
     rf_spin.idle = 0;
 }
 
+/* ... by a write to memory. */
+static inline void rf_note_write(struct rf_thread *self) {
+    rf_note_effect(self);
+    self->spin.logged_effects++;
+}
+
 static inline void rf_note_any_change(struct rf_thread *self) {
     const struct rf_event *event = &self->step.event;
     if (event->flags & RF_STEP_WRITES && (event->written != event->overwritten || event->op->size > 8))
-        rf_note_effect(self);
+        rf_note_write(self);
 }
 
 /* Compares the thread's finished operation with its earlier ones. */
@@ -61,8 +67,13 @@ void rf_probe_state(struct rf_thread *self);
 /* The thread depends on state that a probe cannot see, such as the clock. */
 void rf_spoil_probe(struct rf_thread *self);
 static inline void rf_hidden_state_used(struct rf_thread *self) {
+    self->spin.hidden_uses++;
+    if (rf_is_exact()) rf_note_identity(self);
     if (RF_UNLIKELY(rf_capturing)) rf_spoil_probe(self);
 }
+
+/* Whether nothing new has happened for so long that stale reads and spurious events stop. */
+static inline bool rf_has_settled(void) { return rf_spin.idle >= RF_SETTLED && !rf_is_exact(); }
 
 bool rf_is_looping(const struct rf_thread *thread);
 

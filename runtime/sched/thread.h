@@ -91,6 +91,8 @@ struct rf_spin_state {
     } recent_reads;
     uint64_t writes_seen;
     uint32_t effects; /* how often it has changed something that others can see */
+    uint32_t logged_effects,
+        hidden_uses; /* those of them that exact/turns.c judges by itself; see rf_hidden_state_used */
     uint32_t clock_reads, effects_at_clock_read;
     uint32_t spurious_count, spurious_at[RF_MOST_SPURIOUS]; /* see rf_may_be_spurious */
     struct rf_probe *probe;
@@ -159,6 +161,13 @@ struct rf_storage_state {
     bool is_lent;                     /* another thread has used its stack or thread-locals */
 };
 
+/* exact/twins.c */
+struct rf_twin_state {
+    struct rf_brood *brood, *growing; /* its own, and the one that its next child may join */
+    uintptr_t handle_at;              /* until it is joined */
+    uint32_t joins_due;
+};
+
 struct rf_thread {
     struct rf_actor actor;  /* first, so that one converts to the other */
     struct rf_space *space; /* see tree/tree.h */
@@ -176,6 +185,8 @@ struct rf_thread {
     struct rf_handler_state handler;
     struct rf_storage_state storage;
     struct rf_sequel sequel;
+    struct rf_twin_state twin;
+    struct rf_turns *turns;            /* exact/turns.c; null until it enters a loop */
     struct rf_thread_signals *signals; /* os/signals/ */
     struct rf_task *task;              /* os/process/ */
 };

@@ -59,12 +59,14 @@ struct rf_world {
     bool dropped;           /* see rf_abandon */
     bool cut, is_first_cut; /* see rf_cut */
     bool sequential;
+    bool exact;                /* see exact/exact.h */
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
     bool store_pending;        /* see rf_settle */
     bool outside_is_stirred;   /* see rf_stir_outside */
     uint32_t operations;       /* done so far */
     uint64_t steps, max_steps;
+    uint64_t inputs;                        /* see rf_note_input */
     uint64_t accesses, toil;                /* plain ones, and the work of allocating, and of checking new accesses */
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
     const struct rf_plan *plan;
@@ -116,6 +118,7 @@ static inline bool rf_bypass(bool bypassed) {
 static inline const struct rf_settings *rf_settings(void) { return rf_host.settings; }
 static inline struct rf_thread *rf_running(void) { return rf_world.running; }
 static inline bool rf_has_started(void) { return rf_world.started; }
+static inline bool rf_is_exact(void) { return RF_UNLIKELY(rf_world.exact); }
 static inline bool rf_is_threaded(void) { return rf_world.threaded; }
 static inline bool rf_checks_faults(void) { return rf_world.threaded || !rf_host.trusts_start; }
 static inline uint64_t rf_steps_taken(void) { return rf_world.steps; }

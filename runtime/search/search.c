@@ -61,8 +61,13 @@ static bool is_directed(const struct rf_search *search) {
     return search->leader == search->directed || search->leader == search->retrace;
 }
 
+static bool is_proving(const struct rf_search *search) { return search->leader == search->proof; }
+
 /* Directed executions go first, but take at most every other turn. */
 static bool choose_leader(struct rf_search *search) {
+    if (search->proof && rf_search_hand_to(search, search->proof)) return true;
+    if (search->link->coverage->exhausted || (search->proof && !search->portfolio && search->link->is_stopping()))
+        return false;
     if (search->suspects && !is_directed(search) &&
         (rf_search_hand_to(search, search->retrace) || rf_search_hand_to(search, search->directed)))
         return true;
@@ -79,7 +84,7 @@ static void reset(struct rf_search *search) {
     search->news = (struct rf_news){0};
     search->plan.points = search->points;
     search->plan.point_count = search->point_count;
-    search->plan.lockset = false;
+    search->plan.lockset = search->plan.picks_always = false;
     search->plan.horizon = search->plan.horizon_work = 0;
     rf_step_limit_fit(&search->step_limit, &search->plan);
     rf_catalog_begin(&search->catalog);
@@ -105,10 +110,12 @@ bool rf_search_begin(struct rf_search *search, uint64_t window) {
     rf_sampler_begin(&search->sampler, &search->plan, search->usual_steps);
     rf_sampler_fit_window(&search->sampler, &search->plan, search->threads);
     if (!choose_leader(search)) {
-        coverage->exhausted = true;
+        /* A worker that was waiting for a part of the proof knows nothing of the whole. */
+        coverage->exhausted |= !search->proof || !search->link->is_stopping();
         return false;
     }
-    if (search->archive && !is_directed(search)) rf_archive_record(search->archive, &search->plan);
+    if (search->archive && !is_directed(search) && !is_proving(search))
+        rf_archive_record(search->archive, &search->plan);
     return true;
 }
 
@@ -164,6 +171,7 @@ static void observe(void *state, const struct rf_event *event) {
 
 static void learn(void *state, uint64_t site_id) {
     struct rf_search *search = state;
+    if (search->leader->learn) search->leader->learn(search->leader->self, site_id);
     if (search->point_count == MAX_POINTS) rf_approximate("the number of scheduling points");
     if (!rf_search_add_point(search, site_id)) return;
     if (!search->learned++) search->learned_at = search->steps;
@@ -224,24 +232,31 @@ void rf_search_end_pass(struct rf_search *search, const struct rf_outcome *outco
 void rf_search_end(struct rf_search *search, const struct rf_outcome *outcome) {
     measure(search);
     search->threads = rf_actor_count();
-    if (!search->is_window && !outcome->cut) rf_step_limit_update(&search->step_limit, &search->plan, outcome);
+    if (search->proof) search->work += rf_cost_of(search, outcome);
+    if (!search->is_window && !outcome->cut && !(is_proving(search) && outcome->dropped))
+        rf_step_limit_update(&search->step_limit, &search->plan, outcome);
     if (search->corpus) feed_corpus(search);
     if (search->leader->end) search->leader->end(search->leader->self, search, outcome);
     if (search->corpus) search->link->coverage->corpus = rf_corpus_size(search->corpus);
-    if (search->portfolio && !is_directed(search)) rf_portfolio_end(search->portfolio, search);
+    if (search->portfolio && !is_directed(search) && !is_proving(search)) rf_portfolio_end(search->portfolio, search);
     /* The longer a race took to show, the more it is worth going back for. */
-    if (search->suspects && search->learned && search->executions > RETRACE_SHARE)
+    if (search->suspects && search->learned && !is_proving(search) && search->executions > RETRACE_SHARE)
         rf_retrace_offer(search->retrace, outcome->schedule, search->learned_at,
                          &search->points[search->point_count - search->learned], search->learned,
                          RF_MIN(search->executions / RETRACE_SHARE, (uint64_t)MOST_RETRACES));
     if (outcome->ending == RF_ENDED_IN_FINDING)
         rf_catalog_describe(&search->catalog, false, &outcome->schedule->abstract);
-    if (!search->chose && !search->learned && !outcome->approximation && !search->plan.lockset &&
+    if (!search->chose && !search->learned && !is_proving(search) && !outcome->approximation && !search->plan.lockset &&
         outcome->ending != RF_ENDED_ABANDONED && !rf_ended_at_race(outcome))
         search->link->coverage->exhausted = search->link->coverage->complete = true;
 }
 
 static void end(void *state, const struct rf_outcome *outcome) { rf_search_end(state, outcome); }
+
+static void finish(void *state) {
+    const struct rf_strategy *proof = ((struct rf_search *)state)->proof;
+    if (proof) proof->finish(proof->self);
+}
 
 static const struct rf_chooser hooks = {.begin = begin,
                                         .pick_thread = pick_thread,
@@ -249,7 +264,8 @@ static const struct rf_chooser hooks = {.begin = begin,
                                         .observe = observe,
                                         .learn = learn,
                                         .suspect = suspect,
-                                        .end = end};
+                                        .end = end,
+                                        .finish = finish};
 
 struct rf_chooser rf_search_chooser(struct rf_search *search, const struct rf_plan *(*begin)(void *search),
                                     void (*pause)(void *search, const struct rf_pause *pause),
@@ -300,6 +316,8 @@ struct rf_chooser rf_search_create(const struct rf_settings *settings, const str
         search->directed = rf_strategy_create(&rf_directed_strategy, search, bytes / 256);
         search->retrace = rf_strategy_create(&rf_retrace_strategy, search, 0);
     }
+    if (link->proof && rf_wants_proof(settings))
+        search->proof = rf_strategy_create(&rf_proof_strategy, search, bytes / 8);
     if (settings->strategy == RF_STRATEGY_AUTO)
         search->portfolio = rf_portfolio_create(search, bytes / 2);
     else

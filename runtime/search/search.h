@@ -2,6 +2,8 @@
 #ifndef RF_SEARCH_SEARCH_H
 #define RF_SEARCH_SEARCH_H
 
+#include "base/arena.h"
+#include "protocol/proof.h"
 #include "protocol/settings.h"
 #include "sched/chooser.h"
 
@@ -17,6 +19,10 @@ struct rf_search_link {
     /* For long executions: whether the clock may run fast, and whether the campaign is over. */
     bool (*may_hurry)(void), (*is_stopping)(void);
     uint64_t (*overhead)(uint64_t steps); /* the work that isolation and carrier add to such an execution */
+    /* For a proof, which there is none of without a desk; see protocol/proof.h. */
+    void (*report_proof)(void);
+    struct rf_proof_desk *proof;
+    struct rf_arena proof_room;
 };
 
 /* The strategy that the settings name, with feedback and a corpus. Both arguments outlive it. */

@@ -23,7 +23,9 @@ struct rf_strategy {
                    const struct rf_actor *running);
     uint32_t (*answer)(void *self, struct rf_search *search, const struct rf_question *question);
     void (*observe)(void *self, struct rf_search *search, const struct rf_event *event);
+    void (*learn)(void *self, uint64_t point); /* one that the plan lacks */
     void (*end)(void *self, struct rf_search *search, const struct rf_outcome *outcome);
+    void (*finish)(void *self); /* of the proof alone */
     bool feeds_corpus; /* with the schedules that it steers by, so the search need not describe its executions */
     void *self;        /* what `create` returned */
 };
@@ -42,6 +44,7 @@ struct rf_search {
     uint64_t usual_steps;       /* its expected length; never 0 */
     uint32_t threads;           /* of the latest execution */
     uint64_t executions;        /* that have begun */
+    uint64_t work;              /* of those that have ended; see rf_cost_of */
     bool chose;                 /* whether this execution had a choice */
     uint32_t learned;           /* scheduling points that it found, the last of the list */
     uint64_t learned_at;        /* the step at which it found the first */
@@ -63,6 +66,7 @@ struct rf_search {
 
     const struct rf_strategy *directed, *retrace; /* there when `suspects` is */
     const struct rf_strategy *named;              /* the strategy that the settings name, unless that is `auto` */
+    const struct rf_strategy *proof;              /* goes before either, or is null */
     uint64_t *points;
     uint32_t point_count;
     size_t edge_capacity;
@@ -74,7 +78,7 @@ struct rf_search {
 extern const struct rf_strategy rf_random_strategy, rf_pos_strategy, rf_pct_strategy, rf_reads_from_strategy,
     rf_qlearn_strategy, rf_digest_strategy, rf_speed_strategy, rf_callpair_strategy, rf_systematic_strategy,
     rf_event_ranks_strategy, rf_frontier_strategy, rf_interactive_strategy, rf_stall_strategy, rf_directed_strategy,
-    rf_retrace_strategy;
+    rf_retrace_strategy, rf_proof_strategy;
 
 static inline const struct rf_strategy *rf_strategy_create(const struct rf_strategy *kind, struct rf_search *search,
                                                            size_t bytes) {
@@ -102,6 +106,11 @@ struct rf_chooser rf_search_chooser(struct rf_search *search, const struct rf_pl
 static inline bool rf_search_hand_to(struct rf_search *search, const struct rf_strategy *strategy) {
     search->leader = strategy;
     return !strategy->begin || strategy->begin(strategy->self, search);
+}
+
+/* In work, with what it takes to undo the execution. */
+static inline uint64_t rf_cost_of(const struct rf_search *search, const struct rf_outcome *outcome) {
+    return outcome->work + search->link->overhead(outcome->steps);
 }
 
 static inline size_t rf_search_memory(const struct rf_settings *settings) {

@@ -9,6 +9,7 @@
 #include "supervisor/client.h"
 #include "supervisor/formats/shared_corpus.h"
 #include "supervisor/formats/suppressions.h"
+#include "supervisor/proof/ledger.h"
 #include "supervisor/rerun.h"
 
 /* What the supervisor keeps about each worker of the search. */
@@ -21,6 +22,7 @@ struct rf_seat {
 struct rf_progress {
     uint64_t line_at, stats_at; /* when the next is due */
     struct rf_draft stats;
+    bool has_estimated; /* a proof, aloud */
 };
 
 /* An execution that was given up. */
@@ -65,6 +67,7 @@ struct rf_campaign {
     bool over;
     bool honest; /* a fast clock has misled once, and is no longer used */
     struct rf_progress progress;
+    struct rf_ledger ledger;
 };
 
 /* supervisor.c. Both return null or a message. */

@@ -55,6 +55,7 @@ struct rf_bytes rf_child_output(const struct rf_child *child, struct rf_pool *po
 bool rf_received_schedule(const struct rf_child *child, struct rf_pool *pool, struct rf_schedule *schedule);
 struct rf_bytes rf_received_text(const struct rf_child *child, struct rf_pool *pool);
 struct rf_report *rf_received_report(const struct rf_child *child);
+bool rf_received_proof_report(const struct rf_child *child, struct rf_proof_report *report);
 const char *rf_received_message(const struct rf_child *child);
 
 /* symbolize.c. Names the frames that have no site, if llvm-symbolizer is installed. */

@@ -34,6 +34,36 @@ static struct figure rate(const struct rf_summary *summary) {
     return grouped((uint64_t)((double)summary->executions * (double)RF_ONE_SECOND / (double)(summary->time + 1)));
 }
 
+/* To two digits. */
+static struct figure roughly(uint64_t number) {
+    uint64_t unit = 1;
+    while (number / unit >= 100) unit *= 10;
+    return grouped((number / unit + (number % unit > unit / 2)) * unit);
+}
+
+/* At the rate that the proof has had in this campaign. */
+static struct figure time_left(const struct rf_summary *summary) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"s", 1}, {"min", 60}, {"h", 3600}, {"days", 86400}, {"years", 31557600}};
+    const struct rf_proof_summary *proof = &summary->proof;
+    double left = (double)(proof->estimate - proof->executions) / (double)(proof->executions - proof->resumed + 1) *
+                  (double)summary->time / (double)RF_ONE_SECOND;
+    size_t unit = RF_COUNT(units) - 1;
+    while (unit && left < 2 * units[unit].seconds) unit--;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.25s %s",
+             roughly((uint64_t)RF_MIN(left / units[unit].seconds + 1, 1e18)).text, units[unit].name);
+    return figure;
+}
+
+static bool is_proving(const struct rf_campaign *campaign) {
+    const struct rf_proof_summary *proof = &campaign->task.summary.proof;
+    return proof->estimate && !proof->is_done &&
+           (proof->fits || campaign->task.options.settings.strategy == RF_STRATEGY_SYSTEMATIC);
+}
+
 static void put_stats(FILE *out, const struct rf_summary *summary) {
     const struct rf_coverage *coverage = &summary->coverage;
     const uint64_t columns[] = {summary->executions,  summary->steps,  coverage->pairs,  coverage->classes,
@@ -63,15 +93,25 @@ void rf_progress_tick(struct rf_campaign *campaign) {
         put_stats(progress->stats.out, summary);
         progress->stats_at = summary->time + summary->time / 20;
     }
+    if (is_proving(campaign) && !progress->has_estimated && summary->time >= RF_ONE_SECOND / 2) {
+        progress->has_estimated = true;
+        rf_console_say("a proof takes about %s executions; about %s left", roughly(summary->proof.estimate).text,
+                       time_left(summary).text);
+    }
     if (summary->time < progress->line_at || campaign->task.options.settings.strategy == RF_STRATEGY_INTERACTIVE)
         return;
     progress->line_at =
         summary->time + (rf_console_is_live() ? RF_ONE_SECOND / 8 : RF_MIN(summary->time, 300 * RF_ONE_SECOND));
-    char line[256];
-    snprintf(line, sizeof line, "%" PRIu64 " s, %s execution%s (%s/s), %s classes, last new %" PRIu64 " s ago",
-             summary->time / RF_ONE_SECOND, grouped(summary->executions).text, rf_plural(summary->executions),
-             rate(summary).text, grouped(summary->coverage.classes).text,
-             (summary->time - summary->last_new_time) / RF_ONE_SECOND);
+    char line[256], state[128];
+    if (is_proving(campaign))
+        snprintf(state, sizeof state, "proof at %.0f%% of about %s, %s left",
+                 99.0 * (double)summary->proof.executions / (double)summary->proof.estimate,
+                 roughly(summary->proof.estimate).text, time_left(summary).text);
+    else
+        snprintf(state, sizeof state, "%s classes, last new %" PRIu64 " s ago", grouped(summary->coverage.classes).text,
+                 (summary->time - summary->last_new_time) / RF_ONE_SECOND);
+    snprintf(line, sizeof line, "%" PRIu64 " s, %s execution%s (%s/s), %s", summary->time / RF_ONE_SECOND,
+             grouped(summary->executions).text, rf_plural(summary->executions), rate(summary).text, state);
     rf_console_progress(line);
 }
 
@@ -135,14 +175,36 @@ static void tell_length(const struct rf_summary *summary) {
             rf_plural(length->places));
 }
 
-static void tell_verdict(const struct rf_summary *summary) {
+static void tell_proof(const struct rf_campaign *campaign) {
+    const struct rf_summary *summary = &campaign->task.summary;
+    const struct rf_proof_summary *proof = &summary->proof;
+    if (proof->is_done)
+        rf_console_say("ran %s execution graph%s, and %s that blocked%s", grouped(proof->graphs).text,
+                       rf_plural(proof->graphs), grouped(proof->blocked).text,
+                       proof->has_twins ? "; identical threads counted once" : "");
+    else if (is_proving(campaign))
+        rf_console_say("the proof has run %s of about %s executions, with about %s left%s",
+                       grouped(proof->executions).text, roughly(proof->estimate).text, time_left(summary).text,
+                       proof->is_saved ? "; run the same command to go on" : "");
+    else if (proof->estimate)
+        rf_console_say("a proof would take about %s executions; --strategy=systematic makes one",
+                       roughly(proof->estimate).text);
+    else if (proof->obstacle && campaign->task.options.settings.strategy == RF_STRATEGY_SYSTEMATIC)
+        rf_console_say("schedules were enumerated, since no execution graph covers %s", proof->obstacle);
+}
+
+static void tell_verdict(const struct rf_campaign *campaign) {
+    const struct rf_summary *summary = &campaign->task.summary;
     const struct rf_coverage *coverage = &summary->coverage;
     if (summary->passed && summary->skipped == summary->passed) rf_console_say("every execution skipped a case");
+    if (summary->most_threads > 1 || summary->executions > 1) tell_proof(campaign);
     if (summary->most_threads == 1 && summary->executions > 1) rf_console_say("the program never started a thread");
     if (summary->most_threads == 1 && summary->executions == 1 && coverage->complete)
         rf_console_say("the program never started a thread, so there was no other schedule to try");
     else if (coverage->complete)
-        rf_console_say("the search is complete: it covered every schedule of this program and input");
+        rf_console_say("the search is complete: it covered every schedule of this program and input, under %s",
+                       campaign->task.options.settings.model == RF_MODEL_SC ? "sequential consistency"
+                                                                            : "RC11, which has no load buffering");
     else if (coverage->exhausted)
         rf_console_say("the search ran out of schedules%s%s; this is no proof that others pass",
                        *coverage->bound ? " within its bound: " : "", coverage->bound);
@@ -176,5 +238,5 @@ void rf_progress_end(struct rf_campaign *campaign) {
                        grouped(coverage->call_pairs).text, grouped(coverage->edges).text,
                        seconds(summary->time - summary->last_new_time).text, grouped(coverage->last_new).text);
     tell_length(summary);
-    if (!summary->finding_count) tell_verdict(summary);
+    if (!summary->finding_count) tell_verdict(campaign);
 }

@@ -47,6 +47,17 @@ struct rf_bytes rf_received_text(const struct rf_child *child, struct rf_pool *p
     return (struct rf_bytes){rf_pool_copy(pool, text.data, text.size), text.size};
 }
 
+bool rf_received_proof_report(const struct rf_child *child, struct rf_proof_report *report) {
+    struct rf_arena room = rf_proof_room(child->channel, child->size);
+    size_t size = (size_t)(room.end - room.top);
+    *report = child->channel->proof.report;
+    bool *flags[] = {&report->inputs_vary, &report->has_twins, &report->waits, &report->fits};
+    for (size_t i = 0; i < RF_COUNT(flags); i++) check_bool(flags[i]);
+    report->obstacle[RF_PROOF_REASON - 1] = report->bound[RF_PROOF_REASON - 1] = 0;
+    return report->spare_size <= size && report->kept_size <= size - report->spare_size &&
+           report->learned.count <= RF_MOST_PROOF_POINTS;
+}
+
 const char *rf_received_message(const struct rf_child *child) {
     child->channel->message[sizeof child->channel->message - 1] = 0;
     return child->channel->message;

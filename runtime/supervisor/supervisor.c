@@ -30,6 +30,7 @@ static void descend(struct rf_campaign *campaign, const char *reason) {
     task->passed_count = 0;
     for (uint32_t i = 0; i < campaign->settled_count; i++)
         RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, campaign->settled[i]);
+    rf_ledger_begin_round(campaign);
     rf_worker_pool_start(campaign);
 }
 
@@ -132,6 +133,9 @@ static void attend(struct rf_campaign *campaign, unsigned index) {
         on_request(task, child, news);
         rf_child_resume(child);
         break;
+    case RF_MESSAGE_PROOF:
+        if (!rf_ledger_take_report(campaign, index)) on_lost(campaign, child, "the program overwrote rf's memory");
+        break;
     case RF_MESSAGE_DESCEND: descend_or_fail(campaign, rf_received_message(child)); break;
     case RF_NEWS_LOST: on_lost(campaign, child, rf_pool_text(&task->pool, "a worker %s", child->fate)); break;
     case RF_MESSAGE_REFUSE: rf_task_fail(task, rf_received_message(child)); break;
@@ -230,6 +234,7 @@ static void search(struct rf_campaign *campaign) {
         if (!goes_on(campaign)) break;
         if (!campaign->stopping_at && rf_is_time_to_follow(campaign)) follow_unended(campaign);
         keep_time(campaign);
+        rf_ledger_tick(campaign);
         rf_progress_tick(campaign);
         if (campaign->task.summary.time >= campaign->save_at) save_corpus(campaign);
     }
@@ -333,10 +338,12 @@ int rf_supervise_campaign(const struct rf_options *options, const struct rf_comm
     const char *trouble = rf_shared_corpus_load(&campaign.corpus);
     if (trouble) rf_console_say("%s", trouble);
     rf_progress_begin(&campaign);
+    rf_ledger_open(&campaign, campaign.corpus.folder);
     task->began = rf_console_clock();
     task->deadline = rf_later_by(task->began, task->options.time);
     if (task->options.from) try_given_schedule(&campaign);
     if (!campaign.over && !task->summary.error) search(&campaign);
+    rf_ledger_close(&campaign);
     rf_conclude(&campaign);
     rf_progress_end(&campaign);
     rf_shared_corpus_close(&campaign.corpus);

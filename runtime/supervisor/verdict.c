@@ -54,7 +54,8 @@ static const char *objection(struct rf_campaign *campaign) {
     if (summary->threads_in_child && summary->most_threads == 1)
         return "the program starts its threads only in a child process, where rf has no control; make it run in the "
                "foreground, without forking (under Check, set CK_FORK=no), or give rf the child's own command";
-    if (!summary->finished && !(campaign->doubt && (campaign->honest || (summary->abandoned && !summary->cut_short))))
+    if (!summary->finished && !summary->proof.resumed &&
+        !(campaign->doubt && (campaign->honest || (summary->abandoned && !summary->cut_short))))
         return why_none_ended(task);
     if (campaign->doubt) return campaign->doubt;
     if (summary->most_threads > 1 && !summary->instrumented_threads)
@@ -84,6 +85,6 @@ void rf_conclude(struct rf_campaign *campaign) {
         !summary->error && (campaign->doubt ? campaign->doubt_needs_time : !summary->finished && !summary->cut_short);
     if (!summary->finding_count || campaign->task.options.client) rf_task_fail(&campaign->task, objection(campaign));
     rf_task_settle_files(&campaign->task, !summary->finding_count && !summary->error);
-    if (summary->cut_short || summary->abandoned || campaign->doubt || summary->error)
+    if (summary->cut_short || (summary->abandoned && !summary->proof.is_done) || campaign->doubt || summary->error)
         summary->coverage.complete = false;
 }

@@ -15,7 +15,7 @@ static void gather_backlog(struct rf_campaign *campaign) {
         rf_pool_take(&campaign->task.pool, (from->point_count + 1 + count) * sizeof(struct rf_corpus_entry));
     campaign->backlog_count = 0;
     for (uint32_t i = 0; i < from->point_count; i++)
-        if (from->points[i] != RF_UNSCHEDULED_CHILDREN_POINT)
+        if (from->points[i] != RF_UNSCHEDULED_CHILDREN_POINT && from->points[i] != RF_EXACT_POINT)
             add_to_backlog(campaign, (struct rf_corpus_entry){.point = from->points[i]});
     add_to_backlog(campaign, (struct rf_corpus_entry){.abstract = from->abstract});
     for (size_t i = 0; i < count; i++) add_to_backlog(campaign, rf_shared_corpus_at(&campaign->corpus, i));
@@ -48,6 +48,7 @@ bool rf_worker_pool_start(struct rf_campaign *campaign) {
         campaign->count++;
         struct rf_settings *settings = &child->channel->settings;
         settings->isolation = campaign->isolation;
+        settings->time = task->options.time;
         if (all->runs != RF_UNLIMITED) settings->runs = left / count + (i < left % count);
         if (i || campaign->generation) settings->seed = rf_combine(rf_combine(all->seed, campaign->generation), i);
         child->channel->honest = campaign->honest;

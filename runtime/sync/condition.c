@@ -20,7 +20,7 @@ static const struct rf_object_type type = {RF_CONDITION_MARK_AT, RF_CONDITION_US
  * at one place, so that it cannot stand in for a lost one; and never in a library, which its user could not mend. */
 static bool wakes_spuriously(struct rf_thread *self) {
     return rf_note_spurious(self, rf_settings()->spurious_wakeups && rf_is_threaded() && !rf_called_by_library(self) &&
-                                      rf_may_be_spurious(self) && rf_spin.idle < RF_SETTLED &&
+                                      rf_may_be_spurious(self) && !rf_has_settled() &&
                                       rf_ask_among(self, RF_ASK_WAKE_UP, 2));
 }
 

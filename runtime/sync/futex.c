@@ -2,6 +2,7 @@
 #include "memory/sharing.h"
 #include "model/history.h"
 #include "sched/access.h"
+#include "sched/resource.h"
 #include "sched/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
@@ -34,13 +35,44 @@ static bool holds(struct rf_thread *self, const uint32_t *word, uint32_t expecte
     return *word == expected;
 }
 
+/* For an execution graph, a look at the word and a change of the queue are two steps. As in the kernel, a lock on the
+ * queue makes them one for other callers. */
+static bool is_queue_free(const struct rf_thread *waiter) {
+    uint32_t holder = waiter->step.location->arrivals;
+    return !holder || holder == waiter->actor.id + 1;
+}
+
+static void step_at_queue(struct rf_thread *self) {
+    if (!rf_is_exact()) return rf_step(self);
+    struct rf_queue *queue = &rf_location(rf_resource(RF_FUTEX_QUEUES, 0))->waiters;
+    rf_await(self, &(struct rf_wait){.queue = queue, .is_over = is_queue_free, .deadline = RF_NEVER});
+}
+
+static void set_queue_holder(struct rf_thread *self, uint32_t holder) {
+    self->step.location->arrivals = holder;
+    rf_recheck(&rf_location(rf_resource(RF_FUTEX_QUEUES, 0))->waiters);
+}
+
+/* Leaves an operation on the queue open, as `holds` does. */
+static bool holds_exactly(struct rf_thread *self, const uint32_t *word, uint32_t expected) {
+    set_queue_holder(self, self->actor.id + 1);
+    rf_done(self);
+    rf_prepare(self, RF_OP_LOAD, rf_call_site(self), (uintptr_t)word, sizeof *word, RF_READS);
+    rf_step(self);
+    bool does = holds(self, word, expected);
+    rf_done(self);
+    rf_prepare(self, RF_OP_WAIT, rf_call_site(self), (uintptr_t)word, sizeof *word, RF_UPDATES);
+    set_queue_holder(self, 0);
+    return does;
+}
+
 /* A call that is restarted after a signal's handler looks at the word again, as it may have missed a wake. */
 int rf_futex_wait(struct rf_thread *self, struct rf_futex futex, uint32_t expected, uint32_t bits, uint64_t deadline) {
     uintptr_t address = (uintptr_t)futex.word;
     for (bool is_restart = false;; is_restart = true) {
         rf_prepare(self, RF_OP_WAIT, rf_call_site(self), address, sizeof *futex.word, RF_UPDATES);
-        if (!is_restart) rf_step(self);
-        bool sleeps = holds(self, futex.word, expected);
+        if (!is_restart) step_at_queue(self);
+        bool sleeps = (rf_is_exact() && !is_restart ? holds_exactly : holds)(self, futex.word, expected);
         self->step.event.flags |= sleeps ? RF_STEP_QUEUES : RF_STEP_FAILED;
         rf_done(self);
         if (!sleeps) return EAGAIN;
@@ -77,9 +109,9 @@ static int requeue(struct rf_thread *self, struct rf_futex target, int most) {
 
 int rf_futex_wake(struct rf_thread *self, struct rf_futex futex, const struct rf_futex_waking *waking) {
     rf_prepare(self, RF_OP_NOTIFY, rf_call_site(self), (uintptr_t)futex.word, sizeof *futex.word,
-               RF_UPDATES | (waking->most_moved ? RF_GLOBAL : 0));
+               RF_UPDATES | (waking->most_moved || (waking->expected && rf_is_exact()) ? RF_GLOBAL : 0));
     struct rf_location *location = self->step.location;
-    if (waking->as_step) rf_step(self);
+    if (waking->as_step) step_at_queue(self);
     int count = 0;
     if (waking->expected && !holds(self, futex.word, *waking->expected)) {
         self->step.event.flags |= RF_STEP_FAILED;

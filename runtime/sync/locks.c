@@ -48,6 +48,7 @@ static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf
     if (deadline != RF_NEVER) rf_learn_point(RF_UNLOCK_POINT);
     rf_prepare(self, tries ? RF_OP_TRYLOCK : kind, rf_call_site(self), (uintptr_t)lock, 1,
                RF_UPDATES | (timed ? RF_GLOBAL : 0));
+    self->actor.facts.barred_by = kind == RF_OP_READ_LOCK ? RF_BARS_SHARED : RF_BARS_ONE;
     rf_check_object_on_heap(lock, self->actor.op.site);
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &self->step.location->waiters,
                                                          .is_over = is_free,
@@ -56,7 +57,7 @@ static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf
     if (wake == RF_WAIT_OVER) return 0;
     rf_touch_object(self);
     self->step.event.flags = tries ? RF_STEP_FAILED : self->step.event.flags | RF_STEP_FAILED;
-    rf_hidden_state_used(self); /* a fairer schedule might have let it in */
+    if (rf_capturing) rf_spoil_probe(self); /* a fairer schedule might have let it in */
     rf_done(self);
     return tries ? EBUSY : ETIMEDOUT;
 }
@@ -71,14 +72,17 @@ static void taken(struct rf_thread *self, bool exclusive) {
     rf_done(self);
 }
 
-static void begin_unlock(struct rf_thread *self, const volatile void *lock) {
+/* Readers let go in any order, so for an execution graph each needs a step. */
+static void begin_unlock(struct rf_thread *self, const volatile void *lock, bool may_be_shared) {
     rf_prepare(self, RF_OP_UNLOCK, rf_call_site(self), (uintptr_t)lock, 1, RF_WRITES);
-    if (!self->sync.in_condition_wait && rf_is_point(RF_UNLOCK_POINT)) rf_step(self);
+    if (!self->sync.in_condition_wait && (rf_is_point(RF_UNLOCK_POINT) || (may_be_shared && rf_is_exact())))
+        rf_step(self);
     rf_touch_object(self);
 }
 
 static void end_unlock(struct rf_thread *self, const volatile void *lock, bool exclusive) {
     struct rf_location *location = self->step.location;
+    self->actor.facts.bars = exclusive ? RF_BARS_ALL : RF_BARS_ONE;
     let_go(self, lock);
     rf_release(&self->view, exclusive ? &location->released : &location->released_by_readers);
     rf_recheck(&location->waiters);
@@ -182,7 +186,7 @@ int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
 static void release_mutex(struct rf_thread *self, pthread_mutex_t *mutex, short robust_state) {
 
     struct rf_thread *owner = owns(self, mutex) ? self : owner_of(mutex);
-    begin_unlock(self, mutex);
+    begin_unlock(self, mutex, false);
     rf_check_reach(self, rf_mutex_is_shared(mutex));
     if (owner && owner != self) let_go(owner, mutex);
     if (rf_mutex_is_robust(mutex)) {
@@ -263,6 +267,7 @@ static int lock_rwlock(struct rf_thread *self, pthread_rwlock_t *lock, bool writ
     if (error && bars_readers) rf_recheck(&rf_location((uintptr_t)lock)->waiters);
     if (error) return error;
     rf_check_alive(self, lock, &rwlock_type);
+    self->actor.facts.bars = rf_rwlock_has_readers(lock) ? RF_BARS_ONE : 0;
     error = writes ? RF_REAL(pthread_rwlock_trywrlock)(lock) : RF_REAL(pthread_rwlock_tryrdlock)(lock);
     if (error)
         rf_done(self);
@@ -282,7 +287,7 @@ int rf_rwlock_write(struct rf_thread *self, pthread_rwlock_t *lock, uint64_t dea
 int rf_rwlock_unlock(struct rf_thread *self, pthread_rwlock_t *lock) {
     if (!find_held(self, lock) && !rf_called_by_library(self))
         rf_report_misuse(self, RF_RWLOCK_NOT_HELD, (uintptr_t)lock, NULL);
-    begin_unlock(self, lock);
+    begin_unlock(self, lock, true);
     rf_check_reach(self, rf_rwlock_is_shared(lock));
     bool exclusive = rf_rwlock_has_writer(lock);
     /* glibc knows the writer by its kernel thread id, which a fork has changed if the lock was taken before it. */
@@ -324,7 +329,7 @@ int rf_spin_lock(struct rf_thread *self, pthread_spinlock_t *lock, uint64_t dead
 int rf_spin_unlock(struct rf_thread *self, pthread_spinlock_t *lock) {
     if (!find_held(self, lock) && !rf_called_by_library(self))
         rf_report_misuse(self, RF_SPIN_LOCK_NOT_HELD, (uintptr_t)lock, NULL);
-    begin_unlock(self, lock);
+    begin_unlock(self, lock, false);
     *lock = RF_SPIN_FREE;
     end_unlock(self, lock, true);
     return 0;

@@ -42,13 +42,18 @@ static void run_once_routine(void) {
 /* glibc's pthread_once runs the routine, because it resets the flag when that throws or is cancelled. Either way it
  * ends with a futex wake, which releases. */
 int rf_once(struct rf_thread *self, pthread_once_t *once, void (*routine)(void)) {
-    rf_use(self, rf_resource(RF_ONCE, (uintptr_t)once / sizeof *once), *once & RF_ONCE_DONE ? RF_LOOKS : RF_CHANGES);
-    if (*once & RF_ONCE_DONE) {
+    if (!rf_is_exact())
+        rf_use(self, rf_resource(RF_ONCE, (uintptr_t)once / sizeof *once),
+               *once & RF_ONCE_DONE ? RF_LOOKS : RF_CHANGES);
+    /* In an exact execution, whether this is a step must not depend on what other threads happen to have done. */
+    if (*once & RF_ONCE_DONE &&
+        (!rf_is_exact() || rf_stamp_covers(&self->view.now, &rf_location((uintptr_t)once)->released))) {
         rf_acquire_at(self, once);
         return 0;
     }
     await_initializer(self, once, once, RF_ONCE_IN_PROGRESS);
     if (*once & RF_ONCE_DONE) {
+        self->actor.facts.only_looked = true;
         rf_done(self);
         return 0;
     }
@@ -64,6 +69,7 @@ bool rf_guard_acquire(struct rf_thread *self, uint8_t *guard) {
     await_initializer(self, guard, &guard[GUARD_IN_PROGRESS], 1);
     bool initializes = !guard[GUARD_DONE];
     guard[GUARD_IN_PROGRESS] = initializes;
+    self->actor.facts.only_looked = !initializes;
     rf_recheck(&self->step.location->waiters);
     rf_done(self);
     return initializes;
@@ -72,6 +78,13 @@ bool rf_guard_acquire(struct rf_thread *self, uint8_t *guard) {
 static void mark_initialized(void *guard) { ((uint8_t *)guard)[GUARD_DONE] = 1; }
 
 void rf_guard_release(struct rf_thread *self, uint8_t *guard, bool initialized) {
+    if (initialized && rf_is_exact() && rf_is_threaded()) {
+        rf_prepare_on(self, RF_OP_STORE, guard, RF_WRITES);
+        rf_step(self);
+        rf_model_release_store(self, self->step.location, 1, mark_initialized);
+        rf_done(self);
+        initialized = false;
+    }
     rf_prepare_on(self, RF_OP_UNLOCK, guard, RF_WRITES);
     guard[GUARD_IN_PROGRESS] = 0;
     if (initialized) rf_model_release_store(self, self->step.location, 1, mark_initialized);

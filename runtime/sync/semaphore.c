@@ -14,6 +14,7 @@ static bool has_token(const struct rf_thread *waiter) { return *rf_sem_tokens(wa
 int rf_sem_wait(struct rf_thread *self, sem_t *semaphore, uint64_t deadline) {
     rf_prepare_on(self, deadline == RF_TRY ? RF_OP_TRYLOCK : RF_OP_WAIT, semaphore, RF_UPDATES | rf_timed(deadline));
     struct rf_location *location = self->step.location;
+    self->actor.facts.barred_by = RF_BARS_ONE;
     if (!*rf_sem_tokens(semaphore)) rf_check_alive(self, semaphore, &type); /* else it would wait for ever */
     enum rf_wake wake = rf_await(self, &(struct rf_wait){
                                            .queue = &location->waiters,
@@ -42,6 +43,7 @@ int rf_sem_post(struct rf_thread *self, sem_t *semaphore) {
     rf_touch_object(self);
     rf_check_alive(self, semaphore, &type);
     rf_check_reach(self, rf_sem_is_shared(semaphore));
+    self->actor.facts.bars = *rf_sem_tokens(semaphore) ? 0 : RF_BARS_ALL;
     bool full = *rf_sem_tokens(semaphore) == SEM_VALUE_MAX;
     if (!full) {
         ++*rf_sem_tokens(semaphore);

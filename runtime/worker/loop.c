@@ -37,7 +37,9 @@ static bool is_done(void) {
 
 /* Exits if the job is done, or the branch's part of it. */
 static void plan_next(void) {
-    if (is_done() || !(loop->plan = loop->chooser.begin(loop->chooser.state))) {
+    bool done = is_done();
+    if (done && loop->chooser.finish) loop->chooser.finish(loop->chooser.state);
+    if (done || !(loop->plan = loop->chooser.begin(loop->chooser.state))) {
         if (rf_is_branch()) rf_syscall(SYS_exit_group, 0);
         rf_worker_finish();
     }

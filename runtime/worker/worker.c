@@ -14,6 +14,8 @@
 #include "worker/loop.h"
 #include "worker/results.h"
 
+#include <fcntl.h>
+#include <link.h>
 #include <string.h>
 
 enum { FILES_SHARE = 8 }; /* the overlay gets so small a part of --search-memory again */
@@ -47,8 +49,25 @@ static bool prompt(const char *text, char *line, size_t size) {
 static bool may_hurry(void) { return !rf_channel->honest; }
 static bool is_stopping(void) { return rf_channel->stop; }
 
-static RF_WORKER struct rf_search_link search_link = {NULL,      receive,     publish,         prompt, rf_request_save,
-                                                      may_hurry, is_stopping, rf_loop_overhead};
+static void report_proof(void) {
+    uint64_t program = 0;
+    for (const struct link_map *file = _r_debug.r_map; file; file = file->l_next) {
+        struct stat status;
+        if (!rf_syscall(SYS_newfstatat, AT_FDCWD, *file->l_name ? file->l_name : "/proc/self/exe", &status, 0))
+            program = rf_combine(program, rf_file_version(&status));
+    }
+    rf_channel->proof.report.program = program;
+    rf_worker_send(RF_MESSAGE_PROOF);
+}
+
+static RF_WORKER struct rf_search_link search_link = {.receive = receive,
+                                                      .publish = publish,
+                                                      .prompt = prompt,
+                                                      .save = rf_request_save,
+                                                      .may_hurry = may_hurry,
+                                                      .is_stopping = is_stopping,
+                                                      .overhead = rf_loop_overhead,
+                                                      .report_proof = report_proof};
 
 static struct rf_chooser make_chooser(struct rf_chooser (*trials)(void)) {
     switch (rf_channel->job) {
@@ -123,6 +142,8 @@ static void share_tree(struct rf_tree *tree) {
 bool rf_prepare_process(void) {
     rf_out_of_memory = out_of_memory;
     search_link.coverage = &rf_channel->coverage;
+    search_link.proof = &rf_channel->proof;
+    search_link.proof_room = rf_proof_room(rf_channel, rf_channel->size);
     rf_machine_init();
     bool has_fibers = rf_tcb_init();
     rf_resolve_all();

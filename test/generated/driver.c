@@ -158,6 +158,9 @@ static void read_summary(struct summary *summary, int status) {
     summary->kind[0] = 0;
     summary->executions = number(json, "executions");
     summary->steps = number(json, "steps");
+    summary->graphs = number(json, "graphs");
+    summary->blocked = number(json, "blocked");
+    summary->has_symmetry = *field(json, "symmetry") == 't';
     summary->complete = *field(json, "complete") == 't';
     copy_string(summary->isolation, sizeof summary->isolation, json, "isolation");
     copy_string(summary->bound, sizeof summary->bound, json, "bound");

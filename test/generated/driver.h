@@ -32,8 +32,9 @@ bool print_outside(const char *label, const struct outputs *some, const struct o
 struct summary {
     char kind[32], schedule[128]; /* of the first finding, or empty */
     char isolation[16], bound[128];
-    bool complete;
+    bool complete, has_symmetry;
     uint64_t executions, steps;
+    uint64_t graphs, blocked; /* of a proof */
     struct outputs outputs;
     char last_output_schedule[128];
     uint64_t outputs_digest; /* of every output, its count, and the steps and choices that first led to it */

@@ -2,6 +2,7 @@
 
 set(judge axioms.c enumerate.c explain.c print.c)
 rf_generated_test(model/small model_small 120 2000 small.c generate.c ${judge})
+rf_generated_test(model/waits model_waits 120 2000 waits.c generate.c ${judge})
 rf_generated_test(model/long model_long 40 400 long.c generate.c ${judge})
 rf_unit_test(model_axioms SOURCES reference.c ${judge} LIBRARIES rf_test_driver
              ARGS ${PROJECT_SOURCE_DIR}/test/litmus/tests.jsonl)

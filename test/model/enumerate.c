@@ -12,7 +12,7 @@ enum { SLOTS = 1 << 20 };
 static const struct litmus *litmus;
 static enum model model;
 static struct outputs *outputs;
-static bool racy;
+static struct census census;
 
 static struct graph graph;
 static relation mo;
@@ -44,13 +44,36 @@ static bool is_new(void) {
 static void add_output(void) {
     char line[1024] = "";
     int length = 0;
-    for (int i = 0; i < litmus->count; i++)
-        if (has_result(&litmus->operations[i])) length += sprintf(line + length, " %d", results[i]);
+    uint32_t folded[MOST_THREADS] = {0}, sum = 0;
+    for (int i = 0; i < litmus->count; i++) {
+        const struct operation *op = &litmus->operations[i];
+        if (has_result(op) && op->thread < litmus->twins)
+            folded[op->thread] = fold_result(folded[op->thread], results[i]);
+        else if (has_result(op))
+            length += sprintf(line + length, " %d", results[i]);
+    }
+    for (int thread = 0; thread < litmus->twins; thread++) sum += folded[thread];
+    if (litmus->twins) length += sprintf(line + length, " %d", (int)sum);
     for (int location = 0; location < litmus->atomic_count; location++)
         for (int e = 0; e < graph.count; e++)
             if (graph.at[e].location == location && graph.at[e].writes && !mo[e])
                 length += sprintf(line + length, " %d", graph.at[e].written);
     outputs_add(outputs, line + 1);
+    census.executions++;
+}
+
+static bool is_skipped(const struct operation *op) {
+    return op->guard != UNGUARDED && results[op->guard] != op->guard_value;
+}
+static bool waits_at(const struct operation *op, int value) {
+    return op->form == UNTIL_EQUAL ? value != op->expected : op->form == UNTIL_DIFFERENT && value == op->expected;
+}
+
+static bool is_stuck(const struct operation *op) {
+    for (int e = 0; e < graph.count; e++)
+        if (graph.at[e].location == op->location && graph.at[e].writes && !mo[e])
+            return !is_skipped(op) && waits_at(op, graph.at[e].written);
+    return false;
 }
 
 static void advance(int thread);
@@ -58,17 +81,19 @@ static void advance(int thread);
 static void visit(void) {
     static struct derived derived;
     static relation eco;
-    if (racy || !is_new()) return;
+    if (census.racy || !is_new()) return;
     derive(&graph, &derived);
     if (!is_consistent(&graph, &derived, mo, model, eco)) return;
-    racy = has_race(&graph, &derived);
-    bool finished = true;
+    census.racy = has_race(&graph, &derived);
+    bool finished = true, stuck = true;
     for (int thread = 0; thread < litmus->thread_count; thread++) {
         if (next[thread] == litmus->count || litmus->operations[next[thread]].thread != thread) continue;
         finished = false;
+        stuck &= is_stuck(&litmus->operations[next[thread]]);
         advance(thread);
     }
     if (finished) add_output();
+    census.hangs |= stuck && !finished;
 }
 
 static void add_event(struct event event) {
@@ -90,10 +115,11 @@ static void add_event(struct event event) {
 static void add_read(const struct operation *op, struct event event) {
     int read = graph.at[event.source].written, *result = &results[event.operation];
     bool matches = op->verb < CAS || read == op->expected;
+    if (waits_at(op, read)) return;
     event.written += op->verb == ADD ? read : 0;
     *result = read;
     if (matches) add_event(event);
-    if (matches && (op->verb != WEAK_CAS || model == SC)) return;
+    if (matches && (op->verb != WEAK_CAS || op->form || model == SC)) return;
     event.writes = false;
     event.order = op->failure_order;
     *result = op->verb == WEAK_CAS ? -1 - read : read;
@@ -111,7 +137,7 @@ static void advance(int thread) {
                           .writes = op->verb != FENCE && op->verb != LOAD,
                           .written = op->value};
     results[index] = 0;
-    if (op->guard != UNGUARDED && results[op->guard] != op->guard_value)
+    if (is_skipped(op))
         visit();
     else if (!event.reads)
         add_event(event);
@@ -121,16 +147,16 @@ static void advance(int thread) {
     next[thread]--;
 }
 
-bool enumerate(const struct litmus *program, enum model chosen, struct outputs *found) {
+struct census enumerate(const struct litmus *program, enum model chosen, struct outputs *found) {
     litmus = program;
     model = chosen;
     outputs_clear(outputs = found);
-    racy = false;
+    census = (struct census){0};
     generation++;
     visited_count = 0;
     start_graph(&graph, litmus);
     memset(mo, 0, sizeof mo);
     for (int i = litmus->count; i-- > 0;) next[litmus->operations[i].thread] = i;
     visit();
-    return racy;
+    return census;
 }

@@ -135,6 +135,67 @@ void generate_small(struct litmus *litmus, uint64_t seed) {
     }
 }
 
+/* As a mutex, or as one of three kinds of spin lock. */
+static void add_lock(struct writer *w, int location, int kind) {
+    struct operation *op = add(w, kind == 1 ? EXCHANGE : kind == 2 ? WEAK_CAS : CAS, location);
+    op->form = op->verb == EXCHANGE ? UNTIL_DIFFERENT : UNTIL_EQUAL;
+    op->value = op->verb == WEAK_CAS ? 2 : 1;
+    op->expected = op->verb == EXCHANGE;
+    op->is_mutex = !kind;
+    if (op->is_mutex || pick(w, 8)) op->order = ACQUIRE;
+}
+
+static void add_unlock(struct writer *w, int location, int kind) {
+    struct operation *op = add(w, STORE, location);
+    op->value = 0;
+    op->is_mutex = !kind;
+    if (op->is_mutex || pick(w, 8)) op->order = RELEASE;
+}
+
+/* Mostly for something that an earlier thread writes, or a later one may. */
+static void add_wait_or_access(struct writer *w, int location) {
+    struct operation *op = add_access(w, location);
+    if (op->verb == ADD) op->form = pick(w, 2) ? RETRY_LOOP : ONCE;
+    if (op->verb != LOAD || pick(w, w->written[location] ? 2 : 8)) return;
+    op->form = pick(w, 4) ? UNTIL_DIFFERENT : UNTIL_EQUAL;
+    op->expected = op->form == UNTIL_EQUAL ? w->written[location] : 0;
+}
+
+static void write_sections(struct writer *w, int shared, const int kinds[2], int accesses) {
+    int plain = w->litmus->atomic_count;
+    for (; accesses > 0; accesses--) {
+        int outer = !pick(w, 4), locks = ONE_OF(w, 0, 0, 0, 0, 1, 1, 1, 2);
+        for (int i = 0; i < locks; i++) add_lock(w, shared + (outer ^ i), kinds[outer ^ i]);
+        if (locks && !outer && !pick(w, 3)) add(w, STORE + pick(w, 2), plain);
+        add_wait_or_access(w, pick(w, shared));
+        if (!locks && !pick(w, 6)) guard(w, pick(w, 2));
+        if (locks && accesses > 1 && pick(w, 2)) add_wait_or_access(w, pick(w, shared)), accesses--;
+        while (locks--) add_unlock(w, shared + (outer ^ locks), kinds[outer ^ locks]);
+        if (accesses > 1) maybe_fence(w);
+    }
+}
+
+void generate_waiting(struct litmus *litmus, uint64_t seed) {
+    struct writer w = begin(litmus, seed);
+    int shared = 1 + pick(&w, 2), kinds[2] = {pick(&w, 4), pick(&w, 2) ? 0 : pick(&w, 4)};
+    litmus->atomic_count = shared + 2;
+    litmus->twins = pick(&w, 3) ? 0 : 2 + pick(&w, litmus->thread_count - 1);
+    for (int length = 0; w.thread < litmus->thread_count; w.thread++) {
+        if (!w.thread || w.thread >= litmus->twins) {
+            write_sections(&w, shared, kinds,
+                           litmus->thread_count == 4 ? 1 + !w.thread * !litmus->twins : 5 - litmus->thread_count);
+            length = litmus->count;
+            continue;
+        }
+        for (int i = 0; i < length; i++) {
+            struct operation *op = &litmus->operations[litmus->count++];
+            *op = litmus->operations[i];
+            op->thread = w.thread;
+            op->guard += op->guard == UNGUARDED ? 0 : w.thread * length;
+        }
+    }
+}
+
 /* A ring with long runs of operations inside it, so that its cycle lies partly outside rf's windows. */
 static void write_stretched_ring(struct writer *w) {
     int padding = w->litmus->atomic_count++, room = MOST_OPERATIONS - 4 * w->litmus->thread_count;

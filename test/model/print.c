@@ -11,6 +11,7 @@ const char *const order_names[] = {"plain", "relaxed", "consume", "acquire", "re
 _Static_assert(MOST_LOCATIONS == 8 && MOST_OPERATIONS == 120, "the prologue's arrays");
 
 const char litmus_prologue[] = "#include <pthread.h>\n"
+                               "#include <sched.h>\n"
                                "#include <stdatomic.h>\n"
                                "#include <stdint.h>\n"
                                "#include <stdio.h>\n"
@@ -23,7 +24,10 @@ const char litmus_prologue[] = "#include <pthread.h>\n"
                                "volatile int16_t plain16[8];\n"
                                "volatile int32_t plain32[8];\n"
                                "volatile int64_t plain64[8];\n"
+                               "pthread_mutex_t mutexes[8];\n"
                                "int results[120 + 8];\n"
+                               "_Atomic uint32_t sum;\n"
+                               "#define FOLD(f, r) (f * f + 31 * f + (uint32_t)r + 1)\n"
                                "\n"
                                "static void show(int count) {\n"
                                "    char line[1024], *end = line;\n"
@@ -31,11 +35,33 @@ const char litmus_prologue[] = "#include <pthread.h>\n"
                                "    puts(line + 1);\n"
                                "}\n";
 
+static void print_loop(FILE *out, const struct operation *op, int r, const char *at) {
+    const char *order = order_names[op->order], *strength = op->verb == CAS || op->value % 2 ? "strong" : "weak";
+    if (op->form == RETRY_LOOP)
+        PRINT("r%d = atomic_load_explicit(&%s, memory_order_relaxed); while (!atomic_compare_exchange_%s_explicit(&%s, "
+              "&r%d, r%d + %d, memory_order_%s, memory_order_relaxed)) {}",
+              r, at, strength, at, r, r, op->value, order);
+    else if (op->verb == LOAD)
+        PRINT("while ((r%d = atomic_load_explicit(&%s, memory_order_%s)) %s %d) {}", r, at, order,
+              op->form == UNTIL_EQUAL ? "!=" : "==", op->expected);
+    else if (op->verb == EXCHANGE)
+        PRINT("while ((r%d = atomic_exchange_explicit(&%s, %d, memory_order_%s)) == %d) sched_yield();", r, at,
+              op->value, order, op->expected);
+    else
+        PRINT("do r%d = %d; while (!atomic_compare_exchange_%s_explicit(&%s, &r%d, %d, memory_order_%s, "
+              "memory_order_%s));",
+              r, op->expected, strength, at, r, op->value, order, order_names[op->failure_order]);
+}
+
 static void print_operation(FILE *out, const struct operation *op, int r, int bits) {
     const char *order = order_names[op->order];
     char at[32];
     (void)snprintf(at, sizeof at, "%s%d[%d]", op->order == PLAIN ? "plain" : "atomic", bits, op->location);
-    if (op->verb == FENCE) {
+    if (op->is_mutex) {
+        PRINT("pthread_mutex_%slock(&mutexes[%d]);", op->verb == STORE ? "un" : "", op->location);
+    } else if (op->form) {
+        print_loop(out, op, r, at);
+    } else if (op->verb == FENCE) {
         PRINT("atomic_thread_fence(memory_order_%s);", order);
     } else if (op->verb == STORE && op->order == PLAIN) {
         PRINT("%s = %d;", at, op->value);
@@ -69,21 +95,32 @@ static void print_thread(FILE *out, const struct litmus *litmus, int thread, int
         print_operation(out, &ops[i], i, 8 * litmus->bytes);
         PRINT("%s\n", ops[i].guard != UNGUARDED ? " }" : "");
     }
-    for (int i = 0; i < litmus->count; i++)
-        if (ops[i].thread == thread && has_result(&ops[i])) PRINT("    results[%d] = r%d;\n", (*results)++, i);
+    bool is_twin = thread < litmus->twins;
+    if (is_twin) PRINT("    uint32_t folded = 0;\n");
+    for (int i = 0; i < litmus->count; i++) {
+        if (ops[i].thread != thread || !has_result(&ops[i])) continue;
+        if (is_twin)
+            PRINT("    folded = FOLD(folded, r%d);\n", i);
+        else
+            PRINT("    results[%d] = r%d;\n", (*results)++, i);
+    }
+    if (is_twin) PRINT("    atomic_fetch_add_explicit(&sum, folded, memory_order_relaxed);\n");
 }
 
 void print_litmus(FILE *out, const struct litmus *litmus, uint64_t seed) {
     int results = 0, count = litmus->thread_count;
     for (int t = 0; t < count; t++) {
+        if (t && t < litmus->twins) continue;
         PRINT("%sstatic void *thread_%" PRIu64 "_%d(void *unused) {\n", t ? "" : "\n", seed, t);
         print_thread(out, litmus, t, &results);
         PRINT("    return unused;\n}\n");
     }
     PRINT("static void program_%" PRIu64 "(void) {\n    pthread_t threads[%d];\n", seed, count);
     for (int t = 0; t < count; t++)
-        PRINT("    pthread_create(&threads[%d], NULL, thread_%" PRIu64 "_%d, NULL);\n", t, seed, t);
+        PRINT("    pthread_create(&threads[%d], NULL, thread_%" PRIu64 "_%d, NULL);\n", t, seed,
+              t < litmus->twins ? 0 : t);
     for (int t = 0; t < count; t++) PRINT("    pthread_join(threads[%d], NULL);\n", t);
+    if (litmus->twins) PRINT("    results[%d] = (int)sum;\n", results++);
     for (int location = 0; location < litmus->atomic_count; location++)
         PRINT("    results[%d] = atomic%d[%d];\n", results++, 8 * litmus->bytes, location);
     PRINT("    show(%d);\n}\n", results);

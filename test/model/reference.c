@@ -131,7 +131,7 @@ static struct outputs expected, found;
 static void check_enumeration(const char *line) {
     bool racy = *after(line, "\"race\":") == 't';
     for (enum model model = C11; model <= (racy ? C11 : SC); model++) {
-        if (enumerate(&test.litmus, model, &found) != racy) fail_msg("the race of %.80s", line);
+        if (enumerate(&test.litmus, model, &found).racy != racy) fail_msg("the race of %.80s", line);
         if (racy) return;
         parse_outputs(after(line, model == C11 ? "\"c11\":[" : "\"sc\":["), &expected);
         if (found.count != expected.count || output_outside(&found, &expected)) fail_msg("the outputs of %.80s", line);

@@ -188,7 +188,8 @@ static void take_step(struct thread *thread, const struct rf_plan *plan) {
         event.overwritten = stores[next.variable][toy.newest[next.variable]].value;
         event.written = next.value + (next.opcode == PUT ? thread->value : 0);
         thread->floors[next.variable] = ++toy.newest[next.variable];
-        stores[next.variable][toy.newest[next.variable]] = (struct rf_offer){op->event, event.written, false};
+        stores[next.variable][toy.newest[next.variable]] =
+            (struct rf_offer){.event = op->event, .value = event.written};
     }
     thread->history = rf_combine(thread->history, thread->value);
     observe(thread, event);

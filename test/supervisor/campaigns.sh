@@ -4,7 +4,7 @@ program counter -DFIXED
 program buffering
 program unruly
 
-exits 0 rf run --runs=300 --jobs=2 --json=s.json -- ./counter
+exits 0 rf run --proof=off --runs=300 --jobs=2 --json=s.json -- ./counter
 says "no finding in 300 executions" "reads-from pairs" "no proof"
 [ ! -s out ] || fail "the program's output was shown"
 exits 0 rf run --strategy=systematic --json=s.json -- ./counter

@@ -19,7 +19,7 @@ ends_with() {
     [ "$status" = "$1" ] || fail "status $status, not $1"
 }
 start() {
-    rf run --time=100 --json=s.json "$@" 2>err &
+    rf run --proof=off --time=100 --json=s.json "$@" 2>err &
     supervisor=$!
 }
 

@@ -7,6 +7,7 @@
 #include "base/table.h"
 #include "os/files/overlay.h"
 #include "os/io/descriptors.h"
+#include "sched/execution.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -85,6 +86,8 @@ static void translate_all(struct stat *status) {
 
 void rf_note_file_opened(long fd, long flags) {
     struct stat status = {0};
+    if (!(flags & (O_WRONLY | O_TRUNC | O_EXCL)) && !rf_syscall(SYS_fstat, fd, &status))
+        rf_note_input(rf_file_version(&status));
     if (flags & (O_TRUNC | O_EXCL))
         rf_note_file_written(rf_descriptor(fd).file, true);
     else if (flags & O_CREAT &&

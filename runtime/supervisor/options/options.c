@@ -60,6 +60,8 @@ const struct rf_option rf_option_table[] = {
 
     WORD("strategy", STRATEGIES, "auto", CHOICE, RUN, settings.strategy,
          "How schedules are searched."),
+    WORD("proof", "on|off", "on", SWITCH, RUN, settings.proof,
+         "Whether auto and systematic run each execution graph once, and stop when none is left."),
     WORD("traversal", "first|random", "first", CHOICE, RUN, settings.traversal,
          "The order in which the systematic strategy takes its choices."),
     ROW("delay-bound", "N|any", "any", COUNT, RUN, settings.delay_bound,

@@ -100,6 +100,17 @@ static void put_coverage(FILE *out, const struct rf_summary *summary) {
     fputc('}', out);
 }
 
+static void put_proof(FILE *out, const struct rf_proof_summary *proof) {
+    fprintf(out, ",\n \"proof\": {\"graphs\": %" PRIu64, proof->graphs);
+    put_count(out, "blocked", proof->blocked);
+    put_count(out, "estimate", proof->estimate);
+    put_count(out, "resumed", proof->resumed);
+    put_flag(out, "saved", proof->is_saved);
+    put_flag(out, "symmetry", proof->has_twins);
+    put_text(out, "obstacle", proof->obstacle ? proof->obstacle : "");
+    fputc('}', out);
+}
+
 void rf_render_json(FILE *out, const struct rf_summary *summary) {
     fputs("{\"version\": 1", out);
     put_count(out, "executions", summary->executions);
@@ -126,6 +137,7 @@ void rf_render_json(FILE *out, const struct rf_summary *summary) {
     put_text(out, "command", summary->command);
     if (summary->error) put_text(out, "error", summary->error);
     put_coverage(out, summary);
+    put_proof(out, &summary->proof);
     fputs(",\n \"outcomes\": [", out);
     for (size_t i = 0; i < summary->outcome_count; i++) {
         fprintf(out, "%s\n  {\"output\": ", i ? "," : "");

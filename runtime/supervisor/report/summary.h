@@ -33,6 +33,15 @@ struct rf_summary_outcome {
     const char *schedule;
 };
 
+/* Of the search over execution graphs, since it last began again. */
+struct rf_proof_summary {
+    uint64_t graphs, blocked;
+    uint64_t executions, estimate; /* so far; in all, or 0 */
+    uint64_t resumed;              /* executions of earlier campaigns, which are among those */
+    const char *obstacle;          /* that ended it, or null */
+    bool is_done, fits, is_saved, has_twins;
+};
+
 struct rf_summary {
     const char *command, *folder, *isolation;
     const char *last_place; /* a clause on where an unfinished execution was, or null */
@@ -48,6 +57,7 @@ struct rf_summary {
     bool honest;     /* a fast clock has misled it */
     bool needs_time; /* the error may go away in a longer campaign */
     struct rf_coverage coverage;
+    struct rf_proof_summary proof;
     uint64_t last_new_time;
     struct rf_summary_finding *findings;
     struct rf_summary_outcome *outcomes;

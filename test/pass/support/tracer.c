@@ -107,6 +107,8 @@ void __rf_fence(uint32_t order, uint32_t site) {
     print_place(site);
 }
 
+void __rf_turn(uint32_t loop, uint32_t repeats) { (void)loop, (void)repeats; }
+
 void __rf_spin(uint32_t site) {
     printf("spin");
     print_place(site);

@@ -5,11 +5,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-atomic_int cargo, gate, others[80];
+atomic_int cargo, gate, others[2100];
 
 static void *send(void *arg) {
     cargo = 1;
-    for (int i = 0; i < 80; i++) atomic_store_explicit(&others[i], 1, memory_order_relaxed);
+    for (int i = 0; i < 2100; i++) atomic_store_explicit(&others[i], 1, memory_order_relaxed);
     atomic_store_explicit(&gate, 1, memory_order_relaxed);
     return arg;
 }

@@ -31,8 +31,8 @@ static void push_roots(struct rf_proof_part *part) {
     while (ways--) rf_agenda_push_root(&part->agenda, ways);
 }
 
-static void begin_round(struct rf_proof_part *part, const struct rf_proof_desk *desk) {
-    part->round = desk->round;
+static void begin_round(struct rf_proof_part *part, const struct rf_proof_desk *desk, uint32_t round) {
+    part->round = round;
     part->points[0] = RF_EXACT_POINT;
     memcpy(part->points + 1, desk->points.ids, desk->points.count * sizeof *part->points);
     part->point_count = desk->points.count + 1;
@@ -46,6 +46,33 @@ static void conclude(const struct rf_proof_desk *desk, struct rf_coverage *cover
     coverage->exhausted = true;
 }
 
+/* A supervisor that runs one worker for one search need keep no ledger. That worker then has the whole proof. */
+static void answer_alone(struct rf_proof_part *part, struct rf_proof_desk *desk) {
+    const struct rf_proof_report *report = &desk->report;
+    if (*report->obstacle || desk->points.count + report->learned.count > RF_MOST_PROOF_POINTS) {
+        part->state = RF_PROOF_OFF;
+    } else if (!part->round || report->learned.count) {
+        for (uint32_t i = 0; i < report->learned.count; i++)
+            desk->points.ids[desk->points.count++] = report->learned.ids[i];
+        *desk->bound = 0;
+        begin_round(part, desk, part->round + 1);
+        rf_estimate_afresh(&part->estimate);
+        push_roots(part);
+    } else {
+        say(desk->bound, report->bound);
+        if (!part->agenda.top) part->state = RF_PROOF_DONE;
+    }
+}
+
+static void take_answer(struct rf_proof_part *part, const struct rf_proof_desk *desk, bool has_shared) {
+    part->state = desk->state;
+    if (desk->round != part->round) begin_round(part, desk, desk->round);
+    if (has_shared || !part->agenda.top) rf_estimate_afresh(&part->estimate);
+    if (desk->grants_root) push_roots(part);
+    if (!rf_agenda_add_part(&part->agenda, part->link->proof_room.top, desk->granted_size))
+        rf_part_give_up(part, "more choices than --search-memory holds");
+}
+
 void rf_part_report(struct rf_proof_part *part, bool waits) {
     struct rf_proof_desk *desk = part->link->proof;
     char *room = part->link->proof_room.top;
@@ -57,13 +84,10 @@ void rf_part_report(struct rf_proof_part *part, bool waits) {
     desk->report = part->report;
     part->report = (struct rf_proof_report){.fits = part->report.fits};
     part->link->report_proof();
-
-    part->state = desk->state;
-    if (desk->round != part->round) begin_round(part, desk);
-    if (has_shared || !part->agenda.top) rf_estimate_afresh(&part->estimate);
-    if (desk->grants_root) push_roots(part);
-    if (!rf_agenda_add_part(&part->agenda, room, desk->granted_size))
-        rf_part_give_up(part, "more choices than --search-memory holds");
+    if (desk->round)
+        take_answer(part, desk, has_shared);
+    else
+        answer_alone(part, desk);
     part->is_known_empty = !part->agenda.top;
     if (part->state == RF_PROOF_DONE) conclude(desk, part->link->coverage);
 }

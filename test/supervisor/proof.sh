@@ -8,6 +8,9 @@ for jobs in 1 2 5; do
     prove --jobs=$jobs -- ./tickets 7
     holds '.complete and .executions == 5040 and .proof.graphs == 5040'
 done
+# The classes are those of the worker that saw most.
+prove --jobs=2 -- ./tickets 8
+holds '.complete and .executions == 40320 and .coverage.reads_from_classes < 40000'
 says "RC11, which has no load buffering"
 prove --jobs=2 --isolation=fork --model=sc -- ./tickets 5
 holds '.complete and .executions == 120'

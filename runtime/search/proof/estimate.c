@@ -5,6 +5,9 @@
 
 enum { LEAST_PROBES = 16, PROBES_A_DOUBLING = 256, ROOM_A_DOUBLING = 384 << 10, MEMORY = 8, RECENT_PROBES = 64 };
 
+/* A draw looks at the whole agenda, and should cost little beside the executions until the next. */
+enum { BRANCHES_AN_EXECUTION = 64 };
+
 #define MOST_EXECUTIONS 1e18
 
 /* Exact up to 64 steps, and then 16 to each doubling. */
@@ -57,6 +60,7 @@ struct rf_agenda_frame *rf_choose_branch(struct rf_estimate *estimate, struct rf
     struct rf_probes *probes = &estimate->probes;
     if (probes->frame) return probes->frame;
     if (probes->executions < probes->next_at || !has_room(estimate, agenda)) return agenda->top;
+    probes->next_at = probes->executions + agenda->branch_count / BRANCHES_AN_EXECUTION;
     probes->weight = 1;
     probes->total = (double)probes->executions;
     fix_chances(estimate);
@@ -83,7 +87,7 @@ void rf_note_branch_done(struct rf_estimate *estimate, struct rf_proof_branch br
     probes->weights += (double)probes->executions + 1;
     probes->sum += ((double)probes->executions + 1) * probes->total;
     probes->lately += (probes->total - (double)probes->executions - probes->lately) / RECENT_PROBES;
-    probes->next_at = probes->executions + probes->executions / PROBES_A_DOUBLING;
+    probes->next_at = RF_MAX(probes->next_at, probes->executions + probes->executions / PROBES_A_DOUBLING);
 }
 
 uint64_t rf_remaining(const struct rf_estimate *estimate, const struct rf_agenda *agenda) {

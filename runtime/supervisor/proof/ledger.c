@@ -228,7 +228,8 @@ static unsigned offer_work(struct rf_campaign *campaign) {
         if (!child->pid) continue;
         if (ledger->seats[i].is_waiting && !must_wait(campaign, i)) answer(campaign, i);
         if (ledger->seats[i].is_waiting) child->pulse_at = rf_console_clock();
-        if (ledger->state != RF_PROOF_GOING || !ledger->seats[i].round || is_busy(ledger, i)) continue;
+        bool has_asked = ledger->seats[i].round || ledger->seats[i].is_waiting;
+        if (ledger->state != RF_PROOF_GOING || !has_asked || is_busy(ledger, i)) continue;
         if (has_free_work(campaign))
             child->channel->proof.call = RF_PROOF_REPORT;
         else

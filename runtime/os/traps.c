@@ -84,10 +84,16 @@ static void pass_time_alone(struct rf_thread *self) {
     if (self->run.signalled) rf_handle_signals(self);
 }
 
+/* A tick writes to tracked pages. If it opened the one that has just faulted, that fault would pass for a crash. */
+static bool interrupts_fault(const struct rf_thread *self, void *context) {
+    const stack_t *own = &((ucontext_t *)context)->uc_stack;
+    return rf_interrupted_stack(context) - (uintptr_t)own->ss_sp < own->ss_size && !self->handler.running;
+}
+
 static void on_tick(int number, siginfo_t *info, void *context) {
     (void)number, (void)info;
     struct rf_thread *self = rf_self();
-    if (!self || self != rf_running() || self->carrier.creating) return;
+    if (!self || self != rf_running() || self->carrier.creating || interrupts_fault(self, context)) return;
     uint64_t now = rf_processor_time(), progress = rf_combine(rf_epochs.base, rf_spin.progress);
     if (progress != traps->progress || !rf_is_threaded()) traps->stalled_since = now;
     traps->progress = progress;

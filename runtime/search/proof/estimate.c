@@ -34,11 +34,11 @@ static double sum_over(const struct rf_agenda_frame *frame, const double *table)
 /* Draws a branch, from the top frame down to `last`, and makes it the first of its frame. */
 static void draw(struct rf_estimate *estimate, struct rf_agenda_frame *top, const struct rf_agenda_frame *last) {
     struct rf_probes *probes = &estimate->probes;
+    struct rf_proof_branch *drawn = rf_first_branch(probes->frame = top);
     double all = 0;
     for (const struct rf_agenda_frame *frame = top; frame; frame = frame == last ? NULL : rf_frame_below(frame))
         all += sum_over(frame, estimate->chances);
     double left = all * (double)(rf_random(&estimate->rng) >> 11) / (double)(UINT64_C(1) << 53);
-    struct rf_proof_branch *drawn = rf_first_branch(probes->frame = top);
     for (struct rf_agenda_frame *frame = top; frame && left > 0; frame = frame == last ? NULL : rf_frame_below(frame))
         for (uint32_t i = 0; i < frame->branch_count && left > 0; i++) {
             probes->frame = frame;

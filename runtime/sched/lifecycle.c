@@ -232,8 +232,9 @@ void rf_load_unwinder(void) {
     loaded = true;
 }
 
-int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_attr_t *attributes,
-                     void *(*start)(void *), void *argument) {
+__attribute__((nonnull(1))) int rf_thread_create(struct rf_thread *self, pthread_t *handle,
+                                                 const pthread_attr_t *attributes, void *(*start)(void *),
+                                                 void *argument) {
     rf_load_unwinder();
     rf_start();
     rf_settle(self);

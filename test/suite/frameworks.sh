@@ -8,19 +8,19 @@ exits 1 rf test --runs=150 --seed=1 --shrink=off --json=s.json --junit=s.xml --s
     ctest --test-dir project -LE discovered
 grep -q '100% tests passed' out || fail "$(cat out)"
 race=shop.c:$(grep -n '// the race' "$here/project/shop.c" | cut -d : -f 1)
-jq -r --arg marks "$(grep -n ' => ' "$here"/project/with_*)" --arg race "$race" -f "$here/expected.jq" s.json >err
+gojq -r --arg marks "$(grep -n ' => ' "$here"/project/with_*)" --arg race "$race" -f "$here/expected.jq" s.json >err
 [ ! -s err ] || fail "the cases differ"
 holds '[.findings[] | select(.kind == "data-race") | .tests | length] == [7]'
 holds '.tests[] | select(.name == "with_gtest: Day.NeedsOpening") | .reason | contains("earlier case")'
-[ "$(grep -c '<testcase ' s.xml)" = "$(jq '.tests | length' s.json)" ] || fail "JUnit lacks a case"
-[ "$(grep -c '<skipped ' s.xml)" = "$(jq '[.tests[] | select(.skipped)] | length' s.json)" ] || fail "JUnit's skips"
-holds "[.runs[0].results[].level] | group_by(.) | map(length) == $(jq -c '.findings | group_by(.needs_delay) | map(length)' s.json)" s.sarif
+[ "$(grep -c '<testcase ' s.xml)" = "$(gojq '.tests | length' s.json)" ] || fail "JUnit lacks a case"
+[ "$(grep -c '<skipped ' s.xml)" = "$(gojq '[.tests[] | select(.skipped)] | length' s.json)" ] || fail "JUnit's skips"
+holds "[.runs[0].results[].level] | group_by(.) | map(length) == $(gojq -c '.findings | group_by(.needs_delay) | map(length)' s.json)" s.sarif
 
 # A report ends at the failed check, and its schedule shows that check again.
 for name in gtest catch doctest boost cmocka check; do
-    jq "[.findings[] | select(.kind == \"assertion\" and (.file | contains(\"with_$name.\")))][1]" s.json >one.json
-    exits 1 rf replay --json=again.json "$(jq -r .schedule one.json)"
-    holds "(.diverged | not) and .findings[0].location == $(jq .location one.json)" again.json
+    gojq "[.findings[] | select(.kind == \"assertion\" and (.file | contains(\"with_$name.\")))][1]" s.json >one.json
+    exits 1 rf replay --json=again.json "$(gojq -r .schedule one.json)"
+    holds "(.diverged | not) and .findings[0].location == $(gojq .location one.json)" again.json
 done
 
 # The command's own choice of cases holds.

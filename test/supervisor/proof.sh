@@ -35,7 +35,7 @@ eventually grep -q "a proof takes about" err
 kill -TERM $!
 wait $! || fail "an interrupted proof has status $?"
 holds '.interrupted and (.complete | not) and .proof.saved'
-before=$(jq .proof.graphs s.json)
+before=$(gojq .proof.graphs s.json)
 prove --runs=10 --out=large -- ./tickets 12
 holds ".proof.resumed == $before"
 

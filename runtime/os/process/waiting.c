@@ -6,6 +6,7 @@
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
+#include "sched/resource.h"
 #include "sched/spin.h"
 
 #include <errno.h>
@@ -35,6 +36,7 @@ static void hear(void *data) {
     siginfo_t info = describe(child, news->status);
     bool has_ended = child->state == RF_MEMBER_ZOMBIE;
     struct rf_signal_action action = rf_action_for(SIGCHLD);
+    rf_note_use(rf_running(), rf_resource(RF_SIGNALS, 0), RF_LOOKS); /* also if no signal is sent */
     if (has_ended) info.si_signo = child->kin->exit_signal;
     if (has_ended && (action.handler == SIG_IGN || action.flags & SA_NOCLDWAIT)) child->state = RF_MEMBER_GONE;
     if (info.si_signo == SIGCHLD && action.handler == SIG_IGN) info.si_signo = 0;

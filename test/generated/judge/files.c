@@ -133,7 +133,8 @@ MEANING(poll) {
                  : is_open(step, file->peer) ? events_of(step, &step->state.files[file->peer])
                                              : 0;
     if (events) return result(step, verb != SELECT ? events : events == POLLNVAL ? -EBADF : 1);
-    if (verb != POLL && !step->s->number) return result(step, -ETIMEDOUT);
+    /* With no time to wait, poll and select still look for a signal last. */
+    if (verb != POLL && !step->s->number && (verb == EPOLL_WAIT || !unusually(step))) return result(step, -ETIMEDOUT);
     step->frame->on = descriptor_of(step);
     return BLOCKED;
 }

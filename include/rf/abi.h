@@ -37,13 +37,15 @@ enum rf_site_kind {
  * For an array, "[LAYOUT" follows, with the element's layout; for a structure, " OFFSET:LAYOUT:NAME" for each member,
  * where the name may be empty. Numbers are decimal, and an element's size is never 0. */
 struct rf_site {
-    uint64_t id;         /* never 0; the same for the same source and flags, in any folder */
-    uint32_t file;       /* a full path with debug information; the module's source name without */
-    uint32_t function;   /* demangled; the innermost function where code was inlined */
-    uint32_t line;       /* 0 without debug information */
-    uint32_t inlined_at; /* 1 + the index of the enclosing RF_SITE_INLINED in this module, or 0 */
-    uint32_t callee;     /* demangled name of a direct call's target */
-    uint32_t kind : 8;
+    uint64_t id;          /* never 0; the same for the same source and flags, in any folder */
+    uint32_t file;        /* a full path with debug information; the module's source name without */
+    uint32_t function;    /* demangled; the innermost function where code was inlined */
+    uint32_t line : 22;   /* 0 without debug information */
+    uint32_t column : 10; /* in bytes, from 1; 0 if it is unknown or does not fit */
+    uint32_t inlined_at;  /* 1 + the index of the enclosing RF_SITE_INLINED in this module, or 0 */
+    uint32_t callee;      /* demangled name of a direct call's target */
+    uint32_t kind : 5;
+    uint32_t atomic : 3;  /* 1 + enum rf_atomic_kind, if the source has an atomic operation or a fence here */
     uint32_t layout : 24; /* of a local, or of what a call allocates */
 };
 
@@ -74,7 +76,14 @@ struct rf_module {
 /* The values of the __ATOMIC_ constants, which is how libatomic's callers pass them. */
 enum rf_order { RF_RELAXED, RF_CONSUME, RF_ACQUIRE, RF_RELEASE, RF_ACQ_REL, RF_SEQ_CST };
 
-enum rf_atomic_kind { RF_ATOMIC_LOAD, RF_ATOMIC_STORE, RF_ATOMIC_RMW, RF_ATOMIC_CAS, RF_ATOMIC_WEAK_CAS };
+enum rf_atomic_kind {
+    RF_ATOMIC_LOAD,
+    RF_ATOMIC_STORE,
+    RF_ATOMIC_RMW,
+    RF_ATOMIC_CAS,
+    RF_ATOMIC_WEAK_CAS,
+    RF_ATOMIC_FENCE
+};
 #define RF_ATOMIC_HOW(kind, order, failure_order) ((kind) | (order) << 8 | (failure_order) << 16)
 
 /* What a library function does to its arguments `a`, `b` and `n`, where the ranges depend on the bytes. */

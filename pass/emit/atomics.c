@@ -98,6 +98,12 @@ static void fail_spuriously(struct module *module, LLVMValueRef cas, LLVMValueRe
     LLVMSetWeak(cas, false); /* a failure that the runtime did not choose would not replay */
 }
 
+/* The compiler wrote that load, and chose its order. */
+static bool is_guard_of_static(LLVMValueRef address) {
+    LLVMValueRef object = shim_underlying_object(address);
+    return LLVMIsAGlobalVariable(object) && starts_with(name_of(object), "_ZGV");
+}
+
 void hook_atomic(struct function *function, LLVMValueRef instruction) {
     struct module *module = function->module;
     struct atomic atomic =
@@ -106,8 +112,9 @@ void hook_atomic(struct function *function, LLVMValueRef instruction) {
     LLVMValueRef how = add_order(module, word_constant(module, atomic.kind), atomic.order, 8);
     how = add_order(module, how, atomic.failure_order, 16);
     LLVMValueRef expected = atomic.expected ? atomic.expected : LLVMConstNull(module->pointer);
-    LLVMValueRef spurious = CALL_HOOK(module, HOOK_ATOMIC_BEGIN, atomic.address, atomic.size, expected, how,
-                                      access_site(function, instruction));
+    LLVMValueRef site = is_guard_of_static(atomic.address) ? access_site(function, instruction)
+                                                           : atomic_site(function, instruction, atomic.kind);
+    LLVMValueRef spurious = CALL_HOOK(module, HOOK_ATOMIC_BEGIN, atomic.address, atomic.size, expected, how, site);
     place_after(module, instruction);
     call_hook(module, HOOK_ATOMIC_END, NULL);
     if (atomic.kind == RF_ATOMIC_WEAK_CAS) fail_spuriously(module, instruction, spurious);
@@ -118,5 +125,5 @@ void hook_fence(struct function *function, LLVMValueRef instruction) {
     LLVMValueRef order = is_call(instruction) ? word_constant(module, RF_SEQ_CST)
                                               : order_constant(module, shim_fence_ordering(instruction));
     place_before(module, instruction);
-    CALL_HOOK(module, HOOK_FENCE, order, access_site(function, instruction));
+    CALL_HOOK(module, HOOK_FENCE, order, atomic_site(function, instruction, RF_ATOMIC_FENCE));
 }

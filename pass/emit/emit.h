@@ -98,6 +98,7 @@ uint32_t intern_name(struct module *module, LLVMValueRef global);
 uint64_t function_key(struct module *module, LLVMValueRef function);
 LLVMValueRef function_site(struct function *function);
 LLVMValueRef access_site(struct function *function, LLVMValueRef instruction);
+LLVMValueRef atomic_site(struct function *function, LLVMValueRef instruction, enum rf_atomic_kind kind);
 LLVMValueRef site_of_kind(struct function *function, LLVMValueRef instruction, enum rf_site_kind kind);
 /* For a plain access, which is a side access in an exempt function. */
 LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction);

@@ -9,6 +9,10 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
+enum { LINE_BITS = 22, COLUMN_BITS = 10, LAYOUT_BITS = 24 };
+
+static uint32_t within(uint32_t number, unsigned bits) { return number >> bits ? 0 : number; }
+
 static void append(struct module *module, const char *text, size_t length) {
     RESERVE(module->strings, length);
     memcpy(module->strings.items + module->strings.count, text, length);
@@ -108,7 +112,7 @@ static struct rf_site site_of_function(struct function *function) {
     LLVMMetadataRef subprogram = LLVMGetSubprogram(function->survey.ir);
     if (subprogram) {
         site.file = intern_file(module, LLVMDIScopeGetFile(subprogram));
-        site.line = LLVMDISubprogramGetLine(subprogram);
+        site.line = within(LLVMDISubprogramGetLine(subprogram), LINE_BITS);
     } else {
         size_t length;
         const char *source = LLVMGetSourceFileName(module->ir, &length);
@@ -122,7 +126,8 @@ static struct rf_site site_of_location(struct function *function, LLVMMetadataRe
     LLVMMetadataRef scope = LLVMDILocationGetScope(location), call = LLVMDILocationGetInlinedAt(location);
     struct rf_site site = {.file = intern_file(module, LLVMDIScopeGetFile(scope)),
                            .function = call ? intern_scope_function(module, scope) : function->name,
-                           .line = LLVMDILocationGetLine(location)};
+                           .line = within(LLVMDILocationGetLine(location), LINE_BITS),
+                           .column = within(LLVMDILocationGetColumn(location), COLUMN_BITS)};
     if (!call) return site;
     site.inlined_at = *map_at(&module->cached, (uintptr_t)call);
     if (!site.inlined_at) {
@@ -180,14 +185,19 @@ LLVMValueRef access_site(struct function *function, LLVMValueRef instruction) {
     return site_of_kind(function, instruction, RF_SITE_ACCESS);
 }
 
+LLVMValueRef atomic_site(struct function *function, LLVMValueRef instruction, enum rf_atomic_kind kind) {
+    struct rf_site site = site_of_instruction(function, instruction);
+    site.atomic = 1 + kind;
+    site.kind = RF_SITE_ACCESS;
+    return number(function, add_site(function, site, LLVMGetInstructionOpcode(instruction)));
+}
+
 /* Nothing keeps the optimizer from making up loads in an exempt function. */
 LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction) {
     if (function->survey.checks_races) return access_site(function, instruction);
     bool doubtful = function->optimized && LLVMIsALoadInst(instruction) && shim_may_be_speculated(instruction);
     return site_of_kind(function, instruction, doubtful ? RF_SITE_SPECULATIVE : RF_SITE_EXEMPT);
 }
-
-static uint32_t fitting(uint32_t layout) { return layout < 1U << 24 ? layout : 0; }
 
 LLVMValueRef local_site(struct function *function, LLVMValueRef alloca) {
     struct module *module = function->module;
@@ -198,10 +208,10 @@ LLVMValueRef local_site(struct function *function, LLVMValueRef alloca) {
     if (variable && length)
         site = (struct rf_site){.file = intern_file(module, LLVMDIVariableGetFile(variable)),
                                 .function = intern_scope_function(module, LLVMDIVariableGetScope(variable)),
-                                .line = LLVMDIVariableGetLine(variable),
+                                .line = within(LLVMDIVariableGetLine(variable), LINE_BITS),
                                 .callee = intern(module, name, length)};
     site.kind = RF_SITE_LOCAL;
-    site.layout = fitting(layout_of(module, shim_type_of(alloca)));
+    site.layout = within(layout_of(module, shim_type_of(alloca)), LAYOUT_BITS);
     return number(function, add_site(function, site, 0));
 }
 
@@ -214,7 +224,7 @@ LLVMValueRef local_end_site(struct function *function, LLVMValueRef instruction)
 LLVMValueRef call_site(struct function *function, LLVMValueRef call, enum rf_site_kind kind, uint32_t layout) {
     struct rf_site site = site_of_instruction(function, call);
     site.kind = kind;
-    site.layout = fitting(layout);
+    site.layout = within(layout, LAYOUT_BITS);
     LLVMValueRef callee = callee_of(call);
     const char *name = LLVMIsAGlobalValue(callee) ? name_of(callee) : "";
     site.callee = intern_symbol(function->module, name, strlen(name));

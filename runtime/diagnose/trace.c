@@ -2,6 +2,7 @@
 #include "diagnose/trace.h"
 #include "arch/machine.h"
 #include "base/table.h"
+#include "diagnose/accesses.h"
 #include "diagnose/names.h"
 #include "memory/sharing.h"
 #include "sched/long/coast.h"
@@ -25,6 +26,7 @@ struct traced {
     uint32_t where;
     uint32_t operations; /* that had been done */
     bool is_operation;   /* the last of those */
+    uintptr_t address;   /* of its object, or 0 */
 };
 
 static RF_WORLD struct {
@@ -32,9 +34,8 @@ static RF_WORLD struct {
     struct rf_arena *arena;
     struct traced *steps; /* the latest STEPS_KEPT, in a ring */
     uint32_t length, step_capacity;
-    uint32_t most, shown;    /* unless 0: the length that it stays at, and 1 + the steps that the report has */
-    struct rf_table passing; /* by thread and where: the epoch and the trace's length at the latest access */
-    struct traced passed;    /* the one that raced, if its `where` is set */
+    uint32_t most, shown; /* unless 0: the length that it stays at, and 1 + the steps that the report has */
+    struct traced passed; /* the access that raced and was no step, if its `where` is set */
     uint32_t passed_at;
     const struct rf_frame **frames; /* by where */
     uint32_t frame_capacity;
@@ -111,8 +112,7 @@ static struct traced *append(const struct rf_thread *self, enum rf_op_kind kind,
                                .size = (uint32_t)size,
                                .object = trace.report->parties[MAX_PARTIES].role},
                               where,
-                              rf_operations_done(),
-                              false};
+                              .operations = rf_operations_done()};
     return traced;
 }
 
@@ -195,6 +195,8 @@ static void add_operation(struct rf_thread *self) {
     struct traced *traced = append(self, closes ? RF_OP_IO : op->kind, self->step.where, op->size);
     struct rf_traced_step *step = &traced->step;
     traced->is_operation = true;
+    traced->address = address;
+    step->operation = traced->operations;
     step->order = op->order;
     step->flags = self->step.event.flags;
     step->source = step_of(source_of(self));
@@ -222,7 +224,9 @@ static void add_operation(struct rf_thread *self) {
 }
 
 static void add_free(const struct rf_thread *self, uint32_t where, uintptr_t address) {
-    append(self, RF_OP_FREE, where, 0)->step.object = rf_name_of(address, RF_OUTERMOST);
+    struct traced *traced = append(self, RF_OP_FREE, where, 0);
+    traced->address = address;
+    traced->step.object = rf_name_of(address, RF_OUTERMOST);
 }
 
 static size_t extent_of(enum rf_op_kind kind, size_t size) {
@@ -240,19 +244,15 @@ void rf_trace_fault(struct rf_thread *self, enum rf_op_kind kind, uint32_t where
     step->object = rf_name_of(address, extent_of(kind, size));
 }
 
-static uint64_t passing_key(uint32_t thread, uint32_t where) { return (uint64_t)(thread + 1) << 32 | where; }
-
 /* In case it turns out to race. */
-static void note_access(const struct rf_thread *self, uint32_t site) {
-    rf_table_put(&trace.passing, passing_key(self->actor.id, rf_where(&self->calls, site)),
-                 (uint64_t)self->view.now.epoch << 32 | (trace.length + rf_store_is_pending()));
+static void note_access(const struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
+    rf_remember_access(self->view.now.epoch, rf_where(&self->calls, site), address, size,
+                       trace.length + rf_store_is_pending());
 }
 
 bool rf_trace_passed_fault(uint32_t epoch, enum rf_op_kind kind, uint32_t where, uintptr_t address) {
     uint32_t thread = rf_epoch_owner(epoch);
-    uint64_t when = rf_table_get(&trace.passing, passing_key(thread, where));
-    if (when >> 32 != epoch) return false;
-    trace.passed_at = (uint32_t)when;
+    if (!rf_recall_access(epoch, where, address, &trace.passed_at)) return false;
     trace.passed = (struct traced){{.thread = thread,
                                     .kind = (uint8_t)kind,
                                     .flags = RF_STEP_FAULTY,
@@ -281,13 +281,15 @@ const char *rf_last_object_of(uint32_t thread) {
     return "";
 }
 
-void rf_trace_earlier_fault(uint32_t thread, uint32_t where) {
+/* Of the steps at one place, that on the nearest object at or below the address; and of those the latest. */
+void rf_trace_earlier_fault(uint32_t thread, uint32_t where, uintptr_t address) {
+    struct traced *best = NULL;
     for (uint32_t age = 1; age <= RF_MIN(trace.length, STEPS_KEPT); age++) {
         struct traced *traced = &trace.steps[(trace.length - age) % STEPS_KEPT];
         if (traced->step.thread != thread || traced->where != where) continue;
-        traced->step.flags |= RF_STEP_FAULTY;
-        return;
+        if (!best || address - traced->address < address - best->address) best = traced;
     }
+    if (best) best->step.flags |= RF_STEP_FAULTY;
 }
 
 uint32_t rf_where_now(const struct rf_thread *thread) {

@@ -31,16 +31,15 @@ void rf_trace_cut(uint32_t length);
 void rf_set_words_aside(uint64_t key);
 const char *rf_take_words_back(uint64_t key);
 
-/* Adds a plain access that was no step to the steps, as faulty; false if it is not the latest that the thread made at
- * `where`. */
+/* Adds a plain access that was no step to the steps, as faulty; false if it is not remembered. */
 bool rf_trace_passed_fault(uint32_t epoch, enum rf_op_kind kind, uint32_t where, uintptr_t address);
 
 /* The object of the thread's latest step that had one, or an empty text. */
 const char *rf_last_object_of(uint32_t thread);
 
-/* Marks as faulty the access that the thread is making, and the latest one that a thread made at `where`. */
+/* Marks as faulty the access that the thread is making, and the latest one that a thread made to an address. */
 void rf_trace_fault(struct rf_thread *self, enum rf_op_kind kind, uint32_t where, uintptr_t address, size_t size);
-void rf_trace_earlier_fault(uint32_t thread, uint32_t where);
+void rf_trace_earlier_fault(uint32_t thread, uint32_t where, uintptr_t address);
 
 RF_PRINTF(1) const char *rf_text(const char *format, ...);
 

@@ -59,7 +59,7 @@ static void word_race(struct rf_thread *self, const struct rf_race *race) {
                    (size_t)__builtin_popcount(race->later & RF_CELL_BYTES));
     if (!rf_trace_passed_fault(rf_cell_epoch(race->earlier), kinds[rf_cell_class(race->earlier)], earlier_where,
                                race->address))
-        rf_trace_earlier_fault(other, earlier_where);
+        rf_trace_earlier_fault(other, earlier_where, race->address);
 }
 
 /* The heap. */
@@ -67,7 +67,7 @@ static void word_race(struct rf_thread *self, const struct rf_race *race) {
 static void add_history_of(const struct rf_block *block) {
     if (block->is_freed) {
         rf_add_party(block->freed.thread, block->freed.where, "freed it");
-        rf_trace_earlier_fault(block->freed.thread, block->freed.where);
+        rf_trace_earlier_fault(block->freed.thread, block->freed.where, block->address);
     }
     rf_add_party(block->allocated.thread, block->allocated.where,
                  rf_text("allocated its %zu byte%s", block->size, plural(block->size)));

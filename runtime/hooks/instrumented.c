@@ -8,6 +8,7 @@
 #include "sched/handler.h"
 #include "sched/library.h"
 #include "sched/long/quick.h"
+#include "sched/orders/overrides.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 #include "sched/tree/tree.h"
@@ -124,6 +125,7 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
 }
 
 static RF_PROCESS bool in_atomic;
+static RF_PROCESS uint8_t fence_after;
 static RF_PROCESS struct rf_history *written_quickly;
 
 /* libatomic takes locks for other sizes, and for what is not aligned. */
@@ -145,8 +147,20 @@ static RF_NOINLINE uint32_t begin_anew(void *address, size_t size, const void *e
     return spurious;
 }
 
+static RF_NOINLINE uint32_t begin_overridden(void *address, size_t size, const void *expected, uint32_t how,
+                                             uint32_t site) {
+    struct rf_order_use *use = rf_override(&how, rf_known_site(site));
+    if (use) __rf_fence(use->override.fence_before, 0);
+    uint32_t spurious = begin_anew(address, size, expected, how, site);
+    if (!use || !rf_fast.epoch) return spurious;
+    rf_note_passing(use, (uintptr_t)address);
+    fence_after = use->override.fence_after;
+    return spurious;
+}
+
 __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
                                                    uint32_t site) {
+    if (RF_UNLIKELY(rf_order_table)) return begin_overridden(address, size, expected, how, site);
     if (rf_coasting.quick && rf_fast.epoch) {
         struct rf_thread *self = rf_running();
         if (size == 8 && rf_repeat_atomic(self, (uintptr_t)address, 8, expected, how, site, &written_quickly)) return 0;
@@ -162,12 +176,18 @@ void __rf_atomic_end(void) {
         rf_quick_end(rf_running(), written_quickly);
         written_quickly = NULL;
     }
-    if (!in_atomic) return;
-    in_atomic = false;
-    rf_atomic_end(rf_running());
+    if (in_atomic) {
+        in_atomic = false;
+        rf_atomic_end(rf_running());
+    }
+    if (RF_UNLIKELY(fence_after)) {
+        __rf_fence(fence_after, 0);
+        fence_after = RF_RELAXED;
+    }
 }
 
 void __rf_fence(uint32_t order, uint32_t site) {
+    if (RF_UNLIKELY(rf_order_table) && site) order = rf_override_fence(order, rf_known_site(site));
     if (rf_fast.epoch && order != RF_RELAXED)
         rf_thread_fence(rf_running(), RF_MIN(order, RF_SEQ_CST), rf_known_site(site));
 }

@@ -35,3 +35,11 @@ uint32_t rf_intern_where(const struct rf_calls *calls, uint32_t site) {
     for (; frame < calls->top; frame++) frame[1].callers = intern(frame->site, frame->callers);
     return intern(site, frame->callers);
 }
+
+uint32_t rf_sites_of_stack(const struct rf_calls *calls, uint32_t site, uint32_t *sites, uint32_t most) {
+    uint32_t count = 0;
+    for (const struct rf_call *frame = calls ? calls->top : NULL;; site = (--frame)->site) {
+        for (; site && count < most; site = rf_site_inlined_at(site)) sites[count++] = site;
+        if (!frame || frame == calls->root || count == most) return count;
+    }
+}

@@ -41,6 +41,9 @@ struct rf_where_node {
 const struct rf_where_node *rf_where_node(uint32_t where);
 uint32_t rf_intern_where(const struct rf_calls *calls, uint32_t site);
 
+/* The site and those of the calls around it, inlined or not, from the inside. Without `calls`, only the inlined. */
+uint32_t rf_sites_of_stack(const struct rf_calls *calls, uint32_t site, uint32_t *sites, uint32_t most);
+
 static inline uint32_t rf_where(const struct rf_calls *calls, uint32_t site) {
     return RF_UNLIKELY(rf_keeps_stacks) ? rf_intern_where(calls, site) : site;
 }

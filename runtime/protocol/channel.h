@@ -15,6 +15,7 @@
 #include "base/arena.h"
 #include "base/markings.h"
 #include "protocol/files.h"
+#include "protocol/probe.h"
 #include "protocol/proof.h"
 #include "protocol/schedule.h"
 #include "protocol/settings.h"
@@ -24,7 +25,7 @@
 #define RF_WORKER_VARIABLE "RF_WORKER"
 #define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
-enum { RF_CHANNEL_VERSION = 12 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 13 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -35,6 +36,7 @@ enum rf_job {
     RF_JOB_UNHURRY, /* `given` under an honest clock; `found` has a finding at RF_MESSAGE_DONE, if there is one */
     RF_JOB_REPLAY,  /* of `given`, once, traced; `found` and `report` are set at RF_MESSAGE_DONE, finding or not */
     RF_JOB_TRIALS,  /* of the inputs that libFuzzer supplies through `exchange` */
+    RF_JOB_PROBE,   /* one request after another; see probe.h */
 };
 
 enum rf_message {
@@ -46,7 +48,7 @@ enum rf_message {
     RF_MESSAGE_INPUT,   /* the program is about to read descriptor 0: fill that file, and clear `input_pending` */
     RF_MESSAGE_NOTICE,  /* `message` is one line for the user, to be shown once a campaign */
     RF_MESSAGE_ATTACH,  /* the debugged space has begun as `debugged_pid`, and is not the first */
-    RF_MESSAGE_TRIAL,   /* the worker has answered the last request in `exchange`, and waits for another */
+    RF_MESSAGE_TRIAL,   /* the worker has answered the last request in `exchange` or `probe`, and waits for another */
     RF_MESSAGE_PROOF,   /* `proof` has a report, and gets the answer */
     /* After these three the worker exits. */
     RF_MESSAGE_DESCEND, /* this isolation cannot undo what `message` names, as "the program calls fork" */
@@ -144,6 +146,10 @@ struct rf_channel {
     struct rf_corpus_ring outbox;
     struct rf_file_marks file_marks;
     struct rf_proof_desk proof;
+
+    /* From both. */
+    struct rf_probe_exchange probe;
+    struct rf_order_table orders;
 };
 
 /* Where the parts of a proof pass. It is the worker's arena, which holds nothing between two executions. */

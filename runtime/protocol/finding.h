@@ -101,8 +101,9 @@ struct rf_traced_step {
     uint8_t order;  /* enum rf_order, for atomics and fences */
     uint16_t flags; /* enum rf_step_flag */
     uint32_t size;
-    uint32_t source; /* the step whose write this one read, or that it synchronized with */
-    uint32_t missed; /* the newest store, for a stale step */
+    uint32_t source;    /* the step whose write this one read, or that it synchronized with */
+    uint32_t missed;    /* the newest store, for a stale step */
+    uint32_t operation; /* its number among the execution's operations, or 0 if it is none */
     uint64_t read, written;
     const char *object; /* "counter", "locks+40", "heap#1+8", "T2"; empty if none */
     const struct rf_frame *stack;

@@ -107,6 +107,11 @@ enum { RF_UNSCHEDULED_CHILDREN_POINT = 49 };
 /* One under which the memory model has no bounds, and each step acts on one object; see sched/exact/exact.h. */
 enum { RF_EXACT_POINT = 80 };
 
+/* Whether another search may start from it. */
+static inline bool rf_is_shared_point(uint64_t point) {
+    return point != RF_UNSCHEDULED_CHILDREN_POINT && point != RF_EXACT_POINT;
+}
+
 /* The signature of a timeout in a loop that does change memory. A replay looks for one only if its schedule has it. */
 #define RF_ENDLESS_SIGNATURE 0x656e646c65737331ULL
 

@@ -123,7 +123,7 @@ void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writ
         !(rf_coasting.on && is_repeated(self, address, size)))
         rf_note_write(self);
     if (rf_is_exact()) rf_note_access_exactly(self, address, size, writes, is_side);
-    if (!rf_coasting.untraced) RF_OBSERVE(access, self, site);
+    if (!rf_coasting.untraced) RF_OBSERVE(access, self, site, address, size);
     check(self, address, size, writes, site);
     if (RF_UNLIKELY(rf_loop_watch)) rf_watch_access(self, site, address, writes ? 0 : size, yields);
 }

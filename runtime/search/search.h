@@ -3,6 +3,7 @@
 #define RF_SEARCH_SEARCH_H
 
 #include "base/arena.h"
+#include "protocol/probe.h"
 #include "protocol/proof.h"
 #include "protocol/settings.h"
 #include "sched/chooser.h"
@@ -34,6 +35,14 @@ struct rf_chooser rf_campaign_create(const struct rf_settings *settings, const s
 /* Follows a schedule once. Where a pick is not on offer, or the schedule runs out, it goes on as closely as it can,
  * fairly and with few switches; the outcome's digest shows whether it had to. */
 struct rf_chooser rf_replay_create(const struct rf_schedule *schedule);
+
+/* The same for one schedule after another, none of which has more threads, turns or answers than `room`. */
+struct rf_chooser rf_replay_with_room(const struct rf_schedule *room);
+void rf_replay_load(void *state, const struct rf_schedule *schedule);
+
+/* Serves requests. It calls `await` for each, and `show` with a schedule that the request asks for. */
+struct rf_chooser rf_probe_create(struct rf_probe_exchange *exchange, struct rf_file_names *files, void (*await)(void),
+                                  void (*show)(const struct rf_schedule *schedule));
 
 /* Looks for a simpler schedule with the same signature, within a budget of steps, and for a race one that is
  * witnessed. Calls `improved` with each better schedule, which is valid during the call. */

@@ -64,6 +64,7 @@ struct rf_campaign {
     uint64_t *settled; /* keys of the findings that were reported or suppressed */
     uint32_t settled_count;
     uint64_t stopping_at, abandoned_at, save_at; /* 0 until then */
+    uint64_t judging_since;                      /* the latest finding */
     bool over;
     bool honest; /* a fast clock has misled once, and is no longer used */
     struct rf_progress progress;
@@ -73,6 +74,7 @@ struct rf_campaign {
 /* supervisor.c. Both return null or a message. */
 const char *rf_resolve_options(struct rf_options *options);
 const char *rf_load_suppressions(struct rf_campaign *campaign, const char *path);
+bool rf_prepare_campaign(struct rf_campaign *campaign); /* whose task is open, and has its command */
 
 /* worker_pool.c */
 bool rf_worker_pool_start(struct rf_campaign *campaign);

@@ -31,9 +31,7 @@ static void *give(struct rf_arena *arena, const void *array, size_t size, bool *
     return memcpy(copy, array, size);
 }
 
-static bool give_schedule(struct rf_channel *channel, const struct rf_schedule *from) {
-    struct rf_schedule *to = &channel->given;
-    struct rf_arena *arena = &channel->given_arena;
+bool rf_give_schedule(struct rf_arena *arena, struct rf_schedule *to, const struct rf_schedule *from) {
     bool fits = true;
     *to = *from;
     to->parents = give(arena, from->parents, from->thread_count * sizeof *from->parents, &fits);
@@ -70,10 +68,14 @@ bool rf_child_open(struct rf_task *task, struct rf_child *child, unsigned slot, 
     child->number = rf_store_admit(child->files, channel->file_folder);
     for (uint32_t i = 0; i < task->passed_count && i < RF_MAX_IGNORED; i++)
         channel->ignored[channel->ignored_count++] = task->passed[i];
+    channel->orders.is_on = task->overrides.count;
+    channel->orders.generation = 1;
+    for (uint32_t i = 0; i < task->overrides.count; i++)
+        channel->orders.overrides[channel->orders.override_count++] = task->overrides.all[i];
 
     char *begin = (char *)address + rf_align_up(sizeof *channel, RF_PAGE), *end = (char *)address + size - RF_PAGE;
     channel->given_arena = (struct rf_arena){begin, begin + (end - begin) / 2};
-    bool fits = !given || give_schedule(channel, given);
+    bool fits = !given || rf_give_schedule(&channel->given_arena, &channel->given, given);
     channel->given_arena.end = channel->given_arena.top;
     channel->found_arena = (struct rf_arena){(char *)rf_align_up((uintptr_t)channel->given_arena.top, RF_PAGE), end};
     return fits || rf_task_fail(task, "the schedule is too long to run again; lower --max-steps");

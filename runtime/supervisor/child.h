@@ -34,6 +34,9 @@ bool rf_child_open(struct rf_task *task, struct rf_child *child, unsigned slot, 
                    const struct rf_schedule *given);
 bool rf_child_start(struct rf_task *task, struct rf_child *child);
 
+/* Copies a schedule into part of a channel; false if it does not fit. */
+bool rf_give_schedule(struct rf_arena *arena, struct rf_schedule *to, const struct rf_schedule *from);
+
 /* Sleeps until a child may have news, and a few milliseconds at most. */
 void rf_children_wait(const struct rf_child *children, size_t count);
 

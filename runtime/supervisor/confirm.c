@@ -3,7 +3,7 @@
  * Invariant: a finding is reported only if a fresh process on kernel threads shows it again, its schedule is saved
  * before the report is printed, and one fault is reported once.
  */
-#include "supervisor/campaign.h"
+#include "supervisor/explain/explain.h"
 
 #include <inttypes.h>
 
@@ -80,12 +80,14 @@ static void report(struct rf_task *task, struct rf_rerun *rerun, const struct rf
     const struct rf_report *facts = rerun->view.report;
     const char *kind = rf_name_of_finding(facts->verdict.kind);
     rerun->schedule.verdict = facts->verdict;
+    task->explanation = &rerun->view.explanation;
     rerun->schedule.needs_delay = rerun->view.needs_delay;
     const char *scene = task->options.scene;
     if (!rerun->child.channel->used_scene) task->options.scene = NULL;
     const char *path = rf_task_save(task, &rerun->schedule, rerun->child.channel->read_input, kind,
                                     facts->verdict.signature, facts->message);
     task->options.scene = scene;
+    task->explanation = NULL;
     const char *command = rf_pool_text(&rerun->pool, "rf replay %s", rf_shell_path(&rerun->pool, path));
     rf_rerun_present(task, rerun, path, *path ? command : NULL)->switches_before = rf_schedule_switches(found);
     if (task->options.client) task->options.client->found(&task->summary, &rerun->view);
@@ -95,6 +97,7 @@ static enum rf_judgement report_if_wanted(struct rf_campaign *campaign, struct r
                                           const struct rf_schedule *found) {
     if (is_unwanted(campaign, rerun)) return RF_JUDGED_KNOWN;
     rerun->schedule.abstract = found->abstract;
+    rf_explain(campaign, rerun, rf_later_by(campaign->judging_since, campaign->task.options.shrink));
     rerun->view.needs_delay = rf_needs_delay(campaign, &rerun->schedule);
     withdraw(&campaign->task.summary, rf_fault_identity(rerun->view.report));
     report(&campaign->task, rerun, found);
@@ -163,8 +166,8 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
     }
     struct rf_pool scratch = {0};
     struct rf_rerun rerun = {0};
-    uint64_t began = rf_console_clock();
-    struct rf_schedule honest;
+    uint64_t began = campaign->judging_since = rf_console_clock();
+    struct rf_schedule honest = {0};
     enum rf_judgement judgement = judge(campaign, &rerun, &scratch, found, &honest);
     if (judgement == RF_JUDGED_UNCONFIRMED) {
         pass_from_now(&campaign->task, &found->verdict);

@@ -141,12 +141,19 @@ static void replay(struct rf_task *task, const char *path, const char *arguments
     if (task->summary.error || !rf_task_load(task, path, &file) || !rf_task_prepare(task)) return;
     task->passed = file.passed;
     task->passed_count = file.passed_count;
+    task->overrides = file.overrides;
     announce(task, path);
+    if (file.overrides.note) rf_console_say("%s", file.overrides.note);
 
     struct rf_rerun rerun;
     bool ended = rf_rerun_replay(task, &rerun, &file.schedule, RF_UNLIMITED);
     task->summary.time = rf_console_clock() - task->began;
     if (!ended) rf_task_fail(task, rf_pool_text(pool, "the replay did not reach an end: %s", rerun.trouble));
+    if (ended && rerun.schedule.digest == file.schedule.digest &&
+        rerun.view.report->verdict.signature == file.schedule.verdict.signature) {
+        rerun.view.explanation = file.explanation;
+        rf_report_select(&rerun.view);
+    }
     bool valid = ended && judge(task, &rerun, &file.schedule, path, arguments);
     struct rf_traced_thread at_fault =
         valid ? thread_at_fault(pool, &rerun.child.channel->report) : (struct rf_traced_thread){0};

@@ -101,7 +101,9 @@ static bool derive(struct rf_task *task, enum rf_job job, enum rf_isolation isol
 
 bool rf_rerun_shrink(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,
                      struct rf_pool *pool, struct rf_schedule *shrunk) {
-    return derive(task, RF_JOB_SHRINK, isolation, schedule, task->options.shrink, pool, shrunk);
+    /* The other half is for its cause and repair. A long execution needs all that it can get. */
+    uint64_t patience = task->options.shrink / (schedule->stretch_count ? 1 : 2);
+    return derive(task, RF_JOB_SHRINK, isolation, schedule, patience, pool, shrunk);
 }
 
 bool rf_rerun_unhurry(struct rf_task *task, enum rf_isolation isolation, const struct rf_schedule *schedule,

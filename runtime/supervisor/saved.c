@@ -72,7 +72,9 @@ const char *rf_task_save(struct rf_task *task, const struct rf_schedule *schedul
         .passed = task->passed,
         .passed_count = task->passed_count,
         .schedule = *schedule,
+        .overrides = task->overrides,
     };
+    if (task->explanation) file.explanation = *task->explanation;
 
     /* Programs and test cases that share a folder must not overwrite each other's schedules. */
     key = rf_combine(key, schedule->program);

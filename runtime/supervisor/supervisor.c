@@ -4,7 +4,7 @@
  * or ends it with an error.
  */
 #include "supervisor/supervisor.h"
-#include "supervisor/campaign.h"
+#include "supervisor/explain/explain.h"
 #include "supervisor/support/files.h"
 
 #include <unistd.h>
@@ -262,6 +262,9 @@ static void try_given_schedule(struct rf_campaign *campaign) {
         rf_doubt(campaign, "the schedule of --from did not reach an end: %s", rerun.trouble);
     }
     rf_rerun_close(&rerun);
+    struct rf_schedule failure;
+    if (task->summary.finding_count || !rf_try_cause_again(campaign, &failure)) return;
+    campaign->over = rf_judge_finding(campaign, &failure) == RF_JUDGED_REPORTED && rf_is_enough(campaign);
 }
 
 /* Defaults that depend on other options. */
@@ -309,7 +312,7 @@ static const char *corpus_folder(struct rf_task *task) {
     return rf_path_join(&task->pool, task->options.out, folder);
 }
 
-static bool prepare(struct rf_campaign *campaign) {
+bool rf_prepare_campaign(struct rf_campaign *campaign) {
     struct rf_task *task = &campaign->task;
     struct rf_options *options = &task->options;
     if (!rf_task_fail(task, rf_resolve_options(options))) return false;
@@ -332,7 +335,7 @@ int rf_supervise_campaign(const struct rf_options *options, const struct rf_comm
     struct rf_task *task = &campaign.task;
     rf_task_open(task, options);
     task->command = *command;
-    if (!prepare(&campaign)) return rf_task_close(task);
+    if (!rf_prepare_campaign(&campaign)) return rf_task_close(task);
 
     rf_shared_corpus_open(&campaign.corpus, corpus_folder(task));
     const char *trouble = rf_shared_corpus_load(&campaign.corpus);

@@ -11,6 +11,7 @@
 
 /* With --from, and in a replay, a command whose argv is null stands for the schedule's own. */
 int rf_supervise_campaign(const struct rf_options *options, const struct rf_command *command);
+int rf_supervise_orders(const struct rf_options *options, const struct rf_command *command);
 int rf_supervise_replay(const struct rf_options *options, const char *schedule, const struct rf_command *command);
 
 #endif

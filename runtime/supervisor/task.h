@@ -24,6 +24,8 @@ struct rf_task {
     struct rf_word_list notices; /* shown already */
     uint64_t *passed;            /* signatures of races that executions run past */
     uint32_t passed_count;
+    struct rf_overrides overrides;            /* that workers get, and schedules store */
+    const struct rf_explanation *explanation; /* of the schedule that is being saved, or null */
     struct rf_console_signals signals;
 };
 

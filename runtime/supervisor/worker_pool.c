@@ -15,7 +15,7 @@ static void gather_backlog(struct rf_campaign *campaign) {
         rf_pool_take(&campaign->task.pool, (from->point_count + 1 + count) * sizeof(struct rf_corpus_entry));
     campaign->backlog_count = 0;
     for (uint32_t i = 0; i < from->point_count; i++)
-        if (from->points[i] != RF_UNSCHEDULED_CHILDREN_POINT && from->points[i] != RF_EXACT_POINT)
+        if (rf_is_shared_point(from->points[i]))
             add_to_backlog(campaign, (struct rf_corpus_entry){.point = from->points[i]});
     add_to_backlog(campaign, (struct rf_corpus_entry){.abstract = from->abstract});
     for (size_t i = 0; i < count; i++) add_to_backlog(campaign, rf_shared_corpus_at(&campaign->corpus, i));

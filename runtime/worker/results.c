@@ -8,6 +8,7 @@
 #include "sched/execution.h"
 #include "sched/hangs.h"
 #include "sched/lifecycle.h"
+#include "sched/orders/overrides.h"
 #include "sched/tree/tree.h"
 #include "search/stops.h"
 #include "worker/link.h"
@@ -157,7 +158,8 @@ void rf_send_results(const struct rf_outcome *outcome) {
     rf_channel->most_threads = RF_MAX(rf_channel->most_threads, rf_thread_count());
     if (!rf_channel->instrumented_threads) rf_channel->instrumented_threads = rf_threads_are_instrumented();
     if (rf_channel->job == RF_JOB_REPLAY) conclude_replay(outcome);
-    if (rf_channel->job == RF_JOB_SHRINK || rf_channel->job == RF_JOB_UNHURRY) return;
+    if (rf_channel->job != RF_JOB_SEARCH && rf_channel->job != RF_JOB_TRIALS) return;
+    if (rf_order_table) rf_list_compiled_orders();
 
     if (rf_channel->settings.outcomes) note_outcome(outcome);
     if (results->save_requested) {

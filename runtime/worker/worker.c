@@ -6,6 +6,7 @@
 #include "hooks/interpose.h"
 #include "os/files/overlay.h"
 #include "sched/execution.h"
+#include "sched/orders/overrides.h"
 #include "search/search.h"
 #include "sync/locks.h"
 #include "worker/isolation.h"
@@ -46,6 +47,7 @@ static bool prompt(const char *text, char *line, size_t size) {
     return !rf_channel->stop;
 }
 
+static void await_request(void) { rf_worker_send(RF_MESSAGE_TRIAL); }
 static bool may_hurry(void) { return !rf_channel->honest; }
 static bool is_stopping(void) { return rf_channel->stop; }
 
@@ -76,6 +78,8 @@ static struct rf_chooser make_chooser(struct rf_chooser (*trials)(void)) {
         return (rf_channel->given.stretch_count ? rf_deep_shrink_create : rf_shrink_create)(
             &rf_channel->settings, &rf_channel->given, show_improvement);
     case RF_JOB_UNHURRY: return rf_unhurry_create(&rf_channel->settings, &rf_channel->given, show_improvement);
+    case RF_JOB_PROBE:
+        return rf_probe_create(&rf_channel->probe, &rf_channel->orders.files, await_request, show_improvement);
     case RF_JOB_TRIALS: return trials();
     default: return rf_replay_create(&rf_channel->given);
     }
@@ -144,6 +148,7 @@ bool rf_prepare_process(void) {
     search_link.coverage = &rf_channel->coverage;
     search_link.proof = &rf_channel->proof;
     search_link.proof_room = rf_proof_room(rf_channel, rf_channel->size);
+    if (rf_channel->orders.is_on) rf_order_table = &rf_channel->orders;
     rf_machine_init();
     bool has_fibers = rf_tcb_init();
     rf_resolve_all();

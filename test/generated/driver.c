@@ -200,6 +200,15 @@ void rf_replay(struct summary *summary, const char *schedule) {
     tally("replays", 1);
 }
 
+const char *rf_json_of(const char *verb_and_options, int status) {
+    static char *text;
+    remove_tree("rf-out");
+    int got = execute("rf %s --json=summary.json --seed=%" PRIu64 " -- ./programs %" PRIu64, verb_and_options,
+                      current_seed, current_seed);
+    if (got != status) reject("rf exited with %d", got);
+    return read_file("summary.json", &text);
+}
+
 void run_without_rf(struct outputs *outputs) {
     static char *text;
     int status = execute("./programs %" PRIu64, current_seed);

@@ -44,6 +44,9 @@ struct summary {
 RF_PRINTF(2) void rf_run(struct summary *summary, const char *options, ...);
 void rf_replay(struct summary *summary, const char *schedule);
 
+/* The JSON of `rf VERB OPTIONS`, which must exit with that status. It is valid until the next call. */
+const char *rf_json_of(const char *verb_and_options, int status);
+
 /* Adds what the program prints when it is started by itself. Fails the test if it fails. */
 void run_without_rf(struct outputs *outputs);
 

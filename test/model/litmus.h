@@ -55,6 +55,10 @@ void generate_long(struct litmus *litmus, uint64_t seed);
 extern const char litmus_prologue[];
 void print_litmus(FILE *out, const struct litmus *litmus, uint64_t seed);
 
+/* The same, with operation N on line FIRST_LINE + N. It prints nothing, and aborts unless its output is among those. */
+enum { FIRST_LINE = 1000000 };
+void print_checked_litmus(FILE *out, const struct litmus *litmus, uint64_t seed, const struct outputs *allowed);
+
 enum model { C11, SC };
 
 struct census {

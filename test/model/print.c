@@ -15,6 +15,7 @@ const char litmus_prologue[] = "#include <pthread.h>\n"
                                "#include <stdatomic.h>\n"
                                "#include <stdint.h>\n"
                                "#include <stdio.h>\n"
+                               "#include <string.h>\n"
                                "\n"
                                "_Atomic int8_t atomic8[8];\n"
                                "_Atomic int16_t atomic16[8];\n"
@@ -33,6 +34,13 @@ const char litmus_prologue[] = "#include <pthread.h>\n"
                                "    char line[1024], *end = line;\n"
                                "    for (int i = 0; i < count; i++) end += sprintf(end, \" %d\", results[i]);\n"
                                "    puts(line + 1);\n"
+                               "}\n"
+                               "\n"
+                               "static void expect(int count, const char *allowed) {\n"
+                               "    char line[1024], *end = line;\n"
+                               "    for (int i = 0; i < count; i++) end += sprintf(end, \" %d\", results[i]);\n"
+                               "    *line = *end = '|', end[1] = 0;\n"
+                               "    if (!strstr(allowed, line)) abort();\n"
                                "}\n";
 
 static void print_loop(FILE *out, const struct operation *op, int r, const char *at) {
@@ -84,17 +92,19 @@ static void print_operation(FILE *out, const struct operation *op, int r, int bi
 }
 
 /* `results` counts those printed so far. */
-static void print_thread(FILE *out, const struct litmus *litmus, int thread, int *results) {
+static void print_thread(FILE *out, const struct litmus *litmus, int thread, int *results, bool numbers_lines) {
     const struct operation *ops = litmus->operations;
     for (int i = 0; i < litmus->count; i++)
         if (ops[i].thread == thread && has_result(&ops[i])) PRINT("    int%d_t r%d = 0;\n", 8 * litmus->bytes, i);
     for (int i = 0; i < litmus->count; i++) {
         if (ops[i].thread != thread) continue;
+        if (numbers_lines) PRINT("#line %d\n", FIRST_LINE + i);
         PRINT("    ");
         if (ops[i].guard != UNGUARDED) PRINT("if (r%d == %d) { ", ops[i].guard, ops[i].guard_value);
         print_operation(out, &ops[i], i, 8 * litmus->bytes);
         PRINT("%s\n", ops[i].guard != UNGUARDED ? " }" : "");
     }
+    if (numbers_lines) PRINT("#line 1\n");
     bool is_twin = thread < litmus->twins;
     if (is_twin) PRINT("    uint32_t folded = 0;\n");
     for (int i = 0; i < litmus->count; i++) {
@@ -107,12 +117,12 @@ static void print_thread(FILE *out, const struct litmus *litmus, int thread, int
     if (is_twin) PRINT("    atomic_fetch_add_explicit(&sum, folded, memory_order_relaxed);\n");
 }
 
-void print_litmus(FILE *out, const struct litmus *litmus, uint64_t seed) {
+void print_checked_litmus(FILE *out, const struct litmus *litmus, uint64_t seed, const struct outputs *allowed) {
     int results = 0, count = litmus->thread_count;
     for (int t = 0; t < count; t++) {
         if (t && t < litmus->twins) continue;
         PRINT("%sstatic void *thread_%" PRIu64 "_%d(void *unused) {\n", t ? "" : "\n", seed, t);
-        print_thread(out, litmus, t, &results);
+        print_thread(out, litmus, t, &results, allowed);
         PRINT("    return unused;\n}\n");
     }
     PRINT("static void program_%" PRIu64 "(void) {\n    pthread_t threads[%d];\n", seed, count);
@@ -123,5 +133,12 @@ void print_litmus(FILE *out, const struct litmus *litmus, uint64_t seed) {
     if (litmus->twins) PRINT("    results[%d] = (int)sum;\n", results++);
     for (int location = 0; location < litmus->atomic_count; location++)
         PRINT("    results[%d] = atomic%d[%d];\n", results++, 8 * litmus->bytes, location);
-    PRINT("    show(%d);\n}\n", results);
+    if (!allowed) return PRINT("    show(%d);\n}\n", results);
+    PRINT("    expect(%d, \"|", results);
+    for (size_t i = 0; i < allowed->count; i++) PRINT("%s|", allowed->lines[i]);
+    PRINT("\");\n}\n");
+}
+
+void print_litmus(FILE *out, const struct litmus *litmus, uint64_t seed) {
+    print_checked_litmus(out, litmus, seed, NULL);
 }

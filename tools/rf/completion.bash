@@ -4,7 +4,7 @@ _rf() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} verb=${COMP_WORDS[1]} option='' i
     COMPREPLY=() # bash completes file names when this stays empty
     if ((COMP_CWORD == 1)); then
-        mapfile -t COMPREPLY < <(compgen -W 'test run replay merge cases --help --version' -- "$word")
+        mapfile -t COMPREPLY < <(compgen -W 'test run replay merge cases orders --help --version' -- "$word")
         return
     fi
     for ((i = 2; i < COMP_CWORD; i++)); do

@@ -31,11 +31,13 @@ static void put_manual(FILE *out) {
     fputs(".TH RF 1 \"\" \"rf " RF_VERSION "\" \"User Commands\"\n.ad l\n.nh\n"
           ".SH NAME\nrf \\- concurrency testing for C and C++\n.SH SYNOPSIS\n",
           out);
-    put_roff(out, RF_USAGE_TEST "\n.br\n" RF_USAGE_RUN "\n.br\n" RF_USAGE_REPLAY "\n.br\n" RF_USAGE_MERGE
-                                "\n.br\n" RF_USAGE_CASES "\n.SH DESCRIPTION\n" RF_DESCRIPTION "\n");
+    put_roff(out,
+             RF_USAGE_TEST "\n.br\n" RF_USAGE_RUN "\n.br\n" RF_USAGE_REPLAY "\n.br\n" RF_USAGE_ORDERS
+                           "\n.br\n" RF_USAGE_MERGE "\n.br\n" RF_USAGE_CASES "\n.SH DESCRIPTION\n" RF_DESCRIPTION "\n");
     fputs("Reports go to standard error. A later option overrides an earlier one.\n", out);
     put_options(out, "OPTIONS OF RF RUN", RF_VERB_RUN);
     put_options(out, "OPTIONS OF RF TEST", RF_VERB_TEST);
+    put_options(out, "OPTIONS OF RF ORDERS", RF_VERB_ORDERS);
     put_options(out, "OPTIONS OF RF MERGE", RF_VERB_MERGE);
     put_options(out, "OPTIONS OF RF REPLAY", RF_VERB_REPLAY);
     put_roff(out, ".SH EXIT STATUS\n" RF_STATUSES "\n.SH ENVIRONMENT\n"
@@ -70,6 +72,7 @@ static void put_completion(FILE *out, const char *functions) {
     fprintf(out, "%s\ndeclare -gA _rf_options=(\n", functions);
     put_names(out, "run", RF_VERB_RUN);
     put_names(out, "test", RF_VERB_TEST);
+    put_names(out, "orders", RF_VERB_ORDERS);
     put_names(out, "merge", RF_VERB_MERGE);
     put_names(out, "replay", RF_VERB_REPLAY);
     fputs(")\ndeclare -gA _rf_values=(\n", out);

@@ -18,7 +18,7 @@ static int fail(const char *message) {
 
 static int print_help(unsigned verbs) {
     puts("Usage: " RF_USAGE_TEST "\n       " RF_USAGE_RUN "\n       " RF_USAGE_REPLAY "\n       " RF_USAGE_MERGE
-         "\n       " RF_USAGE_CASES "\n\n" RF_DESCRIPTION);
+         "\n       " RF_USAGE_CASES "\n       " RF_USAGE_ORDERS "\n\n" RF_DESCRIPTION);
     if (verbs & RF_VERB_RUN) {
         puts("\nOptions of rf run, also read from " RF_OPTIONS_VARIABLE "; defaults are in brackets:");
         rf_print_options(stdout, RF_VERB_RUN, 0);
@@ -31,6 +31,10 @@ static int print_help(unsigned verbs) {
     if (verbs == RF_VERB_MERGE) {
         puts("\nOptions of rf merge:");
         rf_print_options(stdout, RF_VERB_MERGE, 0);
+    }
+    if (verbs == RF_VERB_ORDERS) {
+        puts("\nOptions of rf orders; defaults are in brackets:");
+        rf_print_options(stdout, RF_VERB_ORDERS, 0);
     }
     if (verbs & RF_VERB_REPLAY) {
         puts("\nOptions of rf replay:");
@@ -114,6 +118,19 @@ static int run(struct rf_pool *pool, char *const *words) {
     return rf_supervise_campaign(&options, &command);
 }
 
+static int orders(struct rf_pool *pool, char *const *words) {
+    struct rf_options options;
+    rf_options_init(&options);
+    const char *error = rf_options_parse(pool, &options, RF_VERB_ORDERS, &words);
+    if (error) return rf_reject_options(&options, error);
+    if (options.help || options.version) return options.help ? print_help(RF_VERB_ORDERS) : print_version();
+    skip_separator(&words);
+    if (!*words) return rf_reject_options(&options, "no program to run; usage: " RF_USAGE_ORDERS);
+    if (options.test_case && (error = select_case(pool, &options, &words))) return rf_reject_options(&options, error);
+    struct rf_command command = command_of(words);
+    return rf_supervise_orders(&options, &command);
+}
+
 static int replay(struct rf_pool *pool, char *const *words) {
     struct rf_options options;
     rf_options_init(&options);
@@ -173,11 +190,12 @@ static int dispatch(struct rf_pool *pool, char *const *words) {
     if (!strcmp(verb, "merge")) return merge(pool, words);
     if (!strcmp(verb, "cases")) return cases(pool, words);
     if (!strcmp(verb, "replay")) return replay(pool, words);
+    if (!strcmp(verb, "orders")) return orders(pool, words);
     if (!strcmp(verb, "--version") || !strcmp(verb, "version")) return print_version();
     if (!strcmp(verb, "--help") || !strcmp(verb, "-h") || !strcmp(verb, "help"))
         return print_help(RF_VERB_RUN | RF_VERB_TEST | RF_VERB_REPLAY);
 
-    static const char *const verbs[] = {"test", "run", "replay", "merge", "cases", "--help", "--version"};
+    static const char *const verbs[] = {"test", "run", "replay", "merge", "cases", "orders", "--help", "--version"};
     struct rf_guess guess = {.word = rf_bytes_of(verb)};
     for (size_t i = 0; i < RF_COUNT(verbs); i++) rf_guess_consider(&guess, rf_bytes_of(verbs[i]));
     if (!guess.best.data) return fail(rf_pool_text(pool, "unknown command '%s'; usage: " RF_USAGE_RUN, verb));

@@ -49,7 +49,7 @@ static bool is_checked(const struct rf_thread *self, long fd) {
 
 static void record(struct rf_thread *self, int fd, bool closes) {
     uint32_t site = rf_call_site(self);
-    if (!rf_is_point(rf_site(site)->id)) RF_OBSERVE(access, self, site);
+    if (!rf_is_point(rf_site(site)->id)) RF_OBSERVE(access, self, site, rf_descriptor_word(fd), 1);
     rf_record_access(&self->view, rf_descriptor_word(fd), 1, closes ? RF_PLAIN_WRITE : RF_PLAIN_READ,
                      rf_where(&self->calls, site));
 }

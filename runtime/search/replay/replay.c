@@ -1,7 +1,7 @@
 /* replay.c: follows a saved schedule.
  *
- * Invariant: there is one execution. If it is a timeout, what comes after the schedule's last step is no part of its
- * own schedule, since processor time decides how much that is.
+ * Invariant: there is one execution for a schedule. If it is a timeout, what comes after the schedule's last step is no
+ * part of its own schedule, since processor time decides how much that is.
  */
 #include "base/arena.h"
 #include "search/replay/route.h"
@@ -84,12 +84,25 @@ static const struct rf_chooser hooks = {.begin = begin,
                                         .end = end,
                                         .pause = pause};
 
-struct rf_chooser rf_replay_create(const struct rf_schedule *schedule) {
+struct rf_chooser rf_replay_with_room(const struct rf_schedule *room) {
     struct replay *replay = rf_keep(sizeof *replay);
-    rf_route_init(&replay->route, schedule);
+    rf_route_init(&replay->route, room);
+    return replay->chooser = rf_chooser_with(hooks, replay);
+}
+
+void rf_replay_load(void *state, const struct rf_schedule *schedule) {
+    struct replay *replay = state;
+    replay->route.schedule = schedule;
+    replay->begun = false;
+    replay->digest = 0;
     uint64_t steps = replay->steps_left = rf_steps_in_turns(schedule);
     for (uint32_t i = 0; i < schedule->stretch_count; i++) steps += schedule->stretches[i].steps;
     replay->traced_from =
         schedule->verdict.kind == RF_NO_FINDING ? UINT64_MAX : steps - RF_MIN(steps, (uint64_t)STEPS_TRACED);
-    return replay->chooser = rf_chooser_with(hooks, replay);
+}
+
+struct rf_chooser rf_replay_create(const struct rf_schedule *schedule) {
+    struct rf_chooser chooser = rf_replay_with_room(schedule);
+    rf_replay_load(chooser.state, schedule);
+    return chooser;
 }

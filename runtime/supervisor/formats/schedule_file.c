@@ -140,6 +140,7 @@ struct rf_bytes rf_schedule_print(struct rf_pool *pool, const struct rf_schedule
     put_ids(out, "passed", file->passed, file->passed_count);
     put_ids(out, "points", schedule->points, schedule->point_count);
     put_choices(out, schedule);
+    rf_put_explanation(out, file);
     return rf_seal(pool, RF_SCHEDULE_FORMAT, rf_draft_close(&draft, pool));
 }
 
@@ -246,7 +247,7 @@ const char *rf_schedule_parse(struct rf_pool *pool, struct rf_bytes bytes, struc
             has_input = true;
         } else if (rf_bytes_are(key, "passed")) {
             while (rf_has_word(&scanner)) RF_POOL_APPEND(pool, file->passed, file->passed_count, rf_next_id(&scanner));
-        } else {
+        } else if (!rf_parse_explanation(&scanner, pool, key, file)) {
             parse_choice(&scanner, pool, key, &file->schedule);
         }
     }

@@ -8,6 +8,7 @@
 
 #include "protocol/schedule.h"
 #include "supervisor/formats/sealed.h"
+#include "supervisor/report/explanation.h"
 
 #define RF_SCHEDULE_FORMAT ((struct rf_format){"schedule", 2})
 
@@ -22,6 +23,8 @@ struct rf_schedule_file {
     uint32_t passed_count;
     unsigned version; /* of the format that it was read in */
     struct rf_schedule schedule;
+    struct rf_explanation explanation;
+    struct rf_overrides overrides;
 };
 
 struct rf_bytes rf_schedule_print(struct rf_pool *pool, const struct rf_schedule_file *file);
@@ -37,6 +40,11 @@ uint32_t rf_schedule_switches(const struct rf_schedule *schedule);
 /* The constraints of an abstract schedule, as words; corpus files hold them too. */
 void rf_put_constraint(FILE *out, const struct rf_constraint *constraint);
 void rf_next_constraint(struct rf_scanner *scanner, struct rf_abstract_schedule *abstract);
+
+/* explanation_lines.c. Parsing returns false for a line of another kind. */
+void rf_put_explanation(FILE *out, const struct rf_schedule_file *file);
+bool rf_parse_explanation(struct rf_scanner *scanner, struct rf_pool *pool, struct rf_bytes key,
+                          struct rf_schedule_file *file);
 
 const char *rf_name_of_finding(enum rf_finding_kind kind);
 

@@ -5,7 +5,9 @@
 #define ONE RF_VERB_RUN /* of a single campaign */
 #define TEST RF_VERB_TEST
 #define MERGE RF_VERB_MERGE
-#define RUN (ONE | TEST)
+#define ORDERS RF_VERB_ORDERS
+#define SEARCH (ONE | TEST)
+#define RUN (SEARCH | ORDERS)
 #define REPLAY RF_VERB_REPLAY
 #define SHAPES (RUN | RF_VERB_STORED)
 #define SETS_UP (ONE | RF_VERB_STORED)
@@ -26,11 +28,11 @@ const struct rf_option rf_option_table[] = {
         "With one job, the same seed gives the same campaign. Random and printed unless given.", 0, ANY),
     ROW("jobs", "N", "1", COUNT, RUN, jobs,
         "Worker processes, which share one corpus. rf test has one for each processor.", 1, RF_MAX_JOBS),
-    WORD("keep-going", "", NULL, FLAG, RUN, keep_going,
+    WORD("keep-going", "", NULL, FLAG, SEARCH, keep_going,
          "Go on after a finding; each distinct one is reported once."),
     WORD("from", "SCHEDULE", NULL, PATH, ONE, from,
          "Try a saved schedule first, then search around it. Works after the source has changed."),
-    ROW("min-executions", "N", "0", COUNT, RUN | MERGE, min_executions,
+    ROW("min-executions", "N", "0", COUNT, SEARCH | MERGE, min_executions,
         "Status 2 if a test gets fewer executions and is not complete.", 0, ANY - 1),
     WORD("timing", "report|fail", "report", CHOICE, TEST | MERGE, timing,
          "Whether a check that fails only when a thread is held past a sleep or timeout fails the run."),
@@ -49,26 +51,26 @@ const struct rf_option rf_option_table[] = {
          "Whether an execution's changes to files are private to it and undone, or real and seen by later ones."),
     WORD("outcomes", "", NULL, FLAG, SETS_UP, settings.outcomes,
          "List each distinct output of the program, with its count and a schedule."),
-    WORD("case", "NAME", NULL, PATH, ONE, test_case,
+    WORD("case", "NAME", NULL, PATH, ORDERS | ONE, test_case,
          "Search only this case of the program's test framework; rf cases names them."),
-    WORD("env", "NAME=VALUE", NULL, LIST, SETS_UP, variables,
+    WORD("env", "NAME=VALUE", NULL, LIST, ORDERS | SETS_UP, variables,
          "Set a variable for the program, and for replays of it. May be repeated."),
-    ROW("exit-status", "N", NULL, COUNT, SETS_UP, settings.exit_status,
+    ROW("exit-status", "N", NULL, COUNT, ORDERS | SETS_UP, settings.exit_status,
         "An exit status that passes, as 0 does.", 0, 255),
     WORD("scene", "DIR", NULL, PATH, SETS_UP, scene,
          "Files as rf test saw them when the program began, which every execution finds again."),
 
-    WORD("strategy", STRATEGIES, "auto", CHOICE, RUN, settings.strategy,
+    WORD("strategy", STRATEGIES, "auto", CHOICE, SEARCH, settings.strategy,
          "How schedules are searched."),
     WORD("proof", "on|off", "on", SWITCH, RUN, settings.proof,
          "Whether auto and systematic run each execution graph once, and stop when none is left."),
-    WORD("traversal", "first|random", "first", CHOICE, RUN, settings.traversal,
+    WORD("traversal", "first|random", "first", CHOICE, SEARCH, settings.traversal,
          "The order in which the systematic strategy takes its choices."),
-    ROW("delay-bound", "N|any", "any", COUNT, RUN, settings.delay_bound,
+    ROW("delay-bound", "N|any", "any", COUNT, SEARCH, settings.delay_bound,
         "The most delays in a schedule of the systematic strategy.", 0, ANY),
-    ROW("preemption-bound", "N|any", "any", COUNT, RUN, settings.preemption_bound,
+    ROW("preemption-bound", "N|any", "any", COUNT, SEARCH, settings.preemption_bound,
         "The most preemptions in a schedule of the systematic strategy.", 0, ANY),
-    WORD("stop-at", "PATTERN", NULL, PATTERNS, RUN, settings.stop_at,
+    WORD("stop-at", "PATTERN", NULL, PATTERNS, SEARCH, settings.stop_at,
          "Preempt only in functions that match one of these comma-separated globs."),
     WORD("long", "windows|whole", "windows", CHOICE, RUN, settings.long_search,
          "Whether a long execution is searched in parts, or always from start to end."),
@@ -87,7 +89,7 @@ const struct rf_option rf_option_table[] = {
     ROW("search-memory", "SIZE", "256M", SIZE, RUN, settings.search_memory,
         "Memory for each worker's search. The default shrinks under a low ulimit -v.", 16 << 20, 1ULL << 40),
     ROW("shrink", "on|off|DURATION", "on", BOUND, RUN, shrink,
-        "Simplify a failing schedule, for at most this long; on means 5s.", 0, ANY),
+        "Simplify a failing schedule and find its cause and repair, for at most this long; on means 5s.", 0, ANY),
 
     WORD("suppressions", "FILE", NULL, PATH, RUN, suppressions,
          "Findings to pass over, in ThreadSanitizer's syntax."),
@@ -105,7 +107,7 @@ const struct rf_option rf_option_table[] = {
          "Write the findings as SARIF 2.1.0."),
     WORD("html", "FILE", NULL, PATH, RUN | REPLAY | MERGE, html,
          "Write the first finding's execution as one self-contained page; of a suite, an index with a page for each finding."),
-    WORD("trace", "", NULL, FLAG, ONE | REPLAY, trace,
+    WORD("trace", "", NULL, FLAG, ORDERS | ONE | REPLAY, trace,
          "Print every step of the execution before its report."),
     WORD("gdb", "", NULL, FLAG, REPLAY, gdb,
          "Run the schedule under gdb, which stops at the failure."),
@@ -160,7 +162,8 @@ static const char *unknown_option(struct rf_pool *pool, enum rf_verb verb, const
 }
 
 static const char *commands_of(struct rf_pool *pool, unsigned verbs) {
-    static const char *const names[] = {[ONE] = "run", [REPLAY] = "replay", [TEST] = "test", [MERGE] = "merge"};
+    static const char *const names[] = {
+        [ONE] = "run", [REPLAY] = "replay", [TEST] = "test", [MERGE] = "merge", [ORDERS] = "orders"};
     const char *text = "";
     for (unsigned verb = 1; verb < RF_COUNT(names); verb *= 2)
         if (verbs & verb && names[verb])

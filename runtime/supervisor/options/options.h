@@ -24,6 +24,7 @@ enum rf_verb {
     RF_VERB_STORED = 4, /* in a schedule file */
     RF_VERB_TEST = 8,
     RF_VERB_MERGE = 16,
+    RF_VERB_ORDERS = 32,
 };
 
 enum rf_timing { RF_TIMING_REPORT, RF_TIMING_FAIL };

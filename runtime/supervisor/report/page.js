@@ -194,6 +194,7 @@
     $("message").textContent = data.message.replace(/^assertion /, "");
     document.title = found ? `rf: ${data.kind}: ${data.message}` : "rf: no finding";
     const weak = steps.some((step) => step.stale) ? " This execution needs weak memory: see the stale steps." : "";
+    $("explanation").textContent = data.explanation;
     $("caveat").textContent = data.caveat + weak;
     for (const [who, role, frame] of data.parties.slice(0, 50)) {
       element("h2", "", `${text[who]} ${text[role]}`, about);

@@ -127,6 +127,26 @@ static void put_list(FILE *out, struct page *page, const char *opening, struct r
     fputs(rf_draft_close(list, page->view->pool).data, out);
 }
 
+static struct rf_bytes explanation_of(struct rf_report_view *view) {
+    const struct rf_explanation *explanation = &view->explanation;
+    const char *sentences[] = {explanation->cause.text, view->link, rf_report_remedy(explanation)};
+    struct rf_draft draft;
+    FILE *out = rf_draft_open(&draft);
+    for (size_t i = 0; i < RF_COUNT(sentences); i++)
+        if (sentences[i] && *sentences[i]) fprintf(out, "%s\n", sentences[i]);
+    for (const struct rf_repair *at = explanation->repairs; at < explanation->repairs + RF_REPAIR_SORTS; at++) {
+        if (!at->count) continue;
+        fputs(at > explanation->repairs && at[-1].count ? "Or" : "To repair it", out);
+        for (uint32_t i = 0; i < at->count; i++)
+            fprintf(out, "%s at %s %s", i ? ";" : ",",
+                    rf_report_place(
+                        view, &(struct rf_frame){"", at->changes[i].file, at->changes[i].line, .object = ""}, true),
+                    rf_report_change(view->pool, &at->changes[i]));
+        fprintf(out, " (%s).\n", rf_report_check(view->pool, at));
+    }
+    return rf_draft_close(&draft, view->pool);
+}
+
 static void put_data(FILE *out, struct rf_report_view *view) {
     const struct rf_report *report = view->report;
     struct page page = {.view = view};
@@ -137,6 +157,7 @@ static void put_data(FILE *out, struct rf_report_view *view) {
     put_text(out, "kind", rf_bytes_of(rf_name_of_finding(report->verdict.kind)));
     put_text(out, "message", rf_bytes_of(report->message));
     put_text(out, "caveat", rf_bytes_of(rf_report_caveat(view)));
+    put_text(out, "explanation", explanation_of(view));
     put_text(out, "replay", rf_bytes_of(view->replay_command ? view->replay_command : ""));
     put_text(out, "output", view->output);
     put_steps(out, &page);

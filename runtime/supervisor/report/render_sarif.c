@@ -12,25 +12,60 @@ static void put_uri_path(FILE *out, const char *path) {
     }
 }
 
+static void put_artifact(FILE *out, const char *folder, const char *file) {
+    const char *inside = *file == '/' ? rf_path_inside(folder, file) : file;
+    fprintf(out, "\"artifactLocation\": {\"uri\": \"%s", inside ? "" : "file://");
+    put_uri_path(out, inside ? inside : file);
+    fputs(inside ? "\", \"uriBaseId\": \"SRCROOT\"}" : "\"}", out);
+}
+
 /* A single brace would begin a placeholder. */
-static void put_message(FILE *out, const char *text) {
+static void put_text(FILE *out, const char *name, const char *text) {
     struct rf_pool pool = {0};
     char *doubled = rf_pool_take(&pool, 2 * strlen(text) + 1);
     for (char *to = doubled; *text; *to++ = *text++)
         if (*text == '{' || *text == '}') *to++ = *text;
-    fputs("\"message\": {\"text\": ", out);
+    fprintf(out, "\"%s\": {\"text\": ", name);
     rf_put_json(out, doubled);
     fputc('}', out);
     rf_pool_empty(&pool);
 }
 
+static void put_message(FILE *out, const char *text) { put_text(out, "message", text); }
+
+/* A repair's edits come file by file. */
+static void put_fix(FILE *out, const char *folder, const struct rf_fix *fix) {
+    put_text(out, "description", fix->description);
+    fputs(", \"artifactChanges\": [", out);
+    for (const struct rf_edit *edit = fix->edits; edit < fix->edits + fix->count; edit++) {
+        bool opens = edit == fix->edits || strcmp(edit->file, edit[-1].file) != 0;
+        fputs(!opens ? "," : edit == fix->edits ? "{" : "]}, {", out);
+        if (opens) put_artifact(out, folder, edit->file), fputs(", \"replacements\": [", out);
+        fprintf(out,
+                "\n     {\"deletedRegion\": {\"startLine\": %u, \"startColumn\": %u, \"endColumn\": %u}, "
+                "\"insertedContent\": {\"text\": ",
+                edit->line, edit->column, edit->end_column);
+        rf_put_json(out, edit->text);
+        fputs("}}", out);
+    }
+    fputs("]}]", out);
+}
+
+static void put_fixes(FILE *out, const char *folder, const struct rf_summary_finding *finding) {
+    unsigned count = 0;
+    for (size_t i = 0; i < RF_COUNT(finding->fixes); i++) {
+        if (!finding->fixes[i].count) continue;
+        fputs(count++ ? "},\n    {" : ",\n   \"fixes\": [{", out);
+        put_fix(out, folder, &finding->fixes[i]);
+    }
+    if (count) fputs("}]", out);
+}
+
 static void put_location(FILE *out, const char *folder, const struct rf_place *place) {
     put_message(out, place->label);
     if (*place->file) {
-        const char *inside = *place->file == '/' ? rf_path_inside(folder, place->file) : place->file;
-        fprintf(out, ", \"physicalLocation\": {\"artifactLocation\": {\"uri\": \"%s", inside ? "" : "file://");
-        put_uri_path(out, inside ? inside : place->file);
-        fputs(inside ? "\", \"uriBaseId\": \"SRCROOT\"}" : "\"}", out);
+        fputs(", \"physicalLocation\": {", out);
+        put_artifact(out, folder, place->file);
         if (place->line) fprintf(out, ", \"region\": {\"startLine\": %u}", place->line);
         fputc('}', out);
     }
@@ -72,7 +107,9 @@ void rf_put_sarif_members(FILE *out, const char *folder, const struct rf_summary
     rf_put_json(out, finding->schedule);
     fputs("},\n   \"locations\": [{", out);
     put_location(out, folder, &finding->place);
-    fputs("}],\n   \"relatedLocations\": [", out);
+    fputs("}]", out);
+    put_fixes(out, folder, finding);
+    fputs(",\n   \"relatedLocations\": [", out);
     for (uint32_t i = 0; i < finding->party_count; i++) {
         fprintf(out, "%s\n    {\"id\": %u, ", i ? "," : "", i);
         put_location(out, folder, &finding->parties[i]);

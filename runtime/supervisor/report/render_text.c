@@ -4,7 +4,7 @@
  * rf_put_plain. Only a trace is as long as the execution.
  */
 #include "supervisor/formats/schedule_file.h"
-#include "supervisor/report/report_view.h"
+#include "supervisor/report/source_code.h"
 #include "supervisor/support/files.h"
 
 #include <inttypes.h>
@@ -170,18 +170,25 @@ struct listing {
     const char *last_place; /* within this turn; it is not repeated */
 };
 
+static void put_place(const struct printer *p, const struct listing *listing, const struct rf_frame *frame) {
+    const char *place = rf_report_place(p->view, frame, true);
+    paint(p, CYAN, *listing->file && frame->line && !strcmp(frame->file, listing->file) ? strrchr(place, ':') : place);
+}
+
 static void put_step(const struct printer *p, struct listing *listing, uint32_t index) {
     const struct rf_traced_step *step = &p->view->report->steps[index];
     const struct rf_frame *frame = rf_user_frame(step->stack);
     const char *text = step_text(p, index, listing->abridged), *place = rf_report_place(p->view, frame, true);
+    const struct rf_frame *caller = rf_caller_of_wrapper(p->view, frame);
+    if (caller) place = rf_pool_text(p->view->pool, "%s from %s", place, rf_report_place(p->view, caller, true));
     const char *unusual = *rf_report_remark(p->view, step) ? YELLOW : PLAIN;
     fprintf(p->out, "      %*llu  ", listing->number_width, rf_step_number(p->view->report, index));
     paint(p, step->flags & RF_STEP_FAULTY ? RED : unusual, text);
     if (*place && strcmp(place, listing->last_place) != 0) {
         fprintf(p->out, "%*s  ", (int)(listing->text_width - RF_MIN(listing->text_width, strlen(text))), "");
-        paint(p, CYAN,
-              *listing->file && frame->line && !strcmp(frame->file, listing->file) ? strrchr(place, ':') : place);
-        put_source(p, "  ", frame);
+        put_place(p, listing, frame);
+        if (caller) fputs(" from ", p->out), put_place(p, listing, caller);
+        put_source(p, "  ", caller ? caller : frame);
     }
     listing->last_place = place;
     fputc('\n', p->out);
@@ -256,18 +263,61 @@ static bool lacks_lines(const struct rf_report *report) {
     return true;
 }
 
+static void put_paragraph(const struct printer *p, const char *text) {
+    enum { WIDTH = 116, LONGEST = 3000 };
+    struct rf_bytes rest = {text, strnlen(text, LONGEST)};
+    if (rest.size) fputc('\n', p->out);
+    while (rest.size) {
+        const char *space = rest.size > WIDTH ? memrchr(rest.data, ' ', WIDTH + 1) : NULL;
+        size_t size = space ? (size_t)(space - rest.data) : rest.size, taken = size + (space != NULL);
+        fputs("  ", p->out);
+        rf_put_plain(p->out, (struct rf_bytes){rest.data, size});
+        fputc('\n', p->out);
+        rest = (struct rf_bytes){rest.data + taken, rest.size - taken};
+    }
+}
+
+static void put_repair(const struct printer *p, const char *title, const struct rf_repair *repair) {
+    enum { MOST_CHANGES = 20 };
+    if (!repair->count) return;
+    fprintf(p->out, "  %s (%s):\n", title, rf_report_check(p->view->pool, repair));
+    for (uint32_t i = 0; i < RF_MIN(repair->count, (uint32_t)MOST_CHANGES); i++) {
+        const struct rf_frame frame = {"", repair->changes[i].file, repair->changes[i].line, .object = ""};
+        fputs("    ", p->out);
+        paint(p, CYAN, rf_report_place(p->view, &frame, false));
+        fputs("  ", p->out);
+        paint(p, BOLD, rf_report_change(p->view->pool, &repair->changes[i]));
+        put_source(p, "\n        | ", &frame);
+        fputc('\n', p->out);
+    }
+    if (repair->count > MOST_CHANGES) fprintf(p->out, "    ... and %u more\n", repair->count - MOST_CHANGES);
+}
+
+static void put_repairs(const struct printer *p) {
+    const struct rf_explanation *explanation = &p->view->explanation;
+    const struct rf_repair *repairs = explanation->repairs;
+    put_paragraph(p, rf_report_remedy(explanation));
+    if (repairs[RF_BY_ORDERS].count) fputc('\n', p->out);
+    put_repair(p, "To repair it", &repairs[RF_BY_ORDERS]);
+    put_repair(p, repairs[RF_BY_ORDERS].count ? "Or, with fewer edits" : "To repair it", &repairs[RF_BY_OTHER_EDITS]);
+}
+
 static void put_finding(const struct printer *p) {
     const struct rf_report *report = p->view->report;
     const char *kind = rf_name_of_finding(report->verdict.kind);
     paint(p, RED, rf_begins_with(report->message, kind) ? "rf: " : rf_pool_text(p->view->pool, "rf: %s: ", kind));
     paint(p, BOLD, report->message);
-    fputs(report->party_count ? "\n\n" : "\n", p->out);
+    fputc('\n', p->out);
+    if (p->view->explanation.cause.text) put_paragraph(p, p->view->explanation.cause.text);
+    if (p->view->link) put_paragraph(p, p->view->link);
+    if (report->party_count) fputc('\n', p->out);
     for (uint32_t i = 0; i < RF_MIN(report->party_count, (uint32_t)MOST_PARTIES); i++)
         put_party(p, &report->parties[i]);
     if (report->party_count > MOST_PARTIES) fprintf(p->out, "  ... and %u more\n", report->party_count - MOST_PARTIES);
     if (*rf_report_caveat(p->view)) fprintf(p->out, "\n  %s\n", rf_report_caveat(p->view));
     if (lacks_lines(report)) fputs("\n  Build with -g to see lines, and the names of locals and members.\n", p->out);
     put_weak_memory(p);
+    put_repairs(p);
     if (!p->view->steps_shown) return;
     fprintf(p->out, "\n  The steps that matter, %u of %llu", p->view->steps_shown,
             rf_step_number(report, report->step_count - 1));

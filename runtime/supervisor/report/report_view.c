@@ -1,6 +1,8 @@
 /* report_view.c: see report_view.h. */
 #include "supervisor/report/report_view.h"
 #include "base/hash.h"
+#include "base/source_paths.h"
+#include "supervisor/report/source_code.h"
 #include "supervisor/support/files.h"
 
 #include <inttypes.h>
@@ -8,23 +10,9 @@
 
 #define NAME(enumerator, text) text,
 static const char *const op_names[] = {RF_OP_KINDS(NAME)};
-static const char *const order_names[] = {"relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"};
-
-static bool is_in_toolchain(const struct rf_frame *frame) {
-    static const char *const parts[] = {"/include/c++/", "/lib/clang/", "/lib/gcc/", "/include/rf/",
-                                        "-linux-gnu/bits/"};
-    for (size_t i = 0; i < RF_COUNT(parts); i++)
-        if (strstr(frame->file, parts[i])) return true;
-    return false;
-}
 
 bool rf_is_system_frame(const struct rf_frame *frame) {
-    static const char *const starts[] = {"/usr/include/",       "/usr/lib", "/usr/bin/../",
-                                         "/usr/local/include/", "/lib/",    "/lib64/"};
-    if (!*frame->file) return true;
-    for (size_t i = 0; i < RF_COUNT(starts); i++)
-        if (rf_begins_with(frame->file, starts[i]) || rf_begins_with(frame->object, starts[i])) return true;
-    return is_in_toolchain(frame);
+    return !*frame->file || rf_is_system_path(frame->file) || rf_is_installed_path(frame->object);
 }
 
 const struct rf_frame *rf_user_frame(const struct rf_frame *stack) {
@@ -37,7 +25,7 @@ const struct rf_frame *rf_user_frame(const struct rf_frame *stack) {
 const struct rf_frame *rf_library_frame(const struct rf_frame *stack) {
     const struct rf_frame *user = rf_user_frame(stack);
     for (const struct rf_frame *frame = stack; frame != user; frame = frame->caller)
-        if (frame->line && rf_begins_with(frame->file, "/") && !is_in_toolchain(frame)) return frame;
+        if (frame->line && rf_begins_with(frame->file, "/") && !rf_is_toolchain_path(frame->file)) return frame;
     return NULL;
 }
 
@@ -100,8 +88,40 @@ const char *rf_report_action(const struct rf_report_view *view, const struct rf_
         if (writes) put_value(out, reads ? " to " : " = ", step->written, step->written_target, step->size);
     }
     if (step->kind >= RF_OP_LOAD && step->kind <= RF_OP_FENCE && step->order <= RF_SEQ_CST)
-        fprintf(out, ", %s", order_names[step->order]);
+        fprintf(out, ", %s", rf_name_of_order(step->order));
     return rf_draft_close(&draft, view->pool).data;
+}
+
+const char *rf_report_mention(struct rf_report_view *view, const struct rf_traced_step *step) {
+    static const char *const nouns[RF_OP_KIND_COUNT][2] = {[RF_OP_WRITE] = {NULL, " to "},
+                                                           [RF_OP_STORE] = {NULL, " to "},
+                                                           [RF_OP_WAIT] = {"wait", " on "},
+                                                           [RF_OP_WAKE] = {"wait", " on "},
+                                                           [RF_OP_NOTIFY] = {"notification"},
+                                                           [RF_OP_DESTROY] = {"destruction"},
+                                                           [RF_OP_CREATE] = {"creation"},
+                                                           [RF_OP_END] = {"end"},
+                                                           [RF_OP_EXIT] = {"exit"},
+                                                           [RF_OP_CHOOSE] = {"choice"},
+                                                           [RF_OP_IO] = {"call"},
+                                                           [RF_OP_SIGNAL] = {NULL, ", where "}};
+    const char *const *noun = nouns[step->kind];
+    bool is_call = step->kind == RF_OP_IO || step->kind == RF_OP_CALL;
+    int length = (int)(is_call ? strcspn(step->object, ",(") : strlen(step->object));
+    const struct rf_frame *frame = rf_user_frame(step->stack), *caller = rf_caller_of_wrapper(view, frame);
+    const char *place = rf_report_place(view, frame, true);
+    return rf_pool_text(view->pool, "T%u's %s%s%.*s%s%s%s%s", step->thread, noun[0] ? noun[0] : op_names[step->kind],
+                        !length   ? ""
+                        : noun[1] ? noun[1]
+                                  : " of ",
+                        length, step->object, *place ? " at " : "", place, caller ? " from " : "",
+                        rf_report_place(view, caller, true));
+}
+
+uint32_t rf_step_of_operation(const struct rf_report *report, uint32_t operation) {
+    for (uint32_t i = report->step_count; operation && i--;)
+        if (report->steps[i].operation == operation) return i;
+    return RF_NONE;
 }
 
 const char *rf_report_remark(const struct rf_report_view *view, const struct rf_traced_step *step) {

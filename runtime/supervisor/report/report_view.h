@@ -6,7 +6,7 @@
 #define RF_SUPERVISOR_REPORT_REPORT_VIEW_H
 
 #include "protocol/finding.h"
-#include "supervisor/support/escape.h"
+#include "supervisor/report/explanation.h"
 
 enum { RF_DEEPEST_STACK = 512, RF_STEPS_SHOWN = 20 };
 
@@ -23,8 +23,11 @@ struct rf_report_view {
     uint64_t output_omitted;
     const char *replay_command; /* or null */
     bool needs_delay;
+    struct rf_explanation explanation;
 
     /* Set by rf_report_select. */
+    const char *link; /* what fails to order a race, in a sentence or two; or empty */
+    uint32_t link_steps[2], link_count;
     bool *matters;      /* for each step */
     uint32_t *times;    /* for each step: how often a spin loop made it, or 0 where it is a repeat */
     bool *note_matters; /* for each note, if there are steps */
@@ -36,6 +39,15 @@ struct rf_report_view {
 
 /* selection.c */
 void rf_report_select(struct rf_report_view *view);
+
+/* missing_link.c, for that. */
+void rf_find_missing_link(struct rf_report_view *view);
+
+/* repair_words.c */
+const char *rf_report_change(struct rf_pool *pool,
+                             const struct rf_source_change *change); /* "make the load acquire, not ..." */
+const char *rf_report_check(struct rf_pool *pool, const struct rf_repair *repair); /* "proved: ..." */
+const char *rf_report_remedy(const struct rf_explanation *explanation);            /* where orders repair nothing */
 
 bool rf_is_system_frame(const struct rf_frame *frame);
 
@@ -59,6 +71,12 @@ const char *rf_report_action(const struct rf_report_view *view,
 const char *rf_report_remark(const struct rf_report_view *view,
                              const struct rf_traced_step *step); /* "stale", or empty */
 const char *rf_report_caveat(const struct rf_report_view *view); /* of a race or a delay; or empty */
+
+/* "T1's store to flag at queue.c:12" */
+const char *rf_report_mention(struct rf_report_view *view, const struct rf_traced_step *step);
+
+/* The index of an operation's step, or RF_NONE. */
+uint32_t rf_step_of_operation(const struct rf_report *report, uint32_t operation);
 
 /* Steps are numbered from 1, the dropped ones included. */
 static inline unsigned long long rf_step_number(const struct rf_report *report, uint32_t index) {

@@ -193,6 +193,14 @@ static void keep_notes(struct rf_report_view *view) {
             view->note_matters[note] |= mentions(&report->steps[i], report->notes[note].name);
 }
 
+/* Those that the opening sentences speak of. */
+static void keep_explained(struct rf_report_view *view) {
+    const struct rf_cause *cause = &view->explanation.cause;
+    for (uint32_t i = 0; i < view->link_count; i++) keep(view, view->link_steps[i]);
+    for (uint32_t i = 0; i < RF_MIN(2 * cause->count, (uint32_t)RF_STEPS_SHOWN); i++)
+        keep(view, rf_step_of_operation(view->report, cause->orderings[i / 2].operations[i % 2]));
+}
+
 static bool is_hang(enum rf_finding_kind kind) {
     return kind == RF_DEADLOCK || kind == RF_LIVELOCK || kind == RF_TIMEOUT;
 }
@@ -201,6 +209,8 @@ static bool is_hang(enum rf_finding_kind kind) {
 void rf_report_select(struct rf_report_view *view) {
     const struct rf_report *report = view->report;
     view->matters = rf_pool_take(view->pool, report->step_count);
+    view->steps_shown = view->stale_steps = view->stale_reads = 0;
+    rf_find_missing_link(view);
     for (uint32_t i = 0; i < report->step_count; i++) {
         if (!(report->steps[i].flags & RF_STEP_STALE)) continue;
         view->stale_steps++;
@@ -211,6 +221,7 @@ void rf_report_select(struct rf_report_view *view) {
 
     count_repeats(view);
     keep_flagged(view, RF_STEP_FAULTY, 2);
+    keep_explained(view);
     keep_flagged(view, RF_STEP_STALE | RF_STEP_SPURIOUS | RF_STEP_EARLY | RF_STEP_CHANCE, 3);
     if (is_hang(report->verdict.kind)) keep_flagged(view, RF_STEP_UNHEARD, 1);
     uint32_t parties = RF_MIN(report->party_count, 4U);

@@ -17,6 +17,20 @@ static struct rf_place place_of(struct rf_pool *pool, const char *label, uint32_
     return place;
 }
 
+static struct rf_fix fix_of(struct rf_pool *pool, struct rf_report_view *view, const struct rf_repair *repair) {
+    struct rf_edit *edits;
+    struct rf_fix fix = {"", .count = rf_edits_of(view, repair, &edits)};
+    fix.edits = rf_pool_copy(pool, edits, fix.count * sizeof *edits);
+    for (uint32_t i = 0; i < fix.count; i++) {
+        fix.edits[i].file = copy(pool, edits[i].file);
+        fix.edits[i].text = copy(pool, edits[i].text);
+        fix.description = rf_pool_text(view->pool, "%sLine %u: %s. ", fix.description, repair->changes[i].line,
+                                       rf_report_change(view->pool, &repair->changes[i]));
+    }
+    fix.description = rf_pool_text(pool, "%sThis is %s.", fix.description, rf_report_check(view->pool, repair));
+    return fix;
+}
+
 struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_report_view *view) {
     const struct rf_report *report = view->report;
     const struct rf_frame *frame = rf_finding_frame(report);
@@ -48,6 +62,9 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
         RF_POOL_APPEND(pool, finding.steps, finding.step_count,
                        place_of(pool, rf_report_action(view, step), step->thread, rf_user_frame(step->stack)));
     }
+    rf_put_explanation_json(rf_draft_open(&text), view);
+    finding.explanation = rf_draft_close(&text, pool).data;
+    for (size_t i = 0; i < RF_REPAIR_SORTS; i++) finding.fixes[i] = fix_of(pool, view, &view->explanation.repairs[i]);
     return finding;
 }
 
@@ -81,6 +98,7 @@ void rf_put_json_members(FILE *out, const struct rf_summary_finding *finding) {
     put_count(out, "context_switches", finding->switches);
     put_count(out, "context_switches_before", finding->switches_before);
     put_count(out, "steps_shown", finding->step_count);
+    if (finding->explanation) fputs(finding->explanation, out);
     put_flag(out, "witnessed", finding->verdict.witnessed);
     put_count(out, "stale_reads", finding->stale_reads);
     put_flag(out, "weak_memory", finding->weak_memory);
@@ -136,6 +154,8 @@ void rf_render_json(FILE *out, const struct rf_summary *summary) {
     put_flag(out, "diverged", summary->diverged);
     put_text(out, "command", summary->command);
     if (summary->error) put_text(out, "error", summary->error);
+    if (summary->saved_cause) put_text(out, "saved_cause", summary->saved_cause);
+    if (summary->is_of_orders) rf_put_orders_json(out, summary->orders);
     put_coverage(out, summary);
     put_proof(out, &summary->proof);
     fputs(",\n \"outcomes\": [", out);

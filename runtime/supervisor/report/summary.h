@@ -1,12 +1,12 @@
 /* summary.h: what a campaign or a replay came to, as data and in the forms that CI systems read.
  *
- * Invariant: a summary points into no worker's memory. Times are nanoseconds; only `error` may be null.
+ * Invariant: a summary points into no worker's memory. Times are nanoseconds; a string is null only where it says so.
  */
 #ifndef RF_SUPERVISOR_REPORT_SUMMARY_H
 #define RF_SUPERVISOR_REPORT_SUMMARY_H
 
 #include "protocol/settings.h"
-#include "supervisor/report/report_view.h"
+#include "supervisor/report/source_code.h"
 
 struct rf_place {
     const char *label; /* what happened here */
@@ -22,6 +22,12 @@ struct rf_summary_finding {
     const char *text;      /* the report, without colour */
     struct rf_place place; /* its label is the message */
     struct rf_place *parties, *steps;
+    const char *explanation; /* its cause and repair, as members of a JSON object; or null */
+    struct rf_fix {
+        const char *description;
+        struct rf_edit *edits;
+        uint32_t count;
+    } fixes[RF_REPAIR_SORTS];
     uint32_t party_count, step_count;
     uint32_t switches, switches_before, stale_reads;
     bool weak_memory, rc11_only, needs_delay;
@@ -45,7 +51,7 @@ struct rf_proof_summary {
 struct rf_summary {
     const char *command, *folder, *isolation;
     const char *last_place; /* a clause on where an unfinished execution was, or null */
-    const char *error;      /* why rf could not do its job */
+    const char *error;      /* why rf could not do its job, or null */
     uint64_t seed, time;
     uint64_t executions, finished, cut_short, steps;
     uint64_t passed, skipped;                  /* ended normally; and of those, skipped a case */
@@ -59,6 +65,9 @@ struct rf_summary {
     struct rf_coverage coverage;
     struct rf_proof_summary proof;
     uint64_t last_new_time;
+    const char *saved_cause;        /* under --from, what became of it; or null */
+    bool is_of_orders;              /* the command */
+    const struct rf_orders *orders; /* its answer, or null */
     struct rf_summary_finding *findings;
     struct rf_summary_outcome *outcomes;
     size_t finding_count, outcome_count;
@@ -66,6 +75,11 @@ struct rf_summary {
 
 /* All that the view knows, copied into `pool`. */
 struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_report_view *view);
+
+/* render_orders.c */
+void rf_render_orders(FILE *out, const struct rf_summary *summary, bool colour);
+void rf_put_orders_json(FILE *out, const struct rf_orders *orders);
+void rf_put_explanation_json(FILE *out, const struct rf_report_view *view);
 
 void rf_render_json(FILE *out, const struct rf_summary *summary);
 void rf_render_junit(FILE *out, const struct rf_summary *summary);

@@ -19,8 +19,8 @@ static const struct rf_frame *frame(const char *function, const char *file, uint
 
 static struct rf_traced_step step(uint32_t thread, enum rf_op_kind kind, const char *object, unsigned flags,
                                   uint64_t value, const struct rf_frame *stack) {
-    return (struct rf_traced_step){thread, kind,  RF_RELAXED,   flags, sizeof(int), RF_NONE, RF_NONE,
-                                   value,  value, text(object), stack, NULL,        NULL};
+    return (struct rf_traced_step){thread, kind,  RF_RELAXED, flags,        sizeof(int), RF_NONE, RF_NONE,
+                                   0,      value, value,      text(object), stack,       NULL,    NULL};
 }
 
 struct rf_report sample_report(void *(*allocate)(size_t size), uint32_t padding) {

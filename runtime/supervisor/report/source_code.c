@@ -120,7 +120,11 @@ static struct rf_bytes short_name(const char *function) {
     return (struct rf_bytes){start, (size_t)(end - start)};
 }
 
-/* Its whole body is one or two statements, in a few lines. */
+static bool decides(struct rf_bytes text) {
+    return find(text, "if (") && !find(text, "abort(") && !find(text, "exit(");
+}
+
+/* Its whole body is one or two statements in a few lines, and decides nothing but to give up. */
 static bool is_thin(struct rf_report_view *view, const struct rf_frame *frame) {
     struct rf_bytes name = short_name(frame->function);
     const char *opening = rf_pool_text(view->pool, "%.*s(", (int)name.size, name.data);
@@ -131,6 +135,7 @@ static bool is_thin(struct rf_report_view *view, const struct rf_frame *frame) {
         if (!at) continue;
         text = from(text, at);
         for (uint32_t line = first; line <= first + LONGEST_WRAPPER; text = code_of(view, frame->file, ++line)) {
+            if (decides(text)) break;
             for (size_t i = 0; i < text.size && statements <= 2; i++) {
                 statements += text.data[i] != ';' ? 0 : depth ? 1 : 3;
                 depth += (text.data[i] == '{') - (text.data[i] == '}');

@@ -330,25 +330,32 @@ bool rf_prepare_campaign(struct rf_campaign *campaign) {
            rf_task_prepare(task) && rf_task_fail(task, check_out(&task->pool, options->out));
 }
 
-int rf_supervise_campaign(const struct rf_options *options, const struct rf_command *command) {
-    struct rf_campaign campaign = {0};
-    struct rf_task *task = &campaign.task;
+static int supervise(struct rf_campaign *campaign, const struct rf_options *options, const struct rf_command *command) {
+    struct rf_task *task = &campaign->task;
     rf_task_open(task, options);
     task->command = *command;
-    if (!rf_prepare_campaign(&campaign)) return rf_task_close(task);
+    if (!rf_prepare_campaign(campaign)) return rf_task_close(task);
 
-    rf_shared_corpus_open(&campaign.corpus, corpus_folder(task));
-    const char *trouble = rf_shared_corpus_load(&campaign.corpus);
+    rf_shared_corpus_open(&campaign->corpus, corpus_folder(task));
+    const char *trouble = rf_shared_corpus_load(&campaign->corpus);
     if (trouble) rf_console_say("%s", trouble);
-    rf_progress_begin(&campaign);
-    rf_ledger_open(&campaign, campaign.corpus.folder);
+    rf_progress_begin(campaign);
+    rf_ledger_open(campaign, campaign->corpus.folder);
     task->began = rf_console_clock();
     task->deadline = rf_later_by(task->began, task->options.time);
-    if (task->options.from) try_given_schedule(&campaign);
-    if (!campaign.over && !task->summary.error) search(&campaign);
-    rf_ledger_close(&campaign);
-    rf_conclude(&campaign);
-    rf_progress_end(&campaign);
-    rf_shared_corpus_close(&campaign.corpus);
+    if (task->options.from) try_given_schedule(campaign);
+    if (!campaign->over && !task->summary.error) search(campaign);
+    rf_ledger_close(campaign);
+    rf_conclude(campaign);
+    rf_progress_end(campaign);
+    rf_shared_corpus_close(&campaign->corpus);
     return rf_task_close(task);
+}
+
+/* A campaign is too large for the least stack that rf accepts. */
+int rf_supervise_campaign(const struct rf_options *options, const struct rf_command *command) {
+    struct rf_pool pool = {0};
+    int status = supervise(rf_pool_take(&pool, sizeof(struct rf_campaign)), options, command);
+    rf_pool_empty(&pool);
+    return status;
 }

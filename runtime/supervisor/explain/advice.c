@@ -202,19 +202,25 @@ static void advise(struct rf_campaign *campaign) {
     rf_console_write(rf_draft_close(&draft, &task->pool));
 }
 
-int rf_supervise_orders(const struct rf_options *options, const struct rf_command *command) {
-    struct rf_campaign campaign = {0};
-    struct rf_task *task = &campaign.task;
+static int supervise(struct rf_campaign *campaign, const struct rf_options *options, const struct rf_command *command) {
+    struct rf_task *task = &campaign->task;
     rf_task_open(task, options);
     task->command = *command;
     task->summary.is_of_orders = true;
-    if (rf_task_fail(task, check_options(options)) && rf_prepare_campaign(&campaign)) {
+    if (rf_task_fail(task, check_options(options)) && rf_prepare_campaign(campaign)) {
         rf_console_say("weakening the memory orders of %s with --seed=%" PRIu64, task->summary.command,
                        task->summary.seed);
         if (options->jobs > 1) rf_console_say("rf orders runs one search at a time, whatever --jobs says");
         task->began = rf_console_clock();
         task->deadline = rf_later_by(task->began, task->options.time);
-        advise(&campaign);
+        advise(campaign);
     }
     return rf_task_close(task);
+}
+
+int rf_supervise_orders(const struct rf_options *options, const struct rf_command *command) {
+    struct rf_pool pool = {0};
+    int status = supervise(rf_pool_take(&pool, sizeof(struct rf_campaign)), options, command);
+    rf_pool_empty(&pool);
+    return status;
 }

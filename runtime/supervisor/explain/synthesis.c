@@ -28,18 +28,18 @@ struct growth {
     struct step {
         uint32_t operation, bits;
     } *steps;
-    struct rf_strengths tried;
+    struct rf_strengths *tried;
 };
 
 /* Adds those of the steps that the failure can bear, by halving. False if there is no result. */
 static bool grow(struct growth *growth, uint32_t from, uint32_t to) {
     struct rf_refutation *refutation = growth->refutation;
     if (from == to) return true;
-    growth->tried = refutation->borne;
-    for (uint32_t i = from; i < to; i++) growth->tried.of[growth->steps[i].operation] |= growth->steps[i].bits;
-    growth->lab->strengths = &growth->tried;
+    *growth->tried = refutation->borne;
+    for (uint32_t i = from; i < to; i++) growth->tried->of[growth->steps[i].operation] |= growth->steps[i].bits;
+    growth->lab->strengths = growth->tried;
     enum rf_result result = rf_lab_follow(growth->lab, &refutation->schedule, false);
-    if (result == RF_FAILED) refutation->borne = growth->tried;
+    if (result == RF_FAILED) refutation->borne = *growth->tried;
     if (result != RF_PASSED || to - from == 1) return result != RF_NO_RESULT;
     return grow(growth, from, (from + to) / 2) && grow(growth, (from + to) / 2, to);
 }
@@ -49,8 +49,9 @@ static enum rf_result refute(struct rf_synthesis *synthesis, const struct rf_sch
     struct rf_lab *lab = synthesis->lab;
     const struct rf_operations *operations = &lab->operations;
     struct rf_refutation *refutation = rf_pool_take(&lab->pool, sizeof *refutation);
-    *refutation = (struct rf_refutation){synthesis->candidate, *failure};
-    struct growth growth = {lab, .refutation = refutation};
+    refutation->borne = synthesis->candidate;
+    refutation->schedule = *failure;
+    struct growth growth = {lab, refutation, .tried = rf_pool_take(&lab->pool, sizeof *growth.tried)};
     bool can_be_stopped = false;
     for (uint32_t first = 0, count = 0; first < operations->count; growth.steps = NULL, count = 0) {
         rf_extend_strengths(operations, &refutation->borne);

@@ -68,7 +68,7 @@ static void lead_on(const struct rf_schedule *lead, struct rf_corpus_ring *inbox
 
 static enum rf_result conclude(struct rf_lab *lab, struct trial *trial, enum rf_result result, uint64_t *passed) {
     struct rf_channel *channel = trial->child.channel;
-    uint32_t known = 0, numbers[RF_MAX_ORDER_USES] = {0};
+    uint32_t known = 0, *numbers = rf_pool_take(&lab->pool, RF_MAX_ORDER_USES * sizeof *numbers);
     rf_take_uses(&lab->operations, &channel->orders, &known, numbers);
     lab->executions += channel->executions;
     if (result != RF_PASSED) return result;

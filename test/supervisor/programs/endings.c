@@ -35,7 +35,7 @@ static void act(const char *name) {
         while (!released && ++total < 1000000) continue;
     if (!strcmp(name, "late")) assert(released);
     if (!strcmp(name, "compute"))
-        for (unsigned long i = 0; i < 400000000; i++) turns += i;
+        for (unsigned long i = 0; i < 100000000; i++) turns += i;
     if (!strcmp(name, "blind"))
         for (;;) turns++;
     if (!strcmp(name, "sleep")) {

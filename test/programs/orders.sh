@@ -22,12 +22,12 @@ has_repair() { [ "$(header model)" = c11 ] || [ -n "$(marks repair)" ]; }
 # Each fix in the finding's SARIF, applied to a copy of the source, gives a clean program.
 require_repairs() {
     local offered count folder=${source%/*} copy=$PWD/repaired.${source##*.}
-    offered=$(jq -r '[.findings[0].repair[] | "\(.line):\(.needed)"] | join(" ")' finding.json)
+    offered=$(gojq -r '[.findings[0].repair[] | "\(.line):\(.needed)"] | join(" ")' finding.json)
     [ -z "$(marks repair)" ] || [ "$offered" = "$(marks repair)" ] || fail "the repair is $offered, not $(marks repair)"
-    count=$(jq '.runs[0].results[0].fixes | length' findings.sarif)
+    count=$(gojq '.runs[0].results[0].fixes | length' findings.sarif)
     [ "$count" -gt 0 ] || fail "there is no fix"
     for ((fix = 0; fix < count; fix++)); do
-        jq -j --rawfile text "$source" --argjson fix $fix '
+        gojq -j --rawfile text "$source" --argjson fix $fix '
             .runs[0].results[0].fixes[$fix].artifactChanges[0].replacements
             | reduce (sort_by(.deletedRegion | .startLine, .startColumn) | reverse[]) as {deletedRegion: $at, insertedContent: $new}
                 ($text / "\n"; .[$at.startLine - 1] |= .[:$at.startColumn - 1] + $new.text + .[$at.endColumn - 1:])

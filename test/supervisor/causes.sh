@@ -14,7 +14,7 @@ says "It fails when" "no matter of memory order"
 lost=$(schedule)
 cp s.json first.json
 exits 1 rf replay --json=s.json --html=page.html "$lost"
-holds ".findings[0].cause == $(jq -c '.findings[0].cause' first.json)"
+holds ".findings[0].cause == $(gojq -c '.findings[0].cause' first.json)"
 grep -q "It fails when" page.html || fail "the page has no cause"
 
 # The store that the load must precede never runs.

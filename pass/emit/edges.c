@@ -5,10 +5,25 @@
  */
 #include "emit/emit.h"
 
-static void set_flag(struct module *module, LLVMValueRef before, LLVMValueRef choice) {
+/* 0 or 1, even of a bool that holds neither, as one that was never set may. The optimizer trusts it to, and would drop
+ * a mask that it could see through. */
+static LLVMValueRef index_of(struct function *function, LLVMValueRef choice) {
+    struct module *module = function->module;
+    LLVMValueRef index = convert(module, choice, module->size);
+    if (!function->optimized) return index;
+    char nothing[] = "", constraints[] = "=r,0";
+    LLVMTypeRef type = LLVMFunctionType(module->size, &module->size, 1, false);
+    LLVMValueRef veil = LLVMGetInlineAsm(type, nothing, 0, constraints, strlen(constraints), false, false,
+                                         LLVMInlineAsmDialectATT, false);
+    return LLVMBuildAnd(module->builder, LLVMBuildCall2(module->builder, type, veil, &index, 1, ""),
+                        size_constant(module, 1), "");
+}
+
+static void set_flag(struct function *function, LLVMValueRef before, LLVMValueRef choice) {
+    struct module *module = function->module;
     place_before(module, before);
     LLVMValueRef flag = offset_by(module, module->edges, size_constant(module, module->edge_count));
-    if (choice) flag = offset_by(module, flag, convert(module, choice, module->size));
+    if (choice) flag = offset_by(module, flag, index_of(function, choice));
     store_own(module, LLVMConstInt(module->byte, 1, false), flag);
     module->edge_count += choice ? 2 : 1;
 }
@@ -29,21 +44,20 @@ static bool is_telling(struct function *function, LLVMValueRef branch) {
 }
 
 void flag_edges(struct function *function) {
-    struct module *module = function->module;
     struct map flagged = {0};
     FOR_EACH_BLOCK (block, function->survey.ir) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
         if (is_telling(function, last)) {
-            set_flag(module, last, LLVMGetCondition(last));
+            set_flag(function, last, LLVMGetCondition(last));
         } else if (LLVMIsASwitchInst(last) || LLVMIsAIndirectBrInst(last)) {
             for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
                 LLVMBasicBlockRef target = LLVMGetSuccessor(last, i);
                 if (!is_dead_end(target) && !(*map_at(&flagged, (uintptr_t)target))++)
-                    set_flag(module, shim_first_position(target), NULL);
+                    set_flag(function, shim_first_position(target), NULL);
             }
         } else if (block == LLVMGetEntryBasicBlock(function->survey.ir) &&
                    is_reachable_from_outside(function->survey.ir)) {
-            set_flag(module, after_allocas(function->survey.ir),
+            set_flag(function, after_allocas(function->survey.ir),
                      NULL); /* no branch shows where an indirect call went */
         }
     }

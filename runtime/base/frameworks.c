@@ -58,12 +58,13 @@ const struct rf_framework rf_frameworks[] = {
 
     {"Acutest", "Execute all unit te~sts but", .list = "--list", .list_prefix = "  ", .lists_all = true, .select = "",
      .selectors = "-", .reporters = "-x --xml-output -q --quiet --tap --exec", .valued = "-x --xml-output",
-     .queries = "-l --list -h --help", .failures = {": "}, .also = "... failed", .skip = "SKIPPED"},
+     .queries = "-l --list -h --help", .failures = {": "}, .also = "... failed", .is_late = true, .skip = "SKIPPED"},
 
     {"tinytest", "--RUNNING~-FORKED", .list = "--list-tests", .list_prefix = "    ", .listing = RF_LIST_OF_WORDS,
      .lists_all = true, .disabled = "  (", .wildcard = "..", .negation = ':', .select = "", .selectors = "-",
      .reporters = "--quiet --terse", .valued = "--timeout --retries --retries-delay --repeat -j --parallel",
-     .queries = "--list-tests --help", .failures = {": "}, .also = "  FAIL ", .is_late = true, .skip = "SKIPPED"},
+     .queries = "--list-tests --help", .failures = {": "}, .also = "  FAIL ", .is_late = true, .own_threads = 1,
+     .skip = "SKIPPED"},
 
     {"libuv's runner", "UV_TEST_RUN~NER_FD", .list = "--list", .listing = RF_LIST_OF_WORDS, .lists_all = true,
      .select = "", .selectors = "-", .queries = "--list", .own_threads = 3, .skip = " # SKIP", .skip_status = 7},

@@ -3,6 +3,7 @@
 #include "arch/glibc.h"
 #include "base/real.h"
 #include "os/io/descriptors.h"
+#include "os/io/streams.h"
 #include "sched/library.h"
 
 #include <link.h>
@@ -36,6 +37,7 @@ rf_finalizer *rf_quick_finalizer(rf_finalizer *loader_finalizer) {
 }
 
 void rf_flush_at_exit(void) {
+    rf_after_putting(stdout); /* what printf has left there may tell of a failed check */
     /* By lookup: a reference would have the linker copy the variable, and leave libc with its own. */
     for (const FILE *stream = *(FILE **)RF_REAL_SYMBOL(RF_FIRST_STREAM_SYMBOL); stream;
          stream = rf_next_stream(stream)) {

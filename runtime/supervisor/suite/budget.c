@@ -4,6 +4,8 @@
  * has had least for its appetite, which is great while it shows new behaviour. A test's slices double, so that starting
  * anew costs at most half, and a proof or a slow execution comes to fit into one.
  *
+ * Tests that have no execution that ended would fail the run, so together they get half.
+ *
  * Invariant: every test gets its first look, even past --time. At most one test that may use a fixed port is running.
  */
 #include "supervisor/formats/schedule_file.h"
@@ -38,7 +40,8 @@ struct dealer {
     struct job *jobs;
     _Atomic uint64_t *executions; /* of each job's slice */
     uint64_t began, deadline, first_look, line_at;
-    uint64_t busy; /* workers */
+    uint64_t busy;     /* workers */
+    uint64_t spent[2]; /* after the first looks: on the other tests, and on the unfinished */
     bool port_is_taken;
 };
 
@@ -54,10 +57,13 @@ static uint64_t time_left(const struct dealer *dealer) {
     return dealer->deadline - RF_MIN(rf_console_clock(), dealer->deadline);
 }
 
-static bool comes_before(const struct rf_suite_test *test, const struct rf_suite_test *other) {
+static bool comes_before(const struct dealer *dealer, const struct rf_suite_test *test,
+                         const struct rf_suite_test *other) {
     if (!test->saved.count != !other->saved.count) return test->saved.count;
     if (is_owed(test) != is_owed(other)) return is_owed(test);
     if (is_owed(test)) return is_exclusive(test) && !is_exclusive(other); /* they have to queue */
+    if ((test->appetite == UNFINISHED) != (other->appetite == UNFINISHED))
+        return (test->appetite == UNFINISHED) == (dealer->spent[true] <= dealer->spent[false]);
     return test->spent / test->appetite < other->spent / other->appetite;
 }
 
@@ -71,7 +77,7 @@ static struct rf_suite_test *next_test(const struct dealer *dealer, size_t *wait
         if (!test->appetite || test->is_running || (is_exclusive(test) && dealer->port_is_taken)) continue;
         if (!is_owed(test) && left < RF_MAX(test->tally.least_slice, LEAST_SLICE)) continue;
         ++*waiting;
-        if (!next || comes_before(test, next)) next = test;
+        if (!next || comes_before(dealer, test, next)) next = test;
     }
     return next;
 }
@@ -83,8 +89,9 @@ static uint64_t grace_of(const struct dealer *dealer, const struct rf_suite_test
     for (size_t i = 0; i < suite->test_count; i++) needy += suite->tests[i].appetite && !suite->tests[i].tally.finished;
     uint64_t left = time_left(dealer), share = left / needy * RF_MIN(suite->options.jobs, needy);
     if (test->tally.finished) return 0;
-    if (!test->tally.slices) return RF_MAX(RF_MIN(share, 4 * LEAST_GRACE), left ? LEAST_GRACE / 4 : LEAST_GRACE);
-    return RF_MIN(RF_MAX(share, 4 * test->tally.least_slice), left);
+    if (!test->tally.slices) return RF_MAX(RF_MIN(share, 2 * LEAST_GRACE), left ? LEAST_GRACE / 4 : LEAST_GRACE);
+    /* Where time is short, some had better end than none. */
+    return RF_MIN(RF_MAX(RF_MAX(share, left / 3), 4 * test->tally.least_slice), left);
 }
 
 static void start(struct dealer *dealer, struct job *job, struct rf_suite_test *test, size_t waiting) {
@@ -92,8 +99,7 @@ static void start(struct dealer *dealer, struct job *job, struct rf_suite_test *
     uint64_t left = time_left(dealer), idle = suite->options.jobs - dealer->busy;
     uint64_t time = is_owed(test) ? dealer->first_look : RF_MIN(RF_MAX(2 * test->slice, test->tally.least_slice), left);
     if (!is_owed(test) && !test->tally.finished) time = RF_MIN(test->slice, left); /* its grace is what grows */
-    if (!is_owed(test) && test->tally.finished && suite->test_count <= suite->options.jobs)
-        time = left; /* nobody waits */
+    if (!is_owed(test) && test->tally.finished && waiting == 1 && !dealer->busy) time = left; /* it is the last */
     if (!left) time = LEAST_SLICE;
     job->slice = (struct rf_slice){
         .test = test,
@@ -179,6 +185,7 @@ static void finish(struct dealer *dealer, struct job *job) {
     *job->slice.executions = 0;
     test->is_running = false;
     test->spent += length * job->slice.jobs;
+    if (before.slices) dealer->spent[test->appetite == UNFINISHED] += length * job->slice.jobs;
     dealer->busy -= job->slice.jobs;
     if (is_exclusive(test)) dealer->port_is_taken = false;
 

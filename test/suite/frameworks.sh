@@ -25,10 +25,10 @@ done
 
 # The command's own choice of cases holds.
 selects() {
-    expected=$1
+    wanted=$1
     shift
     exits 0 rf cases "$@"
-    [ "$(tr '\n' '|' <out)" = "$expected" ] || fail "$* selects $(cat out)"
+    [ "$(tr '\n' '|' <out)" = "$wanted" ] || fail "$* selects $(cat out)"
 }
 selects 'Day.Opens|Day.NeedsOpening|' project/with_gtest '--gtest_filter=Day.*' --gtest_output=xml:never.xml
 selects 'hidden|' project/with_catch -r xml '[.]'

@@ -57,8 +57,9 @@ static void refuse_fixed_port(const struct rf_system_call *call) {
 long rf_sys_bind(struct rf_system_call *call) {
     const struct sockaddr *address = (const struct sockaddr *)call->a[1];
     refuse_fixed_port(call);
-    /* The last execution's connections linger on the port. */
-    rf_syscall(SYS_setsockopt, call->a[0], SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    /* The last execution's connections linger on the port. For datagrams the option would let two sockets share it. */
+    if (rf_socket_option(call->a[0], SOL_SOCKET, SO_TYPE) != SOCK_DGRAM)
+        rf_syscall(SYS_setsockopt, call->a[0], SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     long result = rf_pass(call);
     if (!result && (!is_internet(address) || port_of(address))) rf_descriptor(call->a[0]).conduit->outside = true;
     return result;

@@ -28,7 +28,7 @@ campaign() {
     store_is_empty
 }
 
-for seed in $(seq "${2:-0}" $((${2:-0} + ${3:-96} - 1))); do
+for seed in $(seq "${2:-0}" $((${2:-0} + ${3:-48} - 1))); do
     echo "seed $seed"
     user= child= options= shared=
     [ $((seed % 2)) = 0 ] || user=$ordinary

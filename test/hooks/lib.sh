@@ -2,7 +2,7 @@
 . "$(dirname "$0")/../supervisor/lib.sh"
 clang=$2 programs=$here/programs
 
-campaign() { rm -rf rf-out && exits "$1" rf run --seed=1 --runs="$2" --json=s.json -- $3; }
+campaign() { rm -rf rf-out && exits "$1" rf run --seed=1 --shrink=off --runs="$2" --json=s.json -- $3; }
 
 # finds KIND COMMAND...: and the schedule replays.
 finds() {

@@ -39,6 +39,13 @@ void rf_open_tree(void) {
     rf_os.share_tree(rf_family.tree);
 }
 
+/* Not by memcpy, which a sanitizer would stop at the first gap between two locals. */
+static uint8_t *copy_of_stack(const struct rf_vfork *vfork) {
+    uint8_t *copy = rf_alloc(vfork->size);
+    for (size_t i = 0; i < vfork->size; i++) copy[i] = ((const volatile uint8_t *)vfork->stack)[i];
+    return copy;
+}
+
 static struct rf_vfork *begin_vfork(const struct rf_system_call *call) {
     enum { MOST_COPIED = 64 << 10 };
     struct rf_vfork *vfork = rf_alloc(sizeof *vfork);
@@ -46,7 +53,7 @@ static struct rf_vfork *begin_vfork(const struct rf_system_call *call) {
     if (!stack || stack < call->self->carrier.stack_low || stack >= call->self->carrier.stack_high) return vfork;
     vfork->stack = (uint8_t *)stack;
     vfork->size = RF_MIN(call->self->carrier.stack_high - stack, (size_t)MOST_COPIED);
-    vfork->before = memcpy(rf_alloc(vfork->size), vfork->stack, vfork->size);
+    vfork->before = copy_of_stack(vfork);
     return vfork;
 }
 
@@ -54,7 +61,7 @@ void rf_release_vfork_parent(struct rf_member *member) {
     struct rf_vfork *vfork = rf_kin_of(member)->vfork;
     if (!vfork) return;
     member->kin->vfork = NULL;
-    if (vfork->size) vfork->after = memcpy(rf_alloc(vfork->size), vfork->stack, vfork->size);
+    if (vfork->size) vfork->after = copy_of_stack(vfork);
     vfork->is_over = true;
     rf_recheck(&vfork->parent);
 }

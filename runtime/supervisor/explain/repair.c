@@ -121,10 +121,11 @@ static bool has_answer(const struct rf_schedule *schedule, enum rf_question_kind
 
 static enum rf_remedy find_remedy(struct rf_lab *lab, struct rf_report_view *view, struct rf_schedule witness) {
     struct rf_repair *repairs = view->explanation.repairs;
-    bool is_spurious = has_answer(&witness, RF_ASK_WEAK_CAS);
+    /* A weak compare-and-swap that finds its value in a stale store fails without being asked. */
+    bool may_be_spurious = has_answer(&witness, RF_ASK_WEAK_CAS) || has_answer(&witness, RF_ASK_READ);
     bool is_stale = has_answer(&witness, RF_ASK_READ) || has_answer(&witness, RF_ASK_PLACE);
     /* Orders only forbid stale reads, and add to happens-before. */
-    if (!is_stale && !is_spurious && witness.verdict.kind != RF_DATA_RACE) return RF_REMEDY_NONE;
+    if (!is_stale && !may_be_spurious && witness.verdict.kind != RF_DATA_RACE) return RF_REMEDY_NONE;
     enum rf_result in_seq_cst = follow_in_seq_cst(lab, witness), by_orders = in_seq_cst;
     if (in_seq_cst == RF_PASSED)
         by_orders = try_edits(lab, RF_AIM_STRENGTHEN, 0, &witness, view->pool, &repairs[RF_BY_ORDERS]);
@@ -133,7 +134,7 @@ static enum rf_remedy find_remedy(struct rf_lab *lab, struct rf_report_view *vie
 
     uint32_t edits = repairs[RF_BY_ORDERS].count;
     enum rf_result by_edits = RF_FAILED;
-    if (edits > 1 || (!edits && (in_seq_cst == RF_PASSED || is_spurious)))
+    if (edits > 1 || (!edits && (in_seq_cst == RF_PASSED || may_be_spurious)))
         by_edits =
             try_edits(lab, RF_AIM_EDIT, edits ? edits - 1 : 0, &witness, view->pool, &repairs[RF_BY_OTHER_EDITS]);
     if (edits || repairs[RF_BY_OTHER_EDITS].count) return RF_REMEDY_FOUND;

@@ -39,7 +39,7 @@ once "line 1: expected TYPE:PATTERN" rf run --suppressions=empty.c -- mock_worke
 
 exits 1 rf run --json=s.json -- mock_worker finding
 once "no schedule to replay" rf replay
-once "\`rf run\` and \`rf test\` only" rf replay --runs=5 "$(schedule)"
+once "\`rf run\`, \`rf test\` and \`rf orders\` only" rf replay --runs=5 "$(schedule)"
 once "cannot read schedule" rf replay absent
 once "is not an rf schedule" rf replay empty.c
 head -n 5 "$(schedule)" >bad

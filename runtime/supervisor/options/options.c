@@ -164,11 +164,13 @@ static const char *unknown_option(struct rf_pool *pool, enum rf_verb verb, const
 static const char *commands_of(struct rf_pool *pool, unsigned verbs) {
     static const char *const names[] = {
         [ONE] = "run", [REPLAY] = "replay", [TEST] = "test", [MERGE] = "merge", [ORDERS] = "orders"};
-    const char *text = "";
-    for (unsigned verb = 1; verb < RF_COUNT(names); verb *= 2)
-        if (verbs & verb && names[verb])
-            text = rf_pool_text(pool, "%s%s`rf %s`", text, *text ? " and " : "", names[verb]);
-    return text;
+    const char *earlier = "", *last = "";
+    for (unsigned verb = 1; verb < RF_COUNT(names); verb *= 2) {
+        if (!(verbs & verb) || !names[verb]) continue;
+        if (*last) earlier = rf_pool_text(pool, "%s%s`rf %s`", earlier, *earlier ? ", " : "", last);
+        last = names[verb];
+    }
+    return rf_pool_text(pool, "%s%s`rf %s`", earlier, *earlier ? " and " : "", last);
 }
 
 static const char *parse_one(struct rf_pool *pool, struct rf_options *options, enum rf_verb verb, char *const **words) {

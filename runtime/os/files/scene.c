@@ -51,6 +51,13 @@ static bool may_name_entry(long address) {
     return false;
 }
 
+/* The loader's calls do not, and an execution that began inside dlopen could not be forked. */
+static bool may_depend_on_folder(const struct rf_system_call *call, int path) {
+    if (path < 0 || call->number == SYS_chdir || rf_read_path(&(struct rf_request){0}, call->a[path])) return true;
+    const char *text = rf_workspace->text;
+    return *text ? *text != '/' || has_part(text, "cwd") : (int)call->a[0] == AT_FDCWD;
+}
+
 static bool could_tell(const struct rf_system_call *call, bool starts_process) {
     if (starts_process || call->number == SYS_getdents64) return true;
     if (!rf_overlay_concerns(call->number)) return false;
@@ -58,7 +65,7 @@ static bool could_tell(const struct rf_system_call *call, bool starts_process) {
     int path = rf_path_argument(call->number);
     bool has_two = call->number == SYS_renameat || call->number == SYS_renameat2 || call->number == SYS_linkat;
     EACH_STEP(step)
-    if (*step == RF_SCENE_ENTER) return true;
+    if (*step == RF_SCENE_ENTER && (has_two || may_depend_on_folder(call, path))) return true;
     return (path >= 0 && may_name_entry(call->a[path])) || (has_two && may_name_entry(call->a[3]));
 }
 

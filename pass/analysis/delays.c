@@ -17,8 +17,13 @@ static bool is_inside(const struct candidate *candidate, LLVMBasicBlockRef block
     return shim_loop_of(candidate->survey->flow, block) == candidate->loop;
 }
 
+/* Where pointers have types, as in LLVM 14, a cast comes first. */
 static bool marks_lifetime(LLVMValueRef user) {
-    return LLVMIsAIntrinsicInst(user) && starts_with(name_of(callee_of(user)), "llvm.lifetime.");
+    if (!LLVMIsABitCastInst(user))
+        return LLVMIsAIntrinsicInst(user) && starts_with(name_of(callee_of(user)), "llvm.lifetime.");
+    for (LLVMUseRef use = LLVMGetFirstUse(user); use; use = LLVMGetNextUse(use))
+        if (!marks_lifetime(LLVMGetUser(use))) return false;
+    return true;
 }
 
 /* The test before the first trip reads what has just been stored. */

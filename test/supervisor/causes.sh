@@ -1,6 +1,5 @@
 # Cause, missing link and repair in reports; --from on fixed code; and what rf orders refuses.
 . "$(dirname "$0")/lib.sh"
-needs jq
 
 at() { echo "causes.c:$(grep -n "/\* $1 \*/" "$here/programs/causes.c" | cut -d: -f1)"; }
 finds() { exits 1 rf run --seed=1 --shrink=60 --json=s.json "$@"; }

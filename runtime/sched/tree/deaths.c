@@ -33,8 +33,11 @@ void rf_deaths_init(void) { fates = rf_keep(MOST_CHILDREN * sizeof *fates); }
 /* In the root. A replay has no other executions to go by, and is told by the fault that it looks for. */
 static void blame_or_note_fates(void *blamed) {
     RF_EACH_MEMBER(member) {
-        if (member->number >= MOST_CHILDREN || !member->death.by_assert) continue;
-        if (rf_is_passed(member->death.verdict.signature)) continue;
+        if (!member->death.by_assert || rf_is_passed(member->death.verdict.signature)) continue;
+        if (member->number >= MOST_CHILDREN) {
+            rf_approximate("the assertions of so many children");
+            continue;
+        }
         if (!fates[member->number].exited && !rf_world.plan->only_race) continue;
         *(const struct rf_member **)blamed = member;
         return;

@@ -5,7 +5,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${RF_BIN_DIR}>)
 # Pulls in the runtime even if every instrumented module refers to it weakly, and offers it to libraries that are
 # opened later. The linker itself exports the functions of libc that the runtime interposes.
 set(RF_LINK_FLAGS -Wl,-u,__rf_register)
-foreach(pattern __rf_* rf_* __cxa_guard_* __tsan_* Annotate*)
+foreach(pattern __rf_* rf_* __cxa_guard_* __tsan_* __lsan_* Annotate*)
   string(APPEND RF_LINK_FLAGS ,--export-dynamic-symbol=${pattern})
 endforeach()
 

@@ -62,6 +62,12 @@ const void *rf_skip_linkage_stub(const void *function);
 /* Whether a relocation of this type fills a slot with a symbol's address, through which a function may be called. */
 bool rf_is_linkage_slot(uint32_t relocation);
 
+/* Has this function save every register that its callers may keep a value in, above the address `frame`. */
+#define RF_SPILL_REGISTERS(frame)                                                                                      \
+    __builtin_unwind_init();                                                                                           \
+    uintptr_t frame;                                                                                                   \
+    __asm__ volatile("mov %%rsp, %0" : "=r"(frame) : : "memory")
+
 /* A caller's whole register state, as far as it outlives a call. */
 struct rf_registers {
     uintptr_t saved[6], stack;

@@ -167,6 +167,7 @@ static const char *describe_detail(struct rf_detail detail) {
     case RF_SIGNAL_HANDLED: return rf_text("%s is handled", rf_name_of_signal(detail.number));
     case RF_SIGNAL_ARRIVES: return rf_text("%s arrives", rf_name_of_signal(detail.number));
     case RF_SIGNAL_TAKEN: return rf_text("taken by another thread");
+    case RF_MAY_FAIL: return detail.target ? rf_effect_of_injection(detail.target - 1) : NULL;
     default: return NULL;
     }
 }
@@ -210,6 +211,9 @@ static void add_operation(struct rf_thread *self) {
         step->object = rf_is_here(other) ? rf_text("T%u", other->actor.id)
                                          : rf_text("T%u in %s", other->actor.id, rf_name_of_process(other->member));
     } else if (closes || op->kind == RF_OP_IO || op->kind == RF_OP_CALL || op->kind == RF_OP_SIGNAL) {
+        step->object = describe_call(self);
+    } else if (self->step.detail.kind == RF_MAY_FAIL) {
+        step->kind = RF_OP_CALL;
         step->object = describe_call(self);
     } else if (op->kind == RF_OP_FREE) {
         step->object = rf_name_of(address, RF_OUTERMOST);
@@ -346,6 +350,15 @@ void rf_set_message(const char *message, const char *object) {
     trace.report->object = copy_text(object);
 }
 
+void rf_set_suppressions(const char *text) { trace.report->suppressions = copy_text(text); }
+
+const struct rf_frame *rf_frame_in_library(uintptr_t pc, const struct rf_frame *caller) {
+    struct dl_find_object object;
+    if (_dl_find_object((void *)pc, &object) || !*object.dlfo_link_map->l_name) return NULL;
+    return make_frame((struct rf_frame){copy_text(""), copy_text(""), 0, copy_text(object.dlfo_link_map->l_name),
+                                        pc - object.dlfo_link_map->l_addr, caller});
+}
+
 void rf_set_words_aside(uint64_t key) {
     struct rf_report *report = trace.report, *aside = memcpy(rf_alloc(sizeof *aside), report, sizeof *aside);
     aside->parties = memcpy(rf_alloc(report->party_count * sizeof *aside->parties), report->parties,
@@ -376,6 +389,7 @@ static void copy_threads(void) {
 
 static void finish(const struct rf_verdict *verdict) {
     trace.report->verdict = *verdict;
+    if (verdict->kind != RF_NO_FINDING) rf_word_injections(trace.report);
     copy_threads();
     insert_passed();
     uint32_t length = trace.shown ? trace.shown - 1 : trace.length;
@@ -401,6 +415,7 @@ const struct rf_observer *rf_trace_observer(void) {
         .operation = add_operation,
         .access = note_access,
         .free = add_free,
+        .allocation = rf_note_allocation,
         .late_return = note_late_return,
         .local = rf_name_local,
         .thread_variable = rf_name_thread_local,
@@ -418,5 +433,5 @@ void rf_trace_begin(struct rf_report *report, struct rf_arena *arena) {
     trace.report = report;
     trace.arena = arena;
     *report = (struct rf_report){.parties = rf_arena_take(arena, (MAX_PARTIES + 1) * sizeof *report->parties)};
-    report->message = report->object = report->parties[MAX_PARTIES].role = copy_text("");
+    report->message = report->object = report->suppressions = report->parties[MAX_PARTIES].role = copy_text("");
 }

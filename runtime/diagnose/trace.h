@@ -6,7 +6,7 @@
 #ifndef RF_DIAGNOSE_TRACE_H
 #define RF_DIAGNOSE_TRACE_H
 
-#include "sched/world.h"
+#include "sched/fault.h"
 
 /* Before the program runs. All that the report points to will come from the arena. */
 void rf_trace_begin(struct rf_report *report, struct rf_arena *arena);
@@ -15,6 +15,15 @@ const struct rf_observer *rf_trace_observer(void); /* for each process */
 /* wording.c */
 void rf_word_fault(const struct rf_fault *fault);
 void rf_word_death(const struct rf_fault *fault);
+
+/* heap_words.c */
+void rf_note_allocation(uintptr_t address);
+void rf_word_leak(const struct rf_leak_fault *leak);
+void rf_word_memory(const struct rf_memory_fault *memory);
+
+/* injection_words.c. The first is a clause, as "which fails"; the second adds to a finished report. */
+const char *rf_effect_of_injection(uint32_t index);
+void rf_word_injections(struct rf_report *report);
 
 /* failures.c */
 void rf_note_call(const struct rf_thread *self, uint32_t site);
@@ -58,5 +67,9 @@ void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role);
 void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, const char *role);
 
 void rf_set_message(const char *message, const char *object);
+void rf_set_suppressions(const char *text);
+
+/* A frame for code without a site, or null if the address is in no shared library. */
+const struct rf_frame *rf_frame_in_library(uintptr_t pc, const struct rf_frame *caller);
 
 #endif

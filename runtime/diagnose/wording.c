@@ -7,6 +7,7 @@
 #include "memory/sharing.h"
 #include "sched/execution.h"
 #include "sched/hangs.h"
+#include "sched/inject/inject.h"
 #include "sched/loops.h"
 #include "sched/races.h"
 #include "sched/resource.h"
@@ -296,11 +297,6 @@ static const char *fault_words(const struct rf_thread *self, int number, uintptr
 }
 
 /* In the C++ library, if the program has one. */
-struct type_info {
-    const void *vtable;
-    const char *name;
-};
-extern const struct type_info *__cxa_current_exception_type(void) __attribute__((weak));
 extern char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __attribute__((weak));
 
 static const char *why_it_aborted(const struct rf_thread *self) {
@@ -308,9 +304,8 @@ static const char *why_it_aborted(const struct rf_thread *self) {
     uint32_t site = rf_call_site(self);
     const char *callee = rf_site_callee(site);
     if (!strcmp(callee, "abort")) return "called abort";
-    const struct type_info *type = __cxa_current_exception_type ? __cxa_current_exception_type() : NULL;
-    if (!type) return strcmp(callee, "std::terminate()") != 0 ? "was aborted by a library" : "called std::terminate";
-    const char *mangled = type->name + (*type->name == '*');
+    const char *mangled = rf_current_exception_name();
+    if (!mangled) return strcmp(callee, "std::terminate()") != 0 ? "was aborted by a library" : "called std::terminate";
     rf_bypass(true);
     const char *name = __cxa_demangle ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
     rf_bypass(false);
@@ -379,6 +374,8 @@ void rf_word_fault(const struct rf_fault *fault) {
     case RF_FAULT_SANITIZER: word_sanitizer(self, &fault->sanitizer); break;
     case RF_FAULT_DEATH: word_blamed_death(&fault->death); break;
     case RF_FAULT_EARLIER: rf_word_failure(fault->earlier); break;
+    case RF_FAULT_LEAK: rf_word_leak(&fault->leak); break;
+    case RF_FAULT_MEMORY: rf_word_memory(&fault->memory); break;
     case RF_FAULT_STALL:
         rf_add_interrupted_party(self, fault->stall, "was still running");
         rf_set_message(rf_text("T%u ran for longer than --timeout without a step or a memory access", id), "");

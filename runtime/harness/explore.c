@@ -5,6 +5,7 @@
  */
 #include "harness/harness.h"
 #include "rf/rf.h"
+#include "sched/heap/leaks.h"
 #include "supervisor/outputs.h"
 #include "supervisor/supervisor.h"
 #include "supervisor/support/console.h"
@@ -55,6 +56,7 @@ static int run_in_worker(const char *test_case, void (*callback)(void *), void *
     if (*wanted.results != ':') return *wanted.results++ - '0';
     wanted.reached = true;
     callback(argument);
+    rf_keep_callers(rf_self());
     _exit(0);
 }
 

@@ -38,6 +38,9 @@ void rf_reborn(const void *block, size_t size);
 /* Told of an _exit outside any execution, unless it is null. */
 extern void (*rf_before_native_exit)(int status, void *unused);
 
+/* False if the program brings an allocator, or a sanitizer does. */
+bool rf_uses_own_heap(void);
+
 /* Called once in a worker, after rf_sched_init. */
 void rf_allocation_init(void);
 void rf_wrap_other_allocators(void);

@@ -4,6 +4,7 @@
 #include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "sched/carrier.h"
+#include "sched/inject/inject.h"
 #include "sched/lifecycle.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
@@ -22,6 +23,7 @@ RF_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
                              void *argument) {
     rf_note_unscheduled_thread();
     RF_SCHEDULED(pthread_create, thread, attributes, start, argument);
+    if (rf_injects(RF_INJECT_THREAD) && rf_thread_creation_fails(self)) return EAGAIN;
     pthread_attr_t defaults;
     bool by_default = !attributes && has_own_defaults && !pthread_getattr_default_np(&defaults);
     int error = rf_thread_create(self, thread, by_default ? &defaults : attributes, start, argument);

@@ -16,18 +16,20 @@ enum { MAP_GAP = 0, MAP_FREED = GRANULE + 1, MAP_HEADER }; /* and 1 to GRANULE l
 struct header {
     union {
         struct header *next; /* in quarantine, or among the reusable */
-        uint32_t epoch;      /* while it is live */
+        struct {
+            uint32_t epoch, context; /* while it is live */
+        };
     };
     struct rf_origin allocated, freed;
     uint32_t size;
-    bool is_freed, is_claimed;
+    bool is_freed, is_claimed, is_exempt;
 } __attribute__((aligned(GRANULE)));
 
 static RF_PROCESS struct {
     uintptr_t small_top, small_end, large_top, pinned_below;
     uint32_t next_large; /* the index of the block that the next one goes before */
     struct header *reusable[RF_SIZE_CLASSES], *set_aside[RF_SIZE_CLASSES], *oldest_freed, *newest_freed;
-    size_t quarantined;
+    size_t quarantined, live_count;
     struct rf_block *large_blocks; /* by address */
     uint32_t large_count, large_capacity;
 } heap = {.small_top = RF_ZONE(RF_ZONE_HEAP), .large_top = RF_ZONE(RF_ZONE_LARGE)};
@@ -92,6 +94,7 @@ static void *allocate_large(size_t size, size_t alignment, struct rf_origin orig
     struct rf_block *block = &heap.large_blocks[heap.next_large];
     memmove(block + 1, block, (heap.large_count++ - heap.next_large++) * sizeof *block);
     *block = (struct rf_block){.address = address, .size = size, .allocated = origin};
+    heap.live_count++;
     return (void *)address;
 }
 
@@ -108,6 +111,7 @@ static struct header *take(struct header **list, size_t size, size_t capacity, s
 static void *hand_out(struct header *header, size_t size, struct rf_origin origin) {
     if (!header) return NULL;
     *header = (struct header){.allocated = origin, .size = (uint32_t)size};
+    heap.live_count++;
     uint8_t *map = map_of((uintptr_t)(header + 1));
     memset(map, GRANULE, size / GRANULE);
     if (size % GRANULE) map[size / GRANULE] = size % GRANULE;
@@ -158,10 +162,23 @@ void rf_heap_claim(uintptr_t address, uint32_t epoch) {
     }
 }
 
+void rf_heap_label(uintptr_t address, uint32_t context, bool is_exempt) {
+    if (rf_in_zone(address, RF_ZONE_LARGE)) {
+        struct rf_block *large = large_block_at(address);
+        large->context = context;
+        large->is_exempt = is_exempt;
+    } else {
+        struct header *header = (struct header *)address - 1;
+        header->context = context;
+        header->is_exempt = is_exempt;
+    }
+}
+
 static struct header *mark_freed(const struct rf_block *block, struct rf_origin origin, struct header *next) {
     struct header *header = (struct header *)block->address - 1;
     header->freed = origin;
     header->is_freed = true;
+    heap.live_count--;
     header->next = next;
     memset(map_of(block->address), MAP_FREED, (block->size + GRANULE - 1) / GRANULE);
     return header;
@@ -177,6 +194,7 @@ void rf_heap_free(const struct rf_block *block, struct rf_origin origin) {
         struct rf_block *large = large_block_at(block->address);
         large->freed = origin;
         large->is_freed = true;
+        heap.live_count--;
         if (large->address >= heap.pinned_below) rf_syscall(SYS_munmap, large->address, large->size + 1);
         return;
     }
@@ -213,8 +231,31 @@ bool rf_heap_find(uintptr_t address, struct rf_block *block) {
                                header->freed,
                                header->is_freed,
                                header->is_claimed,
-                               header->is_freed ? 0 : header->epoch};
+                               header->is_freed ? 0 : header->epoch,
+                               header->is_freed ? 0 : header->context,
+                               header->is_exempt};
     return true;
+}
+
+size_t rf_heap_live_count(void) { return heap.live_count; }
+
+bool rf_heap_next_large(struct rf_block *block) {
+    const struct rf_block *large = large_block_at(block->address);
+    for (; large && large < heap.large_blocks + heap.large_count; large++) {
+        if (large->address <= block->address || large->is_freed) continue;
+        *block = *large;
+        return true;
+    }
+    return false;
+}
+
+bool rf_heap_next(struct rf_block *block) {
+    for (uintptr_t at = RF_MAX(block->address, RF_ZONE(RF_ZONE_HEAP)); at < heap.small_top; at = block->address) {
+        const uint8_t *mark = memchr(map_of(at), MAP_HEADER, (heap.small_top - at) / GRANULE);
+        if (!mark) break;
+        if (rf_heap_find(at + (uintptr_t)(mark + 1 - map_of(at)) * GRANULE, block) && !block->is_freed) return true;
+    }
+    return rf_heap_next_large(block);
 }
 
 /* Word-at-a-time string code reads past the end of a block, within the granule of a byte that it may read. */

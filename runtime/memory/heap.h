@@ -21,6 +21,8 @@ struct rf_block {
     bool is_freed;
     bool is_claimed; /* see rf_heap_claim */
     uint32_t epoch;
+    uint32_t context; /* see rf_heap_label */
+    bool is_exempt;
 };
 
 static inline bool rf_heap_owns(uintptr_t address) {
@@ -33,6 +35,15 @@ void rf_heap_free(const struct rf_block *block, struct rf_origin origin);
 
 /* Instrumented code has called for this new block itself, in this epoch, or 0 before the first thread. */
 void rf_heap_claim(uintptr_t address, uint32_t epoch);
+
+/* For the leak check, of a live block: the calling context of its allocation, and whether it can leak. */
+void rf_heap_label(uintptr_t address, uint32_t context, bool is_exempt);
+
+size_t rf_heap_live_count(void);
+
+/* Moves on to the next live block; all zero is before the first. The second passes over the small ones. */
+bool rf_heap_next(struct rf_block *block);
+bool rf_heap_next_large(struct rf_block *block);
 
 /* Blocks of one class can stand for each other. Large ones have none. */
 enum { RF_SIZE_CLASSES = 64, RF_NO_CLASS = RF_SIZE_CLASSES };

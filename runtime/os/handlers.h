@@ -177,4 +177,8 @@ bool rf_outside_could_act(uint64_t deadline);
 bool rf_await_outside(uint64_t deadline);
 void rf_look_again_here(void *unused); /* at all that a process outside may have changed */
 
+/* roots.c, for the leak check. The call has succeeded. */
+void rf_each_root(void (*take)(uintptr_t address, size_t size));
+void rf_note_held_pointer(const struct rf_system_call *call);
+
 #endif

@@ -322,6 +322,12 @@ bool rf_each_change(uintptr_t stack_pointer, rf_span_taker *take) {
            take((uintptr_t)snapshot->tls.at, snapshot->tls.size);
 }
 
+bool rf_each_dirty_page(void (*take)(uintptr_t page)) {
+    for (const struct dirty_page *dirty = rf_has_snapshot() ? snapshot->dirty : NULL; dirty; dirty = dirty->next)
+        take((uintptr_t)dirty->page);
+    return rf_has_snapshot();
+}
+
 static bool is_worlds(const struct dirty_page *dirty) { return rf_in_zone((uintptr_t)dirty->page, RF_ZONE_EXECUTION); }
 
 void rf_snapshot_leave_world(void) {

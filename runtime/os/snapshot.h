@@ -39,6 +39,9 @@ bool rf_has_snapshot(void);
 typedef bool rf_span_taker(uintptr_t address, size_t size);
 bool rf_each_change(uintptr_t stack_pointer, rf_span_taker *take);
 
+/* False if there is no snapshot from the start of an execution. */
+bool rf_each_dirty_page(void (*take)(uintptr_t page));
+
 /* In a copy of the process: the world's memory is for the original to restore. */
 void rf_snapshot_leave_world(void);
 

@@ -321,6 +321,7 @@ long rf_system_call(struct rf_system_call *call) {
     if (result == -ENOENT && rf_give_real_path((*call = asked, call))) result = dispatch(call);
     if (result == -ENOSPC || result == -EDQUOT) rf_overlay_check_room();
     if (result == -EINTR) rf_note_interruption(entry);
+    if (RF_UNLIKELY(rf_settings()->leaks) && !result) rf_note_held_pointer(call);
     return rf_show_own_ids(call, result);
 }
 
@@ -338,6 +339,9 @@ void rf_os_provide(struct rf_host *host) {
     host->space_ending = rf_space_ending;
     host->member_ended = rf_member_ended;
     host->settle_outside = rf_settle_outside;
+    host->offer_signal = rf_offer_signal;
+    host->each_root = rf_each_root;
+    host->each_written_page = rf_each_dirty_page;
 }
 
 bool rf_os_init(const struct rf_os_settings *settings) {

@@ -21,7 +21,9 @@
     X(RF_SYNC_MISUSE, "sync-misuse")                                                                                   \
     X(RF_EXIT_STATUS, "exit-status")                                                                                   \
     X(RF_TIMEOUT, "timeout")                                                                                           \
-    X(RF_SIGNAL_RACE, "signal-race")
+    X(RF_SIGNAL_RACE, "signal-race")                                                                                   \
+    X(RF_LEAK, "leak")                                                                                                 \
+    X(RF_OUT_OF_MEMORY, "out-of-memory")
 
 #define RF_OP_KINDS(X)                                                                                                 \
     X(RF_OP_READ, "read")                                                                                              \
@@ -135,6 +137,7 @@ struct rf_report {
     struct rf_verdict verdict;
     const char *message;      /* what happened, in one sentence without a full stop */
     const char *object;       /* the variable or allocation at fault, or empty */
+    const char *suppressions; /* the program's own, for a leak; or empty */
     struct rf_party *parties; /* the first is where the finding is located */
     struct rf_traced_thread *threads;
     struct rf_traced_step *steps; /* the last ones, if `steps_dropped` came before them */

@@ -18,7 +18,9 @@
     X(RF_ASK_DATA, "choose")            /* rf_choose */                                                                \
     X(RF_ASK_REUSE, "heap-reuse")       /* 1: from now on, freed blocks come back at once; 2: only to their thread */  \
     X(RF_ASK_PHASE, "clock-phase")      /* 1, 2: the clocks stand just before a new second */                          \
-    X(RF_ASK_TIMER, "timer")            /* 1: the thread is held until the next timer expires */
+    X(RF_ASK_TIMER, "timer")            /* 1: the thread is held until the next timer expires */                       \
+    X(RF_ASK_FAULT, "fault")            /* from 1: how this call fails */                                              \
+    X(RF_ASK_SIGNAL, "outside-signal")  /* from 1: which signal comes before the next step */
 
 enum rf_question_kind { RF_QUESTION_KINDS(RF_ENUMERATOR) RF_QUESTION_KIND_COUNT };
 

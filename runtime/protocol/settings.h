@@ -31,6 +31,16 @@ enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
 #define RF_STRATEGY_ENUMERATOR(name, text) name,
 enum rf_strategy_kind { RF_STRATEGIES(RF_STRATEGY_ENUMERATOR) RF_STRATEGY_COUNT };
 
+/*    enumerator, name for --faults */
+#define RF_INJECTIONS(X)                                                                                               \
+    X(RF_INJECT_ALLOC, "alloc")                                                                                        \
+    X(RF_INJECT_THREAD, "thread")                                                                                      \
+    X(RF_INJECT_EINTR, "eintr")                                                                                        \
+    X(RF_INJECT_SHORT_IO, "short-io")                                                                                  \
+    X(RF_INJECT_KILL, "kill")
+enum rf_injection_kind { RF_INJECTIONS(RF_STRATEGY_ENUMERATOR) RF_INJECTION_KIND_COUNT };
+enum { RF_MOST_INJECTIONS = 16 };
+
 #define RF_UNLIMITED UINT64_MAX
 #define RF_FIXED_PORT "the program uses a fixed port"
 
@@ -43,9 +53,13 @@ struct rf_settings {
     bool outcomes;      /* printing is a scheduling point, and each distinct output is reported */
     uint64_t max_delay; /* virtual nanoseconds, or RF_UNLIMITED */
     uint64_t max_steps, max_threads;
-    char scene[1024];     /* a folder (files.h), or empty */
-    uint64_t exit_status; /* passes, as 0 does */
-    uint64_t timeout;     /* nanoseconds of processor time that an execution may go without progress */
+    uint32_t faults; /* a bit for each enum rf_injection_kind */
+    uint64_t max_faults;
+    bool leaks;
+    uint64_t malloc_limit, rss_limit; /* bytes, or 0 */
+    char scene[1024];                 /* a folder (files.h), or empty */
+    uint64_t exit_status;             /* passes, as 0 does */
+    uint64_t timeout;                 /* nanoseconds of processor time that an execution may go without progress */
 
     enum rf_isolation isolation; /* a worker is never given auto */
     enum rf_carrier carrier;

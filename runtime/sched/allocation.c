@@ -8,6 +8,8 @@
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
+#include "sched/heap/leaks.h"
+#include "sched/heap/settled.h"
 #include "sched/long/coast.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
@@ -60,12 +62,16 @@ void *rf_allocate(struct rf_thread *self, size_t size, size_t alignment) {
     rf_world.toil += RF_ALLOCATION_WORK;
     self->spin.hidden_uses++;
     struct rf_origin origin = {self->actor.id, rf_where(&self->calls, rf_call_site(self))};
+    if (rf_watches_heap()) rf_check_limits(self, size);
     void *block = rf_world.threaded ? take_freed(self, size, alignment, origin) : NULL;
-    return block ? block : rf_heap_allocate(size, alignment, origin);
+    if (!block) block = rf_heap_allocate(size, alignment, origin);
+    if (RF_UNLIKELY(rf_settings()->leaks) && block) rf_label_block(self, (uintptr_t)block);
+    return block;
 }
 
 void rf_claim(struct rf_thread *self, uintptr_t address, size_t size) {
     rf_heap_claim(address, rf_world.threaded ? self->view.now.epoch : 0);
+    self->leaks.unclaimed--;
     self->storage.known_start = address;
     self->storage.known_end = address + size;
 }
@@ -151,6 +157,8 @@ void rf_free(struct rf_thread *self, uintptr_t address) {
         live = find_live_block(address, &block, &found);
     }
     if (!live) rf_report_bad_free(self, address, found ? &block : NULL);
+    if (rf_in_zone(address, RF_ZONE_LARGE)) rf_check_residency();
+    if (RF_UNLIKELY(rf_settings()->leaks) && rf_is_old(&block)) rf_note_freeing(address);
     uint32_t where = rf_where(&self->calls, site);
     if (judged) end_release(self, where, address, block.size, is_step);
     rf_shadow_forget(address, block.size);

@@ -198,6 +198,15 @@ int rf_carrier_create(struct rf_thread *self, struct rf_thread *thread, void *st
     return error;
 }
 
+/* Leaves the thread's registers on its stack, as a fiber's are, for the leak check. */
+static RF_NOINLINE void park(struct rf_thread *self, struct rf_thread *next, bool exits) {
+    RF_SPILL_REGISTERS(frame);
+    self->carrier.stack_pointer = (void *)frame;
+    give_turn(&next->carrier.turn);
+    if (exits) rf_syscall(SYS_exit, 0);
+    await_turn(&self->carrier.turn);
+}
+
 void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next) {
     if (rf_host.fibers) {
         rf_set_thread_pointer((void *)next->carrier.handle);
@@ -207,7 +216,5 @@ void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next) {
     /* glibc's own way out would free memory while the next thread runs. */
     bool exits = self->life.ended && self->carrier.slot && !rf_under_sanitizer();
     if (exits && !rf_tcb_unlist((void *)self->carrier.handle)) exits = self->carrier.slot->reusable = false;
-    give_turn(&next->carrier.turn);
-    if (exits) rf_syscall(SYS_exit, 0);
-    await_turn(&self->carrier.turn);
+    park(self, next, exits);
 }

@@ -180,9 +180,10 @@ struct rf_outcome {
     struct rf_schedule *schedule;
 };
 
-/* If the campaign goes on, later executions run past this race, so the same choices then lead further. */
-static inline bool rf_ended_at_race(const struct rf_outcome *outcome) {
-    return outcome->ending == RF_ENDED_IN_FINDING && outcome->schedule->verdict.kind == RF_DATA_RACE;
+/* If the campaign goes on, later executions run past this race or leak, so the same choices then lead further. */
+static inline bool rf_may_lead_further(const struct rf_outcome *outcome) {
+    if (outcome->ending != RF_ENDED_IN_FINDING) return false;
+    return outcome->schedule->verdict.kind == RF_DATA_RACE || outcome->schedule->verdict.kind == RF_LEAK;
 }
 
 /* Work is a measure of cost that repeats with the seed. Its unit is about a nanosecond. */

@@ -6,6 +6,8 @@
 #include "sched/choice.h"
 #include "sched/exact/exact.h"
 #include "sched/hangs.h"
+#include "sched/heap/leaks.h"
+#include "sched/inject/inject.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
 #include "sched/long/coast.h"
@@ -39,6 +41,7 @@ void rf_sched_init(const struct rf_host *host) {
     rf_races_init();
     rf_code_init();
     rf_adopt_main_thread(NULL);
+    if (host->settings->leaks) rf_leaks_init();
 }
 
 void rf_sched_attach(struct rf_tree *tree, struct rf_space *space) {
@@ -89,6 +92,7 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
     struct rf_thread *self = rf_world.running;
     rf_world.started = true;
     rf_world.accesses = 0;
+    rf_world.invites_signals = rf_injects(RF_INJECT_EINTR) || rf_injects(RF_INJECT_KILL);
     adopt(chooser, plan);
     if (plan->lockset) rf_process.observer = &rf_lockset_observer;
     rf_shadow_drop_shared();
@@ -216,6 +220,7 @@ void rf_exit(struct rf_thread *self, int status) {
         rf_step_at_output(self, RF_OP_EXIT, rf_call_site(self));
     else
         rf_simple_step(self, RF_OP_EXIT, rf_call_site(self));
+    if (rf_watches_heap()) rf_check_heap_at_exit(self, status & 0xff);
     status = W_EXITCODE(self->member->number ? status & 0xff : rf_judge_exit_status(status & 0xff), 0);
     if (self->member->number || (!status && rf_family.scheduled_count > 1)) rf_end_process(self, status);
     if (status) rf_report_status(status);

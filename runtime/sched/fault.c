@@ -3,6 +3,7 @@
 
 #include "sched/checks/checks.h"
 #include "sched/execution.h"
+#include "sched/inject/inject.h"
 #include "sched/tree/tree.h"
 
 #include <signal.h>
@@ -82,6 +83,10 @@ void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_
     bool aborts = number == SIGABRT;
     enum rf_finding_kind kind = aborts ? RF_ASSERTION : RF_CRASH;
     uint64_t sites = aborts ? site_now(self) : function_now(self) + (uint64_t)number;
+    if (rf_is_answer_to_injection(self, number, pc)) {
+        if (self->member->number) rf_die(self, NULL, (struct rf_verdict){0}, number);
+        rf_end(RF_ENDED_NORMALLY, &(struct rf_verdict){0});
+    }
     if (!self->member->number) rf_fail(&fault, kind, sites);
     if (aborts && rf_process.failed_assertion)
         fault = (struct rf_fault){RF_FAULT_ASSERTION, .assertion = rf_process.failed_assertion};

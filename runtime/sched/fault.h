@@ -62,6 +62,8 @@ struct rf_fault {
         RF_FAULT_SANITIZER,
         RF_FAULT_DEATH,
         RF_FAULT_EARLIER,
+        RF_FAULT_LEAK,
+        RF_FAULT_MEMORY,
     } type;
     union {
         struct rf_race race;
@@ -113,6 +115,14 @@ struct rf_fault {
             const struct rf_fault *sequel;  /* that would have ended the execution now, or null */
         } death;
         const struct rf_failure *earlier; /* see checks/checks.h */
+        struct rf_leak_fault {
+            const struct rf_block *block;
+            size_t count, size; /* of all that are lost */
+        } leak;
+        struct rf_memory_fault {
+            size_t size, limit;
+            bool is_one_block;
+        } memory;
     };
 };
 

@@ -8,6 +8,7 @@
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/handler.h"
+#include "sched/heap/leaks.h"
 #include "sched/library.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
@@ -157,6 +158,7 @@ static _Noreturn void finish(struct rf_thread *self) {
     run_key_destructors();
     self = rf_me; /* a destructor may have forked */
     announce_end(self);
+    if (RF_UNLIKELY(rf_settings()->leaks)) rf_exempt_libc_storage(self);
     if (self->member->live_count == 1) exit_as_last_thread(self);
 
     rf_host.thread_ending(self, self);
@@ -190,8 +192,10 @@ int rf_run_main(int (*main)(int, char **, char **), int argc, char **argv, char 
         if (!rf_self()) exit(0);
         finish(rf_me);
     }
+    rf_process.has_begun_main = true;
     int status = main(argc, argv, envp);
     rf_drop_unwind_target(&buffer);
+    rf_leave_program(rf_self());
     if (rf_self()) rf_acquire_at_exit(rf_me);
     return status;
 }
@@ -225,11 +229,14 @@ bool rf_threads_are_instrumented(void) {
     return !any && rf_has_tree();
 }
 
+static RF_PROCESS bool has_unwinder;
+
+bool rf_has_unwinder(void) { return has_unwinder; }
+
 void rf_load_unwinder(void) {
-    static RF_PROCESS bool loaded;
     void *frame;
-    if (!loaded) backtrace(&frame, 1);
-    loaded = true;
+    if (!has_unwinder) backtrace(&frame, 1);
+    has_unwinder = true;
 }
 
 __attribute__((nonnull(1))) int rf_thread_create(struct rf_thread *self, pthread_t *handle,
@@ -255,10 +262,12 @@ __attribute__((nonnull(1))) int rf_thread_create(struct rf_thread *self, pthread
     child->life.argument = argument;
     child->life.detached = detach_state == PTHREAD_CREATE_DETACHED;
     child->run.starter = self;
+    self->leaks.disabled++; /* no thread leaves through glibc, which would free what this allocates */
     if (rf_carrier_create(self, child, stack, stack_size, run_thread))
         rf_refuse("the system has no room for another thread, with %u alive; raise `ulimit -v` and `ulimit -u`, or "
                   "lower `ulimit -s`",
                   rf_world.live.count);
+    self->leaks.disabled--;
     memcpy(child->life.name, self->life.name, sizeof child->life.name);
     rf_enrol(child, self);
     rf_host.thread_created(self, child, attributes);

@@ -18,6 +18,7 @@ void rf_retire(struct rf_thread *thread);
 
 /* Has libc load what pthread_exit needs, which would otherwise happen in an execution. */
 void rf_load_unwinder(void);
+bool rf_has_unwinder(void);
 
 int rf_thread_create(struct rf_thread *self, pthread_t *handle, const pthread_attr_t *attributes,
                      void *(*start)(void *), void *argument);

@@ -19,6 +19,9 @@ struct rf_observer {
     /* A plain access, or a free, that is no operation. */
     void (*access)(const struct rf_thread *self, uint32_t site, uintptr_t address, size_t size);
     void (*free)(const struct rf_thread *self, uint32_t where, uintptr_t address);
+    /* Under --leaks. */
+    void (*allocation)(uintptr_t address);
+
     /* A condition wait that a notification ended in this operation returns after its deadline. */
     void (*late_return)(uint32_t operation);
     /* A variable that has no fixed address begins its life. */

@@ -3,6 +3,7 @@
 
 #include "memory/sharing.h"
 #include "sched/execution.h"
+#include "sched/inject/inject.h"
 #include "sched/scheduler.h"
 #include "sched/tree/tree.h"
 
@@ -19,6 +20,9 @@ static void record(struct rf_thread *self, uintptr_t resource, enum rf_usage usa
 
 void rf_use_at(struct rf_thread *self, uintptr_t resource, enum rf_usage usage, uint32_t site) {
     if (RF_LIKELY(!rf_is_point(point_of(resource, site)))) {
+        /* It may die between two system calls. */
+        if (rf_injects(RF_INJECT_KILL) && self->member->number && rf_is_resource_of(resource, RF_KERNEL))
+            rf_learn_for_later(point_of(resource, site));
         record(self, resource, usage, site);
         return;
     }

@@ -203,6 +203,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
     for (;;) {
         if (RF_UNLIKELY(rf_capturing)) rf_probe_state(self);
         if (wait) begin_wait(self, wait);
+        if (RF_UNLIKELY(rf_world.invites_signals)) rf_host.offer_signal(self);
         struct rf_thread *next = rf_next_after(self);
         if (next != self) rf_switch_to(self, next);
         self->step.event.is_step = true;

@@ -33,6 +33,7 @@ struct rf_detail {
         RF_SIGNAL_HANDLED,
         RF_SIGNAL_ARRIVES, /* and has no handler */
         RF_SIGNAL_TAKEN,   /* by another thread */
+        RF_MAY_FAIL,       /* under --faults; `target` is 1 + the index of its injection, or 0 */
     } kind;
     int number;      /* of the descriptor or signal */
     uint32_t target; /* the thread that a signal is sent to, or RF_NONE for the process */
@@ -161,6 +162,13 @@ struct rf_storage_state {
     bool is_lent;                     /* another thread has used its stack or thread-locals */
 };
 
+/* heap/leaks.c */
+struct rf_leak_state {
+    uintptr_t exit_frame; /* once it has begun to exit: where the program's frames end */
+    uint32_t disabled;    /* while this is not 0, what it allocates cannot leak */
+    int32_t unclaimed;    /* its allocations, less those that instrumented code made itself */
+};
+
 /* exact/twins.c */
 struct rf_twin_state {
     struct rf_brood *brood, *growing; /* its own, and the one that its next child may join */
@@ -186,6 +194,7 @@ struct rf_thread {
     struct rf_storage_state storage;
     struct rf_sequel sequel;
     struct rf_twin_state twin;
+    struct rf_leak_state leaks;
     struct rf_turns *turns;            /* exact/turns.c; null until it enters a loop */
     struct rf_thread_signals *signals; /* os/signals/ */
     struct rf_task *task;              /* os/process/ */

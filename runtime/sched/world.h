@@ -38,6 +38,12 @@ struct rf_host {
     void (*member_ended)(struct rf_member *member);
     /* Waits for the processes outside to come to rest. */
     void (*settle_outside)(void);
+    /* Under --faults, before each step: a signal may come from outside. */
+    void (*offer_signal)(struct rf_thread *self);
+    /* Gives `take` all memory that may hold the program's pointers, but for its heap and its threads' frames. */
+    void (*each_root)(void (*take)(uintptr_t address, size_t size));
+    /* ... and every page that may differ from what it was when executions began; false if that is not known. */
+    bool (*each_written_page)(void (*take)(uintptr_t page));
     /* In a new space; and in one that has found a fault, which ends either the execution or a child. */
     void (*space_began)(void);
     void (*at_fault)(bool is_final);
@@ -62,6 +68,7 @@ struct rf_world {
     bool exact;                /* see exact/exact.h */
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
+    bool invites_signals;      /* see rf_host.offer_signal */
     bool store_pending;        /* see rf_settle */
     bool outside_is_stirred;   /* see rf_stir_outside */
     uint32_t operations;       /* done so far */
@@ -81,6 +88,7 @@ struct rf_process {
     const struct rf_observer *observer;
     const struct rf_chooser *chooser; /* the world's, unless this process lacks its code */
     const char *failed_assertion;
+    bool has_begun_main;
     bool bypassed;             /* interposers step aside: inside libatomic, or once the execution is over */
     bool is_untried, is_apart; /* see tree/apart.c */
     struct rf_stamp exit_handlers;
@@ -145,8 +153,10 @@ static inline bool rf_is_here(const struct rf_thread *thread) { return RF_LIKELY
 void rf_cannot_rewind(const char *cause);
 
 static inline bool rf_is_observed(void) { return RF_UNLIKELY(rf_process.observer); }
+void rf_after_observing(void); /* heap/leaks.c */
 #define RF_OBSERVE(hook, ...)                                                                                          \
-    (rf_is_observed() && rf_process.observer->hook ? rf_process.observer->hook(__VA_ARGS__) : (void)0)
+    (rf_is_observed() && rf_process.observer->hook ? (rf_process.observer->hook(__VA_ARGS__), rf_after_observing())    \
+                                                   : (void)0)
 
 static inline void rf_renew_budget(void) {
     rf_world.accesses += (uint64_t)(RF_ACCESS_BUDGET - (int64_t)rf_fast.budget);

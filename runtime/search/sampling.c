@@ -13,6 +13,7 @@ static uint32_t draw_odds(struct rf_sampler *sampler, uint64_t usual_steps) {
 
 void rf_sampler_begin(struct rf_sampler *sampler, struct rf_plan *plan, uint64_t usual_steps) {
     plan->seed = rf_random(&sampler->rng);
+    rf_injector_begin(&sampler->injector, plan->seed);
     plan->window = WINDOW;
     plan->fair_after = 4 * usual_steps + FAIR_SLACK;
     /* A bounded loop that reads one value again and again looks like a spin, so some executions let it run. */
@@ -56,6 +57,8 @@ uint32_t rf_sampler_answer(struct rf_sampler *sampler, const struct rf_question 
     case RF_ASK_TIMER:
     case RF_ASK_WAKE_UP:
     case RF_ASK_WEAK_CAS: return rf_below(sampler, CERTAIN) < sampler->spurious_odds && rf_is_legal(question, 1);
+    case RF_ASK_FAULT:
+    case RF_ASK_SIGNAL: return rf_injector_answer(&sampler->injector, question);
     default: return draw_legal(sampler, question, 0);
     }
 }

@@ -7,12 +7,14 @@
 #define RF_SEARCH_SAMPLING_H
 
 #include "sched/chooser.h"
+#include "search/injector.h"
 
 struct rf_sampler {
     uint64_t rng;
     uint32_t stale_odds, spurious_odds; /* out of 65536 */
     uint64_t stale_salt;                /* if not 0, an event is stale always or never, as this hashes it */
     bool timers_last;                   /* a timer fires only when nothing else is worth running */
+    struct rf_injector injector;
 };
 
 static inline uint64_t rf_below(struct rf_sampler *sampler, uint64_t bound) {

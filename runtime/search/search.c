@@ -247,7 +247,7 @@ void rf_search_end(struct rf_search *search, const struct rf_outcome *outcome) {
     if (outcome->ending == RF_ENDED_IN_FINDING)
         rf_catalog_describe(&search->catalog, false, &outcome->schedule->abstract);
     if (!search->chose && !search->learned && !is_proving(search) && !outcome->approximation && !search->plan.lockset &&
-        outcome->ending != RF_ENDED_ABANDONED && !rf_ended_at_race(outcome))
+        outcome->ending != RF_ENDED_ABANDONED && !rf_may_lead_further(outcome))
         search->link->coverage->exhausted = search->link->coverage->complete = true;
 }
 
@@ -312,6 +312,8 @@ struct rf_chooser rf_search_create(const struct rf_settings *settings, const str
     rf_counter_map_init(&search->classes, bytes / 8);
     rf_counter_map_init(&search->call_pairs, bytes / 64);
     if (*settings->stop_at) search->stops = rf_stops_create(settings->stop_at);
+    if (settings->faults)
+        rf_counter_map_init(search->sampler.injector.tries = rf_keep(sizeof(struct rf_counter_map)), bytes / 128);
     if (wants_directed(settings)) {
         search->directed = rf_strategy_create(&rf_directed_strategy, search, bytes / 256);
         search->retrace = rf_strategy_create(&rf_retrace_strategy, search, 0);

@@ -54,6 +54,13 @@ static bool shows_again(struct rf_task *task, struct rf_rerun *rerun, const stru
     return rf_rerun_replay(task, rerun, schedule, patience) && rerun->view.report->verdict.kind == kind;
 }
 
+static bool is_suppressed_by_program(struct rf_campaign *campaign, const struct rf_report *report) {
+    struct rf_suppressions own;
+    const char *error = rf_suppressions_parse(&campaign->task.pool, rf_bytes_of(report->suppressions), &own);
+    if (error) rf_console_say("in the program's __lsan_default_suppressions, %s", error);
+    return rf_suppressions_match(&own, report);
+}
+
 static bool is_unwanted(struct rf_campaign *campaign, const struct rf_rerun *rerun) {
     const struct rf_report *report = rerun->view.report;
     const struct rf_client *client = campaign->task.options.client;
@@ -63,7 +70,8 @@ static bool is_unwanted(struct rf_campaign *campaign, const struct rf_rerun *rer
     uint64_t identity = rf_fault_identity(report);
     for (size_t i = 0; i < summary->finding_count; i++)
         if (summary->findings[i].identity == identity && (delayed || !is_of_timing(&summary->findings[i]))) return true;
-    bool suppressed = rf_suppressions_match(&campaign->suppressions, report);
+    bool suppressed =
+        rf_suppressions_match(&campaign->suppressions, report) || is_suppressed_by_program(campaign, report);
     summary->suppressed += suppressed;
     return suppressed || (client && client->knows(&report->verdict, report, delayed));
 }

@@ -92,6 +92,7 @@ struct rf_report *rf_received_report(const struct rf_child *child) {
     check_bool(&report->verdict.witnessed);
     check_string(&bounds, &report->message);
     check_string(&bounds, &report->object);
+    check_string(&bounds, &report->suppressions);
     if (!HOLDS(&bounds, report->parties, report->party_count)) report->party_count = 0;
     if (!HOLDS(&bounds, report->threads, report->thread_count)) report->thread_count = 0;
     if (!HOLDS(&bounds, report->steps, report->step_count)) report->step_count = 0;

@@ -7,6 +7,7 @@
 #include "supervisor/explain/explain.h"
 #include "supervisor/support/files.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #define SLOW_START_GRACE (30 * RF_ONE_SECOND)
@@ -289,6 +290,8 @@ const char *rf_resolve_options(struct rf_options *options) {
 
 const char *rf_load_suppressions(struct rf_campaign *campaign, const char *path) {
     struct rf_pool *pool = &campaign->task.pool;
+    if (!path && campaign->task.options.settings.leaks) path = rf_suppressions_named_in(pool, getenv("LSAN_OPTIONS"));
+    if (!path) return NULL;
     struct rf_bytes bytes;
     int failure = rf_load_file(pool, path, LARGEST_SUPPRESSIONS, &bytes);
     const char *error = failure ? strerror(failure) : rf_suppressions_parse(pool, bytes, &campaign->suppressions);
@@ -326,8 +329,8 @@ bool rf_prepare_campaign(struct rf_campaign *campaign) {
     if (!client && options->settings.strategy != RF_STRATEGY_INTERACTIVE)
         task->input = rf_input_from_stdin(&task->pool);
     return (!options->from || rf_task_load(task, options->from, &campaign->from)) &&
-           (!options->suppressions || rf_task_fail(task, rf_load_suppressions(campaign, options->suppressions))) &&
-           rf_task_prepare(task) && rf_task_fail(task, check_out(&task->pool, options->out));
+           rf_task_fail(task, rf_load_suppressions(campaign, options->suppressions)) && rf_task_prepare(task) &&
+           rf_task_fail(task, check_out(&task->pool, options->out));
 }
 
 static int supervise(struct rf_campaign *campaign, const struct rf_options *options, const struct rf_command *command) {

@@ -143,6 +143,15 @@ static void share_tree(struct rf_tree *tree) {
     rf_channel->tree = tree;
 }
 
+static void refuse_unseen_heap(const struct rf_settings *settings) {
+    const char *option = settings->leaks                           ? "--leaks"
+                         : settings->faults >> RF_INJECT_ALLOC & 1 ? "--faults=alloc"
+                                                                   : NULL;
+    if (option && !rf_uses_own_heap())
+        rf_worker_leave(RF_MESSAGE_REFUSE, "%s needs rf's own heap; build the program without %s, or leave that out",
+                        option, rf_under_sanitizer() ? "the sanitizer" : "its allocator");
+}
+
 bool rf_prepare_process(void) {
     rf_out_of_memory = out_of_memory;
     search_link.coverage = &rf_channel->coverage;
@@ -155,6 +164,7 @@ bool rf_prepare_process(void) {
     leave_single_threaded_mode();
     rf_keep_reserve(kept_size(), RF_CHANNEL_FD, rf_channel->size);
     rf_allocation_init();
+    refuse_unseen_heap(&rf_channel->settings);
     rf_process_hooks_init();
     rf_instruction_hooks_init();
     return has_fibers;

@@ -1,5 +1,6 @@
 /* fuzzer.c: see fuzzer.h. Findings are judged as in any campaign, with the payload as standard input. */
 #include "harness/fuzzer/fuzzer.h"
+#include "base/real.h"
 #include "harness/harness.h"
 #include "supervisor/campaign.h"
 #include "supervisor/supervisor.h"
@@ -61,6 +62,20 @@ static void conclude(int status, void *unused) {
     if (status) _Exit(status);
 }
 
+/* libFuzzer would apply these to its own process, in which the harness never runs. As there, the limit of one
+ * allocation is that of the whole unless it is given. */
+static void take_memory_flags(struct rf_options *options) {
+    enum { MB_BITS = 20, USUAL_RSS_MB = 2048 };
+    const struct rf_fuzzer_flags *flags = &rf_fuzzer_flags;
+    struct rf_settings *settings = &options->settings;
+    if (flags->detect_leaks >= 0) settings->leaks = flags->detect_leaks;
+    if (!rf_option_given(options, "rss-limit") && !rf_under_sanitizer())
+        settings->rss_limit = (uint64_t)USUAL_RSS_MB << MB_BITS;
+    if (flags->rss_limit_mb >= 0) settings->rss_limit = (uint64_t)RF_MIN(flags->rss_limit_mb, INT32_MAX) << MB_BITS;
+    long malloc_mb = flags->malloc_limit_mb > 0 ? flags->malloc_limit_mb : flags->rss_limit_mb;
+    if (malloc_mb > 0) settings->malloc_limit = (uint64_t)RF_MIN(malloc_mb, INT32_MAX) << MB_BITS;
+}
+
 static void open_campaign(void) {
     static struct rf_pool pool;
     struct rf_options options;
@@ -69,9 +84,10 @@ static void open_campaign(void) {
     struct rf_task *task = &campaign->task;
     const char *error = rf_options_from_variable(&pool, &options, getenv(RF_OPTIONS_VARIABLE));
     options.settings.outcomes = false;
+    take_memory_flags(&options);
     rf_task_open(task, &options);
     rf_console_restore_signals(&task->signals); /* they are libFuzzer's */
-    if (!error && options.suppressions) error = rf_load_suppressions(campaign, options.suppressions);
+    if (!error) error = rf_load_suppressions(campaign, options.suppressions);
     task->command = rf_own_command(&pool, rf_fuzzer_flags.worker_argv);
     if (error || !rf_task_prepare(task)) give_up(error);
     campaign->isolation = RF_MAX(options.settings.isolation, RF_ISOLATION_REWIND);

@@ -13,6 +13,7 @@ struct rf_fuzzer_flags {
     char **worker_argv;
     size_t max_len; /* of a payload */
     bool profile_values, controls_length;
+    long detect_leaks, rss_limit_mb, malloc_limit_mb; /* below 0 if not given */
 };
 extern struct rf_fuzzer_flags rf_fuzzer_flags;
 

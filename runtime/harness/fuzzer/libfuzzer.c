@@ -83,6 +83,9 @@ RF_EXPORT int __wrap_LLVMFuzzerInitialize(int *argc, char ***argv) {
     rf_fuzzer_flags.max_len = make_room_for_trailer(&pool, argc, argv);
     rf_fuzzer_flags.profile_values = flag_value(*argc, *argv, "-use_value_profile=", 0);
     rf_fuzzer_flags.controls_length = flag_value(*argc, *argv, "-len_control=", 1);
+    rf_fuzzer_flags.detect_leaks = flag_value(*argc, *argv, "-detect_leaks=", -1);
+    rf_fuzzer_flags.rss_limit_mb = flag_value(*argc, *argv, "-rss_limit_mb=", -1);
+    rf_fuzzer_flags.malloc_limit_mb = flag_value(*argc, *argv, "-malloc_limit_mb=", -1);
     return result;
 }
 

@@ -4,9 +4,11 @@
  * file, so what the former finds replays from a schedule.
  */
 #include "harness/fuzzer/exchange.h"
+#include "memory/heap.h"
 #include "os/os.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
+#include "sched/heap/leaks.h"
 #include "sched/tree/tree.h"
 #include "search/single.h"
 #include "worker/link.h"
@@ -78,6 +80,7 @@ static size_t payload_size(long file, bool may_have_trailer) {
 static uint8_t *allocate_input(size_t size) {
     uint8_t *data = malloc(size);
     if (!data) rf_refuse("no memory is left for the harness's input");
+    rf_exempt_block((uintptr_t)data);
     return data;
 }
 
@@ -97,6 +100,8 @@ void rf_run_harness(int (*harness)(const uint8_t *, size_t), const char *path) {
         rf_counters_clear();
         rf_comparisons_record(exchange);
     }
+    for (struct rf_block block = {0}; rf_settings()->leaks && rf_heap_next(&block);)
+        if (!block.allocated.where) rf_exempt_block(block.address); /* libFuzzer's own */
     rf_start();
     /* Children that are not scheduled know the program by its real id. */
     if (rf_is_point(RF_UNSCHEDULED_CHILDREN_POINT)) rf_me->life.tid = rf_me->member->pid = (int)rf_syscall(SYS_getpid);
@@ -104,5 +109,6 @@ void rf_run_harness(int (*harness)(const uint8_t *, size_t), const char *path) {
     uint8_t *data = exchange ? memcpy(allocate_input(size), exchange->payload, size) : read_input(path, &size);
     int result = harness(data, size);
     if (exchange) exchange->result = result;
+    rf_leave_program(rf_self());
     _exit(0);
 }

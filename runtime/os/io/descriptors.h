@@ -83,6 +83,9 @@ long rf_keep_like(long fd);
 void rf_close_held(struct rf_thread *self, int spare);
 void rf_discard_spare(int spare);
 
+/* shortening.c: how much of `size` a read or write may move. It may be a step. */
+size_t rf_size_to_transfer(const struct rf_system_call *call, size_t size, int flags, bool sends);
+
 /* holding.c. The second is called when the descriptor is about to be closed. */
 bool rf_holds_file_of(const struct rf_kernel_wait *wait, int fd);
 void rf_let_callers_hold(int fd);

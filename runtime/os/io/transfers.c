@@ -5,6 +5,7 @@
 #include "sched/access.h"
 #include "sched/checks/checks.h"
 #include "sched/execution.h"
+#include "sched/inject/inject.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
 #include "sched/long/complaints.h"
@@ -59,6 +60,37 @@ static void describe(struct transfer *transfer, struct rf_system_call *call) {
     }
     if (transfer->count > IOV_MAX) transfer->count = 0;
     for (size_t i = 0; i < transfer->count; i++) transfer->size += transfer->parts[i].iov_len;
+}
+
+/* Under --faults. The call becomes one for fewer bytes, through copies of the program's lists. */
+static void shorten(struct transfer *transfer, bool sends) {
+    struct rf_system_call *call = transfer->wait.call;
+    size_t left = rf_size_to_transfer(call, transfer->size, transfer->flags, sends), count = 0;
+    if (left == transfer->size) return;
+    struct iovec *parts = rf_alloc(transfer->count * sizeof *parts);
+    for (; left; left -= parts[count++].iov_len)
+        parts[count] = (struct iovec){transfer->parts[count].iov_base, RF_MIN(transfer->parts[count].iov_len, left)};
+    if (transfer->message) {
+        struct msghdr *message = memcpy(rf_alloc(sizeof *message), transfer->message, sizeof *message);
+        message->msg_iov = parts;
+        message->msg_iovlen = count;
+        call->a[1] = (long)message;
+    } else if (transfer->parts == &transfer->single) {
+        call->a[2] = (long)parts->iov_len;
+    } else {
+        call->a[1] = (long)parts;
+        call->a[2] = (long)count;
+    }
+    describe(transfer, call);
+}
+
+/* What the kernel told a copy of the program's message header. */
+static long hand_back(const struct transfer *transfer, struct msghdr *message, long result) {
+    if (!message || !transfer->message || message == transfer->message) return result;
+    message->msg_namelen = transfer->message->msg_namelen;
+    message->msg_controllen = transfer->message->msg_controllen;
+    message->msg_flags = transfer->message->msg_flags;
+    return result;
 }
 
 /* The rest of the buffer in which byte number `done` lies. */
@@ -180,6 +212,8 @@ static long receive_blocking(struct transfer *transfer, struct rf_descriptor des
 long rf_sys_receive(struct rf_system_call *call) {
     struct transfer transfer;
     describe(&transfer, call);
+    struct msghdr *message = transfer.message;
+    if (rf_injects(RF_INJECT_SHORT_IO)) shorten(&transfer, false);
     struct rf_descriptor descriptor = rf_descriptor(transfer.wait.descriptor);
     if (descriptor.kind == RF_FD_OURS) return -EBADF;
     for (size_t i = 0; i < transfer.count; i++) {
@@ -192,7 +226,7 @@ long rf_sys_receive(struct rf_system_call *call) {
     }
     if (descriptor.kind > RF_FD_FILE) {
         rf_start();
-        return check_buffers(&transfer, receive_blocking(&transfer, descriptor), true);
+        return check_buffers(&transfer, hand_back(&transfer, message, receive_blocking(&transfer, descriptor)), true);
     }
     if (!call->trap && rf_is_threaded()) rf_descriptor_step(call->self, transfer.wait.descriptor);
     if (!call->trap) rf_act_on_cancellation(call->self); /* libc's own reads are mostly no cancellation points */
@@ -308,6 +342,7 @@ long rf_sys_send(struct rf_system_call *call) {
     struct rf_thread *self = call->self;
     struct transfer transfer;
     describe(&transfer, call);
+    if (rf_injects(RF_INJECT_SHORT_IO)) shorten(&transfer, true);
     struct rf_descriptor descriptor = rf_descriptor(transfer.wait.descriptor);
     if (descriptor.kind == RF_FD_OURS || descriptor.kind == RF_FD_INPUT) return -EBADF;
     if (rf_is_stand_in(descriptor.conduit) && (call->number == SYS_write || call->number == SYS_writev)) return -EINVAL;

@@ -2,6 +2,7 @@
 #include "os/handlers.h"
 #include "os/signals/state.h"
 #include "sched/execution.h"
+#include "sched/inject/inject.h"
 #include "sched/lifecycle.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
@@ -23,6 +24,7 @@ long rf_sys_sigaction(struct rf_system_call *call) {
     int number = (int)call->a[0];
     const struct rf_signal_action *action = (const struct rf_signal_action *)call->a[1];
     if (number < 1 || number > RF_LAST_SIGNAL || (action && RF_SIGNAL_BIT(number) & RF_UNBLOCKABLE)) return -EINVAL;
+    if (action && rf_injects(RF_INJECT_EINTR) && rf_may_inject()) rf_start();
     if (action) let_others_take(call->self, number);
     rf_use(call->self, rf_resource(RF_SIGNALS, 0), action ? RF_CHANGES : RF_LOOKS);
     struct rf_signal_action old = rf_signals.actions[number];

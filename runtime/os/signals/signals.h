@@ -39,6 +39,9 @@ struct rf_entry {
 struct rf_entry rf_enter_interruptible(struct rf_thread *self, long call_number);
 void rf_note_interruption(struct rf_entry entry);
 
+/* injection.c: under --faults, before each step. */
+void rf_offer_signal(struct rf_thread *self);
+
 /* What the thread has done happens before any handler that runs later. */
 void rf_release_to_handlers(struct rf_thread *self);
 

@@ -26,7 +26,7 @@ struct rf_failure *rf_note_failed_check(const char *file, size_t size, uint32_t 
 void rf_note_caught(const struct rf_fault *fault, struct rf_verdict verdict); /* the program's handler is to run */
 bool rf_note_framework_crash(void); /* the framework tells of that fault; false if there is none */
 void rf_note_skip(bool has_skipped);
-int rf_judge_exit_status(int status); /* the program's: 0 if --exit-status lets it pass */
+int rf_judge_exit_status(int status); /* the program's: 0 if --exit-status or an injected fault lets it pass */
 
 bool rf_has_failed_check(void);
 bool rf_has_skipped(void);

@@ -21,7 +21,7 @@ static size_t pick_thread(void *state, struct rf_actor *const *ready, size_t n, 
     return picking.picked;
 }
 
-/* Only a choice among stores has offers, or answers that are not legal. */
+/* Only a choice among stores has offers, and only that and a fault have answers that are not legal. */
 struct asking {
     struct rf_question question; /* first */
     struct rf_offer offers[RF_HISTORY_DEPTH];
@@ -43,8 +43,8 @@ static void answer_in_root(void *data) {
 static uint32_t answer(void *state, const struct rf_question *question) {
     (void)state;
     struct asking asking = {.question = *question};
-    for (uint32_t i = 0; question->offers && i < question->count; i++) {
-        asking.offers[i] = question->offers[i];
+    for (uint32_t i = 0; question->legal && i < question->count; i++) {
+        if (question->offers) asking.offers[i] = question->offers[i];
         asking.legal[i] = rf_is_legal(question, i);
     }
     rf_visit(rf_family.root, answer_in_root, &asking, sizeof asking);

@@ -141,6 +141,8 @@ static uint32_t answer(void *self, struct rf_search *search, const struct rf_que
         [RF_ASK_REUSE] = "1 to give freed blocks out again at once, 2 only to the thread that freed them",
         [RF_ASK_PHASE] = "1 or 2 to stand just before a new second",
         [RF_ASK_TIMER] = "1 to let the next timer expire first",
+        [RF_ASK_FAULT] = "1 or more to make the call fail",
+        [RF_ASK_SIGNAL] = "1 or more to have a signal come from outside",
     };
     struct interactive *user = self;
     if (user->unattended) return 0;

@@ -269,7 +269,7 @@ static void end(void *self, struct rf_search *search, const struct rf_outcome *o
     struct systematic *systematic = self;
     systematic->running = false;
     bool too_many = systematic->reduces && rf_actor_count() > RF_MASK_THREADS;
-    if (too_many || search->learned || rf_ended_at_race(outcome)) {
+    if (too_many || search->learned || rf_may_lead_further(outcome)) {
         systematic->reduces &= !too_many;
         start_again(systematic);
         return;

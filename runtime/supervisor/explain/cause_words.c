@@ -61,6 +61,8 @@ static void put_answer(FILE *out, const struct rf_inquiry *inquiry, const struct
     case RF_ASK_REUSE: fputs("the allocator gives a freed block out again", out); return;
     case RF_ASK_PHASE: fputs("the clock is about to begin a new second", out); return;
     case RF_ASK_TIMER: fprintf(out, "a timer expires just before %s", name); return;
+    case RF_ASK_FAULT: fprintf(out, "%s meets a fault", name); return;
+    case RF_ASK_SIGNAL: fputs("a signal comes from outside", out); return;
     default: fprintf(out, "the choice at %s comes out as %u", name, answer->event.answer.answer); return;
     }
     ordering->operations[1] = moment->event.missed;

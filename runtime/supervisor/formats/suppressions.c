@@ -68,6 +68,21 @@ const char *rf_suppressions_parse(struct rf_pool *pool, struct rf_bytes bytes, s
     return NULL;
 }
 
+const char *rf_suppressions_named_in(struct rf_pool *pool, const char *options) {
+    static const char separators[] = " ,:\n\t\r";
+    const char *path = "";
+    while (options && *(options += strspn(options, separators))) {
+        const char *name = options, *value = strchrnul(name, '=');
+        value += *value == '=';
+        bool is_quoted = *value == '"' || *value == '\'';
+        const char *end = is_quoted ? strchrnul(value + 1, *value) : value + strcspn(value, separators);
+        value += is_quoted;
+        if (rf_begins_with(name, "suppressions=")) path = rf_pool_copy(pool, value, (size_t)(end - value));
+        options = end + (*end != 0);
+    }
+    return *path ? path : NULL;
+}
+
 bool rf_pattern_matches(const char *pattern, struct rf_bytes text) {
     bool anchored = *pattern == '^';
     pattern += anchored;

@@ -23,6 +23,9 @@ struct rf_suppressions {
 /* Null, or what is wrong, as "line 3: ...". */
 const char *rf_suppressions_parse(struct rf_pool *pool, struct rf_bytes bytes, struct rf_suppressions *suppressions);
 
+/* The file that a sanitizer's options name, or null. They may be null. */
+const char *rf_suppressions_named_in(struct rf_pool *pool, const char *options);
+
 /* Marks every rule that matches as used. */
 bool rf_suppressions_match(struct rf_suppressions *suppressions, const struct rf_report *report);
 

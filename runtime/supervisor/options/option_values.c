@@ -132,6 +132,35 @@ static const char *set_choice(struct rf_pool *pool, const char *choices, const c
     return rf_pool_text(pool, "did you mean '%.*s'? It takes %s", (int)guess.best.size, guess.best.data, choices);
 }
 
+#define ALTERNATIVE(enumerator, name) name "|"
+#define FAULT_WORDS RF_INJECTIONS(ALTERNATIVE) "all|none"
+
+static const char *set_faults(struct rf_pool *pool, const char *text, uint32_t *field) {
+    enum { ALL = RF_INJECTION_KIND_COUNT };
+    uint32_t faults = 0;
+    do {
+        char word[32] = "";
+        unsigned kind = 0;
+        size_t length = strcspn(text, ",");
+        memcpy(word, text, RF_MIN(length, sizeof word - 1));
+        const char *problem = set_choice(pool, FAULT_WORDS, word, &kind);
+        if (problem) return problem;
+        faults |= kind < ALL ? 1U << kind : kind == ALL ? (1U << ALL) - 1 : 0;
+        text += length;
+    } while (*text++);
+    *field = faults;
+    return NULL;
+}
+
+static const char *faults_text(struct rf_pool *pool, uint32_t faults) {
+    const char *text = "";
+    for (unsigned kind = 0; kind < RF_INJECTION_KIND_COUNT; kind++) {
+        struct rf_bytes name = choice_at(FAULT_WORDS, kind);
+        if (faults >> kind & 1) text = rf_pool_text(pool, "%s,%.*s", text, (int)name.size, name.data);
+    }
+    return faults ? text + 1 : "none";
+}
+
 static const char *set_switch(const char *text, bool *field) {
     static const char *const spellings[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
     for (size_t i = 0; i < RF_COUNT(spellings); i++) {
@@ -151,6 +180,7 @@ const char *rf_option_set(struct rf_pool *pool, struct rf_options *options, cons
     case RF_OPTION_FLAG:
     case RF_OPTION_SWITCH: return set_switch(text, field);
     case RF_OPTION_CHOICE: return set_choice(pool, row->value, text, field);
+    case RF_OPTION_FAULTS: return set_faults(pool, text, field);
     case RF_OPTION_BOUND:
         if (strcmp(text, "on") != 0 && strcmp(text, "off") != 0) return set_quantity(pool, row, text, field);
         *(uint64_t *)field = strcmp(text, "on") ? 0 : DEFAULT_SHRINK_TIME;
@@ -171,6 +201,7 @@ const char *rf_option_text(struct rf_pool *pool, const struct rf_options *option
     if (row->type == RF_OPTION_FLAG || row->type == RF_OPTION_SWITCH) return *(const bool *)field ? "on" : "off";
     if (row->type == RF_OPTION_PATH) return *(const char *const *)field;
     if (row->type == RF_OPTION_PATTERNS) return field;
+    if (row->type == RF_OPTION_FAULTS) return faults_text(pool, *(const uint32_t *)field);
     if (row->type != RF_OPTION_CHOICE) return quantity_text(pool, *(const uint64_t *)field, units_of(row));
     struct rf_bytes choice = choice_at(row->value, *(const unsigned *)field);
     return rf_pool_copy(pool, choice.data, choice.size);

@@ -57,6 +57,7 @@ enum rf_option_type {
     RF_OPTION_PATH,     /* const char * */
     RF_OPTION_LIST,     /* struct rf_word_list */
     RF_OPTION_PATTERNS, /* settings.stop_at */
+    RF_OPTION_FAULTS,   /* settings.faults */
 };
 
 struct rf_option {

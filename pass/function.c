@@ -18,9 +18,7 @@ static void hook_operation(struct function *function, struct operation operation
     case ROLE_MASKED: hook_masked_access(function, instruction); break;
     case ROLE_INSTRUCTION: hook_instructions(function, instruction, operation.role); break;
     case ROLE_ASSEMBLY:
-        hook_instructions(function, instruction, operation.role);
-        hook_call(function, instruction, operation.role);
-        break;
+    case ROLE_QUIET_ASSEMBLY: hook_assembly(function, instruction, operation.role); break;
     case ROLE_ATOMIC: hook_atomic(function, instruction); break;
     case ROLE_FENCE: hook_fence(function, instruction); break;
     case ROLE_SPIN:

@@ -140,6 +140,19 @@ static void announce(struct module *module) {
     LLVMAppendModuleInlineAsm(module->ir, marker, sizeof marker - 1);
 }
 
+/* ThreadSanitizer's pass may come next. It adds no constructor if it finds one, so the module needs nothing of it. */
+static void keep_sanitizer_out(struct module *module) {
+    bool has_code = false;
+    FOR_EACH_FUNCTION (function, module->ir) has_code |= has_attribute(function, SANITIZER_BUILD);
+    if (!has_code) return;
+    FOR_EACH_FUNCTION (function, module->ir)
+        if (!LLVMIsDeclaration(function)) add_attribute(function, "disable_sanitizer_instrumentation");
+    LLVMValueRef constructor =
+        add_helper(module, "tsan.module_ctor", LLVMFunctionType(LLVMVoidTypeInContext(module->context), NULL, 0, 0));
+    LLVMPositionBuilderAtEnd(module->builder, LLVMAppendBasicBlockInContext(module->context, constructor, ""));
+    LLVMBuildRetVoid(module->builder);
+}
+
 static void instrument(struct module *module) {
     uint64_t id = fingerprint(module->ir);
     PUSH(module->strings, 0);
@@ -155,6 +168,7 @@ static void instrument(struct module *module) {
     for (size_t i = 0; i < bodies.count; i++) instrument_function(module, &callees, bodies.items[i]);
     free_callees(&callees);
     announce(module);
+    keep_sanitizer_out(module);
     fill_descriptor(module, id, reachable, globals);
     free(globals.items);
     free(bodies.items);

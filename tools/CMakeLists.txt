@@ -24,13 +24,25 @@ foreach(name memcmp memmem strcmp strncmp strstr strcasecmp strncasecmp strcases
   string(APPEND RF_FUZZER_LINK_FLAGS ,--wrap=${name})
 endforeach()
 
+# From version 17 on, clang tells the plugin of no_sanitize("thread") if it is asked for this metadata. The list then
+# keeps it from making any.
+if(LLVM_VERSION_MAJOR GREATER_EQUAL 17)
+  set(RF_METADATA_FLAG -fexperimental-sanitize-metadata=atomics)
+  set(RF_METADATA_LIST_FLAG -fexperimental-sanitize-metadata-ignorelist=)
+  set(RF_METADATA_LIST /lib/rf/no-metadata.txt)
+  set(RF_METADATA_FLAGS "${RF_METADATA_FLAG} ${RF_METADATA_LIST_FLAG}\${prefix}${RF_METADATA_LIST}")
+  set(metadata_definitions RF_METADATA_FLAG="${RF_METADATA_FLAG}" RF_METADATA_LIST="${RF_METADATA_LIST}"
+                           RF_METADATA_LIST_FLAG="${RF_METADATA_LIST_FLAG}")
+endif()
+file(CONFIGURE OUTPUT ${RF_LIB_DIR}/rf/no-metadata.txt CONTENT "[metadata]\nsrc:*\n")
+
 function(rf_add_wrapper name compiler path)
   string(MAKE_C_IDENTIFIER ${name} target)
   add_executable(${target} rf-cc/rf-cc.c)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE RF_COMPILER_NAME="${compiler}" RF_COMPILER_PATH="${path}"
                                                RF_LLVM_VERSION="${LLVM_VERSION_MAJOR}" RF_LINK_FLAGS="${RF_LINK_FLAGS}"
-                                               RF_FUZZER_LINK_FLAGS="${RF_FUZZER_LINK_FLAGS}")
+                                               RF_FUZZER_LINK_FLAGS="${RF_FUZZER_LINK_FLAGS}" ${metadata_definitions})
   add_dependencies(${target} rf_pass rf_rt)
 endfunction()
 rf_add_wrapper(rf-cc clang ${RF_CLANG})
@@ -57,7 +69,7 @@ endif()
 # Always lib, never lib64: the tools find each other by these paths.
 install(PROGRAMS ${RF_BIN_DIR}/rf ${RF_BIN_DIR}/rf-cc ${RF_BIN_DIR}/rf-c++ DESTINATION bin)
 install(FILES ${RF_LIB_DIR}/librf.so ${RF_LIB_DIR}/librf_rt.a DESTINATION lib)
-install(DIRECTORY ${RF_LIB_DIR}/cmake ${RF_LIB_DIR}/pkgconfig DESTINATION lib)
+install(DIRECTORY ${RF_LIB_DIR}/cmake ${RF_LIB_DIR}/pkgconfig ${RF_LIB_DIR}/rf DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/rf DESTINATION include)
 install(PROGRAMS rf.sbatch DESTINATION share/rf)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/rf OPTIONAL)

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 6
+#define RF_ABI_VERSION 7
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -43,7 +43,9 @@ struct rf_site {
     uint32_t line : 22;   /* 0 without debug information */
     uint32_t column : 10; /* in bytes, from 1; 0 if it is unknown or does not fit */
     uint32_t inlined_at;  /* 1 + the index of the enclosing RF_SITE_INLINED in this module, or 0 */
-    uint32_t callee;      /* demangled name of a direct call's target */
+    uint32_t callee : 30; /* demangled name of a direct call's target */
+    uint32_t is_volatile : 1;
+    uint32_t is_unsanitized : 1; /* an RF_SITE_ACCESS under no_sanitize("thread"), which counts as RF_SITE_EXEMPT */
     uint32_t kind : 5;
     uint32_t atomic : 3;  /* 1 + enum rf_atomic_kind, if the source has an atomic operation or a fence here */
     uint32_t layout : 24; /* of a local, or of what a call allocates */
@@ -85,6 +87,23 @@ enum rf_atomic_kind {
     RF_ATOMIC_FENCE
 };
 #define RF_ATOMIC_HOW(kind, order, failure_order) ((kind) | (order) << 8 | (failure_order) << 16)
+
+/* What a piece of inline assembly does. Those from RF_X86_LOAD on are accesses. */
+enum rf_x86_operation {
+    RF_X86_UNKNOWN,
+    RF_X86_NOTHING,
+    RF_X86_PAUSE,
+    RF_X86_LOAD_FENCE,
+    RF_X86_STORE_FENCE,
+    RF_X86_FULL_FENCE,
+    RF_X86_LOAD,
+    RF_X86_STORE,
+    RF_X86_UPDATE, /* without a lock */
+    RF_X86_LOCKED_LOAD,
+    RF_X86_LOCKED_UPDATE,
+    RF_X86_LOCKED_CAS,
+    RF_X86_WAS_CALL = 1 << 8, /* added to one of them: a schedule of format 1 has the step of a call here */
+};
 
 /* What a library function does to its arguments `a`, `b` and `n`, where the ranges depend on the bytes. */
 enum rf_string_call {
@@ -160,6 +179,13 @@ uint32_t __rf_atomic_begin(void *address, size_t size, const void *expected, uin
 void __rf_atomic_end(void);
 void __rf_fence(uint32_t order, uint32_t site);
 
+/* Before an operation of inline assembly, and after it if it is an access. The rest is as for __rf_atomic_begin. */
+void __rf_x86_begin(void *address, size_t size, const void *expected, uint32_t operation, uint32_t site);
+void __rf_x86_end(void);
+
+/* Before a volatile access of 1, 2, 4 or 8 bytes, which may be plain or atomic. __rf_atomic_end follows it. */
+void __rf_volatile(void *address, size_t size, uint32_t writes, uint32_t site);
+
 /* At a pause instruction, and in a loop that has no exit and no other hook. */
 void __rf_spin(uint32_t site);
 
@@ -189,7 +215,7 @@ void __rf_thread_local(const struct rf_module *module, const void *address, size
 /* Before such a local's life ends, except in main and where an exception or a jump leaves its function. */
 void __rf_local_end(const void *address, size_t size, uint32_t site);
 
-/* Around a call whose target may not be instrumented, in place of that store. Inline assembly that may synchronize
+/* Around a call whose target may not be instrumented, in place of that store. Unknown assembly that may synchronize
  * is such a call, with a null callee. The call's first pointers to memory that is not constant follow, or nulls; the
  * last is RF_MORE_POINTERS if there are too many. */
 enum { RF_LENT_ARGUMENTS = 3 };

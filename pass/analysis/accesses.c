@@ -17,6 +17,9 @@ static void add_access(struct survey *survey, struct access access, LLVMValueRef
     if ((!access.size && !access.length) || !is_shared(survey, pointer, write)) return;
     access.pointer = pointer;
     access.write = write;
+    access.is_unsanitized = survey->checks_races && is_unsanitized(access.instruction);
+    access.phase = survey->phase;
+    survey->phase += access.may_be_atomic || access.is_unsanitized;
     PUSH(survey->accesses, access);
     if (access.is_volatile) flag_loops(survey, LLVMGetInstructionParent(access.instruction), HAS_VOLATILE);
 }
@@ -40,8 +43,11 @@ void survey_accesses(struct survey *survey, struct operation operation, uint32_t
         if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind) return;
         access.size = LLVMStoreSizeOfType(survey->layout, type);
         access.is_volatile = LLVMGetVolatile(instruction);
+        LLVMValueRef pointer = LLVMGetOperand(instruction, write);
+        access.may_be_atomic = access.is_volatile && access.size <= 8 && __builtin_popcountll(access.size) == 1 &&
+                               !(LLVMIsAAllocaInst(pointer) && is_only_loaded_and_stored(pointer));
         access.vptr = write && survey->checks_races && stores_vptr(instruction);
-        add_access(survey, access, LLVMGetOperand(instruction, write), write);
+        add_access(survey, access, pointer, write);
         return;
     }
     access.is_volatile = LLVMIsAMemIntrinsic(instruction) && !LLVMIsNull(LLVMGetOperand(instruction, 3));
@@ -67,7 +73,9 @@ void drop_repeated_accesses(struct survey *survey) {
         for (size_t back = 1; back <= i && back <= REACH && accesses[i - back].stretch == access->stretch; back++) {
             const struct access *last = &accesses[i - back];
             if (last->pointer != access->pointer) continue;
-            if (last->write == access->write && last->size >= access->size && !last->vptr) access->position = NULL;
+            bool repeats = last->write == access->write && last->size >= access->size && !last->vptr;
+            access->is_side = repeats && last->phase != access->phase && !access->is_unsanitized;
+            if (repeats && !access->is_side) access->position = NULL;
             break;
         }
     }

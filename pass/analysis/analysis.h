@@ -8,8 +8,14 @@
 #include "ir/ir.h"
 #include "rf/abi.h"
 
-#define EXEMPT "rf_no_race_check" /* the annotation, and the attribute that it becomes */
-#define UNSEEN "rf.unseen"        /* of an exempt function whose races are known to change nothing */
+#define EXEMPT "rf_no_race_check"        /* the annotation, and the attribute that it becomes */
+#define UNSEEN "rf.unseen"               /* of an exempt function whose races are known to change nothing */
+#define UNSANITIZED "no_sanitize_thread" /* clang's attribute; see prepare/unsanitized.c */
+#define ACCESS_GROUP "llvm.access.group"
+#define SANITIZING_GROUPS                                                                                              \
+    "rf.sanitizing"                    /* names the group of the other accesses, and then that of unsanitized ones     \
+                                        */
+#define SANITIZER_BUILD "rf.sanitizer" /* rf-cc gives every function this attribute under -fsanitize=thread */
 
 /* A plain access: `size` bytes at `pointer` + `offset`, or `length` bytes if that is set. */
 struct access {
@@ -17,7 +23,10 @@ struct access {
     LLVMValueRef position; /* the hook goes before it; NULL once another hook covers this access */
     int64_t offset, size;
     uint32_t stretch; /* equal for accesses in one block with no synchronization between them */
+    uint32_t phase;   /* ... and none of what a schedule of format 1 did not take for that; see `is_side` */
     bool write, is_volatile, vptr;
+    bool may_be_atomic, is_unsanitized;
+    bool is_side; /* it repeats an access of an earlier phase, and must leave the sites of the others as they were */
 };
 
 /* What an instruction is to rf. */
@@ -37,8 +46,9 @@ enum role {
     ROLE_UNMAP,
     ROLE_OUTPUT,
     ROLE_SYNC,
-    ROLE_ASSEMBLY, /* that may synchronize */
-    ROLE_SET_JUMP, /* __builtin_setjmp */
+    ROLE_ASSEMBLY,       /* that may synchronize */
+    ROLE_QUIET_ASSEMBLY, /* that may too, though it is not locked and clobbers no memory */
+    ROLE_SET_JUMP,       /* __builtin_setjmp */
     ROLE_LANDING,
     ROLE_EXIT,
 };
@@ -123,6 +133,7 @@ struct survey {
     LLVMValueRef ir;
     LLVMTargetDataRef layout;
     unsigned nosanitize; /* the metadata kind */
+    uint32_t phase;
     struct callees *callees;
     struct flow *flow;                /* NULL once hooks go in */
     bool sees_accesses, checks_races; /* the second implies the first */
@@ -139,6 +150,7 @@ struct survey {
 
 /* survey.c */
 bool is_exempt_from_race_checks(LLVMValueRef function);
+bool is_unsanitized(LLVMValueRef instruction);
 void survey_function(struct survey *survey);
 void free_survey(struct survey *survey);
 
@@ -182,6 +194,8 @@ bool is_atomic_call(const char *name, unsigned arguments);
 /* escapes.c */
 bool is_instrumentation_data(LLVMValueRef pointer);
 bool escapes(struct survey *survey, LLVMValueRef alloca);
+bool only_marks_lifetime(LLVMValueRef user);
+bool is_only_loaded_and_stored(LLVMValueRef alloca);
 bool is_shared(struct survey *survey, LLVMValueRef pointer, bool write);
 
 /* accesses.c */
@@ -193,7 +207,8 @@ void drop_repeated_accesses(struct survey *survey);
 void survey_locals(struct survey *survey);
 
 /* loops.c. A flag holds for the loops around too. */
-enum loop_flag { SYNCHRONIZES = 1, HAS_HOOK = 2, HAS_HOOKED_WRITE = 4, HAS_VOLATILE = 8 };
+enum loop_flag { SYNCHRONIZES = 1, HAS_HOOK = 2, HAS_HOOKED_WRITE = 4, HAS_VOLATILE = 8, HAS_QUIET_ASSEMBLY = 16 };
+enum { MAY_SYNCHRONIZE = SYNCHRONIZES | HAS_VOLATILE | HAS_QUIET_ASSEMBLY };
 void flag_loops(struct survey *survey, LLVMBasicBlockRef block, uint32_t flags);
 bool loop_has(struct survey *survey, struct loop *loop, uint32_t flags);
 bool is_movable(const struct access *access);

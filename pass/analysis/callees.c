@@ -6,6 +6,7 @@
  * Invariant: ROLE_SYNC is kept for functions that order memory out of rf's sight, since it hides races around them.
  */
 #include "analysis/analysis.h"
+#include "analysis/assembly.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -111,7 +112,8 @@ int stream_argument(const char *name) {
     return starts_with(name, "6sentryC") ? 1 : starts_with_any(name, "ls 9_M_insert 3put 5write") ? 0 : -1;
 }
 
-static enum role role_of_assembly(LLVMValueRef assembly) {
+static enum role role_of_assembly(LLVMValueRef call) {
+    LLVMValueRef assembly = callee_of(call);
     size_t length, kept = 0;
     const char *text = shim_asm_text(assembly, &length);
     char code[1024]; /* in lower case, without separators or lines of comment */
@@ -130,7 +132,10 @@ static enum role role_of_assembly(LLVMValueRef assembly) {
     if (starts_with_any(code, "lockadd lockor") && strstr(code, "$$0,") && strstr(code, "sp)")) return ROLE_FENCE;
     bool locked = strstr(code, "lock") || strstr(code, "xchg");
     if (locked || shim_asm_clobbers_memory(assembly)) return ROLE_ASSEMBLY;
-    return next_instruction(text, &(const char *){text}) ? ROLE_INSTRUCTION : ROLE_NONE;
+    if (next_instruction(text, &(const char *){text})) return ROLE_INSTRUCTION;
+    struct assembly decoded;
+    decode_assembly(call, &decoded);
+    return decoded.count ? ROLE_QUIET_ASSEMBLY : ROLE_NONE;
 }
 
 static enum role role_of_intrinsic(const char *name) {
@@ -158,7 +163,7 @@ static enum role role_of_function(struct callees *callees, LLVMValueRef callee) 
 
 enum role role_of_call(struct callees *callees, LLVMValueRef call) {
     LLVMValueRef callee = callee_of(call);
-    if (LLVMIsAInlineAsm(callee)) return role_of_assembly(callee);
+    if (LLVMIsAInlineAsm(callee)) return role_of_assembly(call);
     if (!LLVMIsAFunction(callee)) return ROLE_CALL;
     uint32_t *role = map_at(&callees->roles, (uintptr_t)callee);
     if (!*role) *role = 1 + role_of_function(callees, callee);

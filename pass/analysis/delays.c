@@ -17,15 +17,6 @@ static bool is_inside(const struct candidate *candidate, LLVMBasicBlockRef block
     return shim_loop_of(candidate->survey->flow, block) == candidate->loop;
 }
 
-/* Where pointers have types, as in LLVM 14, a cast comes first. */
-static bool marks_lifetime(LLVMValueRef user) {
-    if (!LLVMIsABitCastInst(user))
-        return LLVMIsAIntrinsicInst(user) && starts_with(name_of(callee_of(user)), "llvm.lifetime.");
-    for (LLVMUseRef use = LLVMGetFirstUse(user); use; use = LLVMGetNextUse(use))
-        if (!marks_lifetime(LLVMGetUser(use))) return false;
-    return true;
-}
-
 /* The test before the first trip reads what has just been stored. */
 static bool reads_new_value(LLVMValueRef load) {
     LLVMValueRef before = load;
@@ -37,7 +28,8 @@ static bool reads_new_value(LLVMValueRef load) {
 static bool is_used_inside(const struct candidate *candidate, LLVMValueRef value, bool is_variable) {
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool needs_no_count = is_variable && (LLVMIsAStoreInst(user) || marks_lifetime(user) || reads_new_value(user));
+        bool needs_no_count =
+            is_variable && (LLVMIsAStoreInst(user) || only_marks_lifetime(user) || reads_new_value(user));
         if (!needs_no_count && !is_inside(candidate, LLVMGetInstructionParent(user))) return false;
     }
     return true;
@@ -47,12 +39,7 @@ static bool is_used_inside(const struct candidate *candidate, LLVMValueRef value
 static bool is_own_variable(struct candidate *candidate, LLVMValueRef access, LLVMValueRef pointer) {
     if (is_atomic_instruction(access) || !LLVMIsAAllocaInst(pointer)) return false;
     if (!escapes(candidate->survey, pointer)) return true;
-    for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) == pointer
-                                   : !LLVMIsALoadInst(user) && !marks_lifetime(user))
-            return false;
-    }
+    if (!is_only_loaded_and_stored(pointer)) return false;
     return candidate->delay.has_steps = true;
 }
 

@@ -17,6 +17,26 @@ bool escapes(struct survey *survey, LLVMValueRef alloca) {
     return *verdict == 2;
 }
 
+/* Where pointers have types, as in LLVM 14, a cast comes first. */
+bool only_marks_lifetime(LLVMValueRef user) {
+    if (!LLVMIsABitCastInst(user))
+        return LLVMIsAIntrinsicInst(user) && starts_with(name_of(callee_of(user)), "llvm.lifetime.");
+    for (LLVMUseRef use = LLVMGetFirstUse(user); use; use = LLVMGetNextUse(use))
+        if (!only_marks_lifetime(LLVMGetUser(use))) return false;
+    return true;
+}
+
+/* LLVM takes a volatile access for an escape. */
+bool is_only_loaded_and_stored(LLVMValueRef alloca) {
+    for (LLVMUseRef use = LLVMGetFirstUse(alloca); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) == alloca
+                                   : !LLVMIsALoadInst(user) && !only_marks_lifetime(user))
+            return false;
+    }
+    return true;
+}
+
 bool is_shared(struct survey *survey, LLVMValueRef pointer, bool write) {
     LLVMValueRef object = shim_underlying_object(pointer);
     if (LLVMIsAGlobalVariable(object)) return !LLVMIsGlobalConstant(object) && !is_counter(object);

@@ -20,13 +20,13 @@ bool loop_has(struct survey *survey, struct loop *loop, uint32_t flags) {
 }
 
 bool is_movable(const struct access *access) {
-    return access->position && !access->length && !access->is_volatile && !access->vptr;
+    return access->position && !access->length && !access->is_volatile && !access->vptr && !access->is_side;
 }
 
 /* The access's innermost loop, if that only computes and may be long. */
 struct loop *long_loop(struct survey *survey, const struct access *access) {
     struct loop *loop = shim_loop_of(survey->flow, LLVMGetInstructionParent(access->instruction));
-    if (!loop || loop_has(survey, loop, SYNCHRONIZES | HAS_VOLATILE)) return NULL;
+    if (!loop || loop_has(survey, loop, MAY_SYNCHRONIZE)) return NULL;
     unsigned trips = shim_most_trips(survey->flow, loop);
     return !trips || trips > SHORT_LOOP || access->size >= VECTOR_BYTES ? loop : NULL;
 }

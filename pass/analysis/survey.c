@@ -10,6 +10,17 @@ bool is_exempt_from_race_checks(LLVMValueRef function) {
     return has_attribute(function, EXEMPT) || has_attribute(function, "disable_sanitizer_instrumentation");
 }
 
+/* An access that has lost its mark is taken to be its function's own. */
+bool is_unsanitized(LLVMValueRef instruction) {
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)), groups[2];
+    LLVMModuleRef ir = LLVMGetGlobalParent(function);
+    if (LLVMGetNamedMetadataNumOperands(ir, SANITIZING_GROUPS) != COUNT(groups)) return false;
+    LLVMGetNamedMetadataOperands(ir, SANITIZING_GROUPS, groups);
+    unsigned kind = LLVMGetMDKindIDInContext(context_of(function), ACCESS_GROUP, strlen(ACCESS_GROUP));
+    LLVMValueRef group = LLVMGetMetadata(instruction, kind);
+    return group == groups[true] || (group != groups[false] && has_attribute(function, UNSANITIZED));
+}
+
 static enum role role_of(struct survey *survey, LLVMValueRef instruction) {
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMLoad:
@@ -49,6 +60,11 @@ void survey_function(struct survey *survey) {
             if (operation.role == ROLE_MASKED && !survey->sees_accesses) continue;
             PUSH(survey->operations, operation);
             if (operation.role == ROLE_MASKED || operation.role == ROLE_INSTRUCTION) continue;
+            if (operation.role == ROLE_QUIET_ASSEMBLY) {
+                survey->phase++;
+                flag_loops(survey, block, HAS_QUIET_ASSEMBLY);
+                continue;
+            }
             stretch++;
             flag_loops(survey, block, SYNCHRONIZES);
             if (is_call(instruction) && shim_is_musttail(instruction)) break; /* it is the exit */

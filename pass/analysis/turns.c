@@ -172,7 +172,8 @@ static void note_rotation(struct candidate *candidate) {
 void find_turns(struct survey *survey) {
     FOR_EACH_BLOCK (block, survey->ir) {
         struct loop *loop = shim_loop_of(survey->flow, block);
-        if (!survey->checks_races || !loop || shim_loop_header(loop) != block || !loop_has(survey, loop, SYNCHRONIZES))
+        if (!survey->checks_races || !loop || shim_loop_header(loop) != block ||
+            !loop_has(survey, loop, MAY_SYNCHRONIZE))
             continue;
         struct candidate candidate = {survey, loop, .turn = {.header = block}};
         if (is_known(&candidate)) {

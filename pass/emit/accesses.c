@@ -8,11 +8,21 @@ void hook_access(struct function *function, const struct access *access) {
     struct module *module = function->module;
     if (!access->position) return;
     place_before(module, access->position);
-    LLVMValueRef site = plain_site(function, access->instruction);
+    bool is_side = access->is_side && function->survey.checks_races;
+    LLVMValueRef site = is_side ? site_of_kind(function, access->instruction, RF_SITE_LIBRARY_ACCESS)
+                                : plain_site(function, access->instruction);
+    struct rf_site *record = &module->sites.items[module->sites.count - 1];
+    record->is_volatile = access->may_be_atomic;
+    record->is_unsanitized = access->is_unsanitized;
     LLVMValueRef address = offset_by(module, access->pointer, size_constant(module, access->offset));
-    if (access->vptr) {
+    if (access->may_be_atomic) {
+        CALL_HOOK(module, HOOK_VOLATILE, address, size_constant(module, access->size),
+                  word_constant(module, access->write), site);
+        place_after(module, access->instruction);
+        call_hook(module, HOOK_ATOMIC_END, NULL);
+    } else if (access->vptr) {
         CALL_HOOK(module, HOOK_WRITE_VPTR, address, LLVMGetOperand(access->instruction, 0), site);
-    } else if (function->survey.checks_races && !access->length && access->size <= 8 &&
+    } else if (function->survey.checks_races && !is_side && !access->length && access->size <= 8 &&
                __builtin_popcountll(access->size) == 1) {
         CALL_HOOK(module, (access->write ? HOOK_WRITE1 : HOOK_READ1) + __builtin_ctzll(access->size), address, site);
     } else {

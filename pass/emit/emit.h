@@ -28,6 +28,9 @@
     X(ATOMIC_BEGIN, atomic_begin, "wpzpww")                                                                            \
     X(ATOMIC_END, atomic_end, "v")                                                                                     \
     X(FENCE, fence, "vww")                                                                                             \
+    X(X86_BEGIN, x86_begin, "vpzpww")                                                                                  \
+    X(X86_END, x86_end, "v")                                                                                           \
+    X(VOLATILE, volatile, "vpzww")                                                                                     \
     X(SPIN, spin, "vw")                                                                                                \
     X(TURN, turn, "vww")                                                                                               \
     X(DELAY, delay, "ww")                                                                                              \
@@ -99,6 +102,7 @@ uint64_t function_key(struct module *module, LLVMValueRef function);
 LLVMValueRef function_site(struct function *function);
 LLVMValueRef access_site(struct function *function, LLVMValueRef instruction);
 LLVMValueRef atomic_site(struct function *function, LLVMValueRef instruction, enum rf_atomic_kind kind);
+LLVMValueRef assembly_site(struct function *function, LLVMValueRef call, bool is_call);
 LLVMValueRef site_of_kind(struct function *function, LLVMValueRef instruction, enum rf_site_kind kind);
 /* For a plain access, which is a side access in an exempt function. */
 LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction);
@@ -116,6 +120,9 @@ void hook_masked_access(struct function *function, LLVMValueRef call);
 
 /* instructions.c */
 void hook_instructions(struct function *function, LLVMValueRef call, enum role role);
+
+/* assembly.c */
+void hook_assembly(struct function *function, LLVMValueRef call, enum role role);
 
 /* sweeps.c */
 void hoist_sweeps(struct function *function);

@@ -192,6 +192,14 @@ LLVMValueRef atomic_site(struct function *function, LLVMValueRef instruction, en
     return number(function, add_site(function, site, LLVMGetInstructionOpcode(instruction)));
 }
 
+LLVMValueRef assembly_site(struct function *function, LLVMValueRef call, bool is_call) {
+    struct rf_site site = site_of_instruction(function, call);
+    site.kind = is_call ? RF_SITE_CALL : RF_SITE_ACCESS;
+    uint32_t index = add_site(function, site, hash_text(0, "", 0));
+    function->module->sites.items[index].kind = RF_SITE_ACCESS;
+    return number(function, index);
+}
+
 /* Nothing keeps the optimizer from making up loads in an exempt function. */
 LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction) {
     if (function->survey.checks_races) return access_site(function, instruction);

@@ -10,7 +10,7 @@
 static struct loop *outermost(struct function *function, struct loop *loop, LLVMValueRef pointer) {
     struct loop *inner = loop;
     for (struct loop *outer; (outer = shim_outer_loop(inner)); inner = outer)
-        if (loop_has(&function->survey, outer, SYNCHRONIZES | HAS_VOLATILE) ||
+        if (loop_has(&function->survey, outer, MAY_SYNCHRONIZE) ||
             !shim_runs_every_trip(function->survey.flow, outer, shim_loop_header(inner)) ||
             !shim_sweep_repeats(function->survey.flow, loop, pointer, outer))
             break;

@@ -135,6 +135,10 @@ void shim_set_option(const char *name, const char *value) {
 
 void shim_error(LLVMModuleRef ir, const char *message) { unwrap(ir)->getContext().emitError(message); }
 
+LLVMValueRef shim_distinct_node(LLVMContextRef context) {
+    return LLVMMetadataAsValue(context, wrap(MDNode::getDistinct(*unwrap(context), {})));
+}
+
 char *shim_demangle(const char *name, size_t length) { return strdup(demangle(std::string(name, length)).c_str()); }
 
 bool shim_signature(const char *mangled, signature *signature) {
@@ -294,6 +298,18 @@ LLVMAtomicOrdering shim_fence_ordering(LLVMValueRef fence) {
 
 const char *shim_asm_text(LLVMValueRef assembly, size_t *length) {
     return expose(unwrap<InlineAsm>(assembly)->getAsmString(), length);
+}
+
+const char *shim_asm_constraints(LLVMValueRef assembly) {
+    return unwrap<InlineAsm>(assembly)->getConstraintString().data();
+}
+
+bool shim_asm_is_intel(LLVMValueRef assembly) {
+    return unwrap<InlineAsm>(assembly)->getDialect() == InlineAsm::AD_Intel;
+}
+
+LLVMTypeRef shim_element_type(LLVMValueRef call, unsigned argument) {
+    return wrap(unwrap<CallBase>(call)->getAttributes().getParamElementType(argument));
 }
 
 bool shim_asm_clobbers_memory(LLVMValueRef assembly) {

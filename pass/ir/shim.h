@@ -20,6 +20,7 @@ struct loop;
 
 void shim_set_option(const char *name, const char *value); /* as -mllvm does, if this LLVM has it */
 void shim_error(LLVMModuleRef ir, const char *message);
+LLVMValueRef shim_distinct_node(LLVMContextRef context);
 char *shim_demangle(const char *name, size_t length); /* the caller frees it */
 /* The parts of a C++ function's name, each for the caller to free; false if the name is none. */
 struct signature {
@@ -71,6 +72,9 @@ void shim_forget_facts(LLVMValueRef instruction);                     /* its met
 bool shim_is_vtable_access(LLVMValueRef instruction);
 LLVMAtomicOrdering shim_fence_ordering(LLVMValueRef fence); /* NotAtomic for a signal fence */
 const char *shim_asm_text(LLVMValueRef assembly, size_t *length);
+const char *shim_asm_constraints(LLVMValueRef assembly);
+bool shim_asm_is_intel(LLVMValueRef assembly);
+LLVMTypeRef shim_element_type(LLVMValueRef call, unsigned argument); /* of an operand in memory */
 bool shim_asm_clobbers_memory(LLVMValueRef assembly);
 void shim_set_asm_text(LLVMValueRef call, const char *text, size_t length);
 void shim_call_asm(LLVMValueRef call, const char *text, const char *constraints); /* in place of its callee */

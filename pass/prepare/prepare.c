@@ -53,13 +53,29 @@ static void keep_aggregates_whole(LLVMModuleRef ir) {
     free(kept.items);
 }
 
+/* Under -fsanitize=thread, clang leaves the attribute off what no_sanitize or an ignore list exempts, and off its own
+ * helpers. Only rf-cc keeps ThreadSanitizer's runtime out of the link. */
+static bool adopt_sanitizers_choice(LLVMModuleRef ir) {
+    FOR_EACH_FUNCTION (function, ir) {
+        bool is_sanitized = has_attribute(function, "sanitize_thread");
+        if (!has_attribute(function, SANITIZER_BUILD) || LLVMIsDeclaration(function)) continue;
+        mark_module(ir, SANITIZER_BUILD);
+        if (!is_sanitized) add_attribute(function, EXEMPT);
+    }
+    if (LLVMGetNamedMetadata(ir, SANITIZER_BUILD, strlen(SANITIZER_BUILD))) return true;
+    FOR_EACH_FUNCTION (function, ir)
+        if (has_attribute(function, "sanitize_thread")) return false;
+    return true;
+}
+
 void prepare_module(LLVMModuleRef ir) {
     if (!mark_module(ir, "rf.prepared")) return;
-    FOR_EACH_FUNCTION (function, ir) {
-        if (!has_attribute(function, "sanitize_thread")) continue;
-        shim_error(ir, "rf cannot be combined with -fsanitize=thread; remove that flag, since rf finds races itself");
+    if (!adopt_sanitizers_choice(ir)) {
+        shim_error(ir, "rf cannot be combined with -fsanitize=thread, except by rf-cc or rf-c++; use those, or remove "
+                       "that flag");
         return;
     }
+    mark_unsanitized_accesses(ir);
     exempt_annotated_functions(ir);
     keep_aggregates_whole(ir);
     hide_reused_padding(ir);
@@ -67,7 +83,7 @@ void prepare_module(LLVMModuleRef ir) {
         keep_reads_narrow(function);
         if (LLVMIsDeclaration(function)) continue;
         patch_library_code(function);
-        if (!is_exempt_from_race_checks(function)) add_attribute(function, "sanitize_thread");
+        (is_exempt_from_race_checks(function) ? remove_attribute : add_attribute)(function, "sanitize_thread");
         pin_atomics(function);
         keep_waiting_loops(function);
     }

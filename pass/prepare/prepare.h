@@ -22,6 +22,9 @@ void hide_reused_padding(LLVMModuleRef ir);
 /* patches.c */
 void patch_library_code(LLVMValueRef function);
 
+/* unsanitized.c */
+void mark_unsanitized_accesses(LLVMModuleRef ir);
+
 /* speculation.c. Around the optimizer: once, then for each optional pass, then for each pass over a function. */
 void restrain_optimizer(void);
 bool may_run_pass(const char *name);

@@ -359,6 +359,8 @@ const struct rf_frame *rf_frame_in_library(uintptr_t pc, const struct rf_frame *
                                         pc - object.dlfo_link_map->l_addr, caller});
 }
 
+void rf_blame_volatile(void) { trace.report->is_on_volatile = true; }
+
 void rf_set_words_aside(uint64_t key) {
     struct rf_report *report = trace.report, *aside = memcpy(rf_alloc(sizeof *aside), report, sizeof *aside);
     aside->parties = memcpy(rf_alloc(report->party_count * sizeof *aside->parties), report->parties,

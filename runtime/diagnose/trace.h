@@ -66,6 +66,7 @@ void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role);
 /* The first party was stopped at this address, in code that may have no site. */
 void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, const char *role);
 
+void rf_blame_volatile(void);
 void rf_set_message(const char *message, const char *object);
 void rf_set_suppressions(const char *text);
 

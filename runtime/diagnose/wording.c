@@ -35,6 +35,11 @@ static const char *verb_of(uintptr_t address, uint64_t cell) {
     return verbs[rf_cell_class(cell)];
 }
 
+static bool could_be_atomic(uint64_t cell) {
+    const struct rf_site *site = rf_site_of_cell(cell);
+    return site->is_volatile || (site->kind == RF_SITE_ACCESS && rf_cell_class(cell) >= RF_ATOMIC_READ);
+}
+
 static void word_race(struct rf_thread *self, const struct rf_race *race) {
     static const enum rf_op_kind on_memory[] = {RF_OP_READ, RF_OP_WRITE, RF_OP_LOAD, RF_OP_STORE};
     static const enum rf_op_kind on_descriptor[RF_ACCESS_CLASSES] = {RF_OP_IO, RF_OP_IO};
@@ -56,6 +61,8 @@ static void word_race(struct rf_thread *self, const struct rf_race *race) {
                            rf_full_name_of(address, extent), rf_line_of(where), other, earlier,
                            rf_line_of(earlier_where)),
                    name);
+    if (rf_settings()->volatiles == RF_VOLATILE_PLAIN && could_be_atomic(race->earlier) && could_be_atomic(race->later))
+        rf_blame_volatile();
     rf_trace_fault(self, frees ? RF_OP_FREE : kinds[rf_cell_class(race->later)], where, address,
                    (size_t)__builtin_popcount(race->later & RF_CELL_BYTES));
     if (!rf_trace_passed_fault(rf_cell_epoch(race->earlier), kinds[rf_cell_class(race->earlier)], earlier_where,

@@ -4,22 +4,15 @@
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/races.h"
-#include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 
-/* In an execution graph, happens-before must not depend on the order in which threads happened to run. */
-static struct rf_thread *annotating(const void *address, enum rf_usage usage) {
-    if (rf_is_exact()) rf_use(rf_me, rf_resource(RF_ANNOTATED, (uintptr_t)address / 8), usage);
-    return rf_me;
-}
-
 RF_WEAK void __tsan_acquire(void *address) {
-    if (rf_self() && address) rf_acquire_at(annotating(address, RF_LOOKS), address);
+    if (rf_self() && address) rf_annotate_acquire(rf_me, address, true);
 }
 
 RF_WEAK void __tsan_release(void *address) {
-    if (rf_self() && address) rf_release_at(annotating(address, RF_CHANGES), address);
+    if (rf_self() && address) rf_annotate_release(rf_me, address, false);
 }
 
 RF_WEAK void AnnotateHappensAfter(const char *file, int line, void *address) {

@@ -42,21 +42,9 @@ __attribute__((used)) static void access_slowly(uintptr_t address, size_t size, 
 RF_CAPTURING_ENTRY(rf_access_entry, access_slowly);
 __asm__(".hidden rf_access_entry");
 
-RF_INLINE void access(const void *pointer, size_t size, bool writes, uint32_t site) {
-    uint32_t epoch = rf_fast.epoch;
-    if (!epoch) return rf_access_alone(pointer, size, writes, site);
-    uintptr_t address = (uintptr_t)pointer;
-    const uint64_t *cells = rf_cached_cells(address);
-    uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
-    if (RF_LIKELY(--rf_fast.budget > 0 && cells && bytes <= RF_CELL_BYTES &&
-                  rf_cells_cover(cells, epoch, bytes | (writes ? RF_CELL_WRITE : 0))))
-        return;
-    rf_access_entry(address, size, writes, site);
-}
-
 #define SIZED_HOOKS(size)                                                                                              \
-    void __rf_read##size(const void *address, uint32_t site) { access(address, size, false, site); }                   \
-    void __rf_write##size(const void *address, uint32_t site) { access(address, size, true, site); }
+    void __rf_read##size(const void *address, uint32_t site) { rf_access_word(address, size, false, site); }           \
+    void __rf_write##size(const void *address, uint32_t site) { rf_access_word(address, size, true, site); }
 SIZED_HOOKS(1)
 SIZED_HOOKS(2)
 SIZED_HOOKS(4)
@@ -67,7 +55,7 @@ void __rf_write_range(const void *address, size_t size, uint32_t site) { rf_acce
 
 /* Every destructor stores its class's vtable pointer; only a change can hurt a concurrent virtual call. */
 void __rf_write_vptr(const void *address, const void *value, uint32_t site) {
-    if (rf_fast.epoch && *(const void *const *)address != value) access(address, sizeof value, true, site);
+    if (rf_fast.epoch && *(const void *const *)address != value) rf_access_word(address, sizeof value, true, site);
 }
 
 static size_t with_terminator(const char *text, size_t most) {

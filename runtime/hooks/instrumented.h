@@ -14,6 +14,19 @@ RF_INLINE void rf_access_alone(const void *address, size_t size, bool writes, ui
         rf_check_heap((uintptr_t)address, size, writes, rf_known_site(site));
 }
 
+/* Of at most eight bytes. */
+RF_INLINE void rf_access_word(const void *pointer, size_t size, bool writes, uint32_t site) {
+    uint32_t epoch = rf_fast.epoch;
+    if (!epoch) return rf_access_alone(pointer, size, writes, site);
+    uintptr_t address = (uintptr_t)pointer;
+    const uint64_t *cells = rf_cached_cells(address);
+    uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
+    if (RF_LIKELY(--rf_fast.budget > 0 && cells && bytes <= RF_CELL_BYTES &&
+                  rf_cells_cover(cells, epoch, bytes | (writes ? RF_CELL_WRITE : 0))))
+        return;
+    rf_access_entry(address, size, writes, site);
+}
+
 RF_INLINE void rf_access_range(const void *address, size_t size, bool writes, uint32_t site) {
     if (!rf_fast.calls) return;
     const struct rf_site *about = rf_site(rf_known_site(site));

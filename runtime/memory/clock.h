@@ -29,7 +29,8 @@ struct rf_view {
     uintptr_t glimpsed_at;
     struct rf_stamp published; /* at its latest atomic release, until library code has been told */
 
-    bool busy; /* it has done something else since its latest atomic operation */
+    uint32_t barriers; /* its calls so far that empty the store buffer; see model/seq_cst.h */
+    bool busy;         /* it has done something else since its latest atomic operation */
 };
 
 enum { RF_EPOCH_BLOCK = 16 };

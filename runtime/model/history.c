@@ -186,6 +186,8 @@ static struct rf_graph_event graph_event(const struct rf_atomic *atomic) {
         .position = atomic->writes ? 2 * rank_after(history, atomic->at) : 2 * history->stores[atomic->at]->rank + 1,
         .overtakes = UINT64_MAX,
         .seq_cst = atomic->order == RF_SEQ_CST,
+        .is_tso = atomic->is_tso,
+        .is_barrier = atomic->is_barrier,
     };
     for (uint32_t i = 0; i < atomic->at; i++) event.overtakes = RF_MIN(event.overtakes, history->stores[i]->number);
     return event;
@@ -272,16 +274,20 @@ void rf_release_in_place(const struct rf_atomic *atomic) {
     }
 }
 
+void rf_order_relaxed_reads(struct rf_view *view) {
+    rf_acquire(view, &view->acquirable);
+    rf_stamp_clear(&view->acquirable);
+}
+
+void rf_order_relaxed_writes(struct rf_view *view) {
+    rf_stamp_copy(&view->fenced, &view->now);
+    publish(view);
+}
+
 void rf_fence(struct rf_view *view, enum rf_order order) {
     rf_seq_cst_open(view, &(struct rf_graph_event){.overtakes = UINT64_MAX, .seq_cst = order == RF_SEQ_CST});
-    if (rf_order_acquires(order)) {
-        rf_acquire(view, &view->acquirable);
-        rf_stamp_clear(&view->acquirable);
-    }
-    if (rf_order_releases(order)) {
-        rf_stamp_copy(&view->fenced, &view->now);
-        publish(view);
-    }
+    if (rf_order_acquires(order)) rf_order_relaxed_reads(view);
+    if (rf_order_releases(order)) rf_order_relaxed_writes(view);
     rf_seq_cst_close(view);
 }
 

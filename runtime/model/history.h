@@ -46,7 +46,8 @@ struct rf_atomic {
     struct rf_history *history;
     enum rf_order order;
     bool reads, writes;
-    uint32_t at; /* the store that it reads, or follows, counted from the newest */
+    bool is_tso, is_barrier; /* see rf_graph_event */
+    uint32_t at;             /* the store that it reads, or follows, counted from the newest */
 };
 
 /* Whether histories grow, in place of dropping their oldest stores. */
@@ -78,6 +79,10 @@ struct rf_store *rf_atomic_commit(const struct rf_atomic *atomic);
 void rf_release_in_place(const struct rf_atomic *atomic);
 
 void rf_fence(struct rf_view *view, enum rf_order order);
+
+/* What an acquire fence and a release fence do to happens-before, for either side of a locked instruction. */
+void rf_order_relaxed_reads(struct rf_view *view);
+void rf_order_relaxed_writes(struct rf_view *view);
 
 /* The kernel's full barrier before it looks at a futex: a seq_cst fence that neither acquires nor releases. */
 void rf_kernel_barrier(struct rf_view *view);

@@ -2,6 +2,14 @@
  *
  *   scb = sb | sb-to-another-location;hb;sb-to-another-location | hb-at-one-location | mo | rb
  *   psc = ([SC] | [SC fence];hb) ; scb ; ([SC] | hb;[SC fence])  |  [SC fence] ; (hb | hb;eco;hb) ; [SC fence]
+ *
+ * Total store order is that of "Herding Cats" (Alglave, Maranget and Tautschnig). No operation that keeps it may lie on
+ * a cycle of
+ *
+ *   ghb = ppo | hb-between-threads | rf-between-threads | mo | rb
+ *
+ * where ppo is all of sb but from a store to a load, unless a barrier parts them. Between two operations of C11's, it
+ * has only what seq_cst promises, so their own outcomes stay.
  */
 #include "model/seq_cst.h"
 #include "base/approximation.h"
@@ -15,13 +23,15 @@ struct entry {
     struct rf_clock *before, *after; /* the thread's clock, around what the operation acquired */
     uint32_t thread, epoch;
     uint32_t next_epoch; /* the thread's, once the operation was done */
-    bool after_gap;      /* the thread did something else since its previous atomic operation */
+    uint32_t barriers;
+    bool after_gap; /* the thread did something else since its previous atomic operation */
 };
 
 /* What one check works in. */
 static RF_WORKER struct room {
     const struct entry *window[RF_LONG_LOG];
     uint32_t epochs_after[RF_LONG_LOG];
+    int pending[2 * RF_LONG_LOG + 2];
     uint64_t sets[(4 * RF_LONG_LOG + 2) * MOST_WORDS];
 } *room;
 
@@ -29,7 +39,7 @@ static RF_WORLD struct {
     struct entry *log; /* survives a rewind, but only entries below `number` are read */
     uint64_t number, after_last_seq_cst;
     uint32_t length; /* a power of two, or 0 */
-    bool fence_seen;
+    bool fence_seen, tso_seen;
 } order;
 
 static struct entry *entry_at(uint64_t number) { return &order.log[number & (order.length - 1)]; }
@@ -50,15 +60,18 @@ void rf_seq_cst_share(void) {
 uint64_t rf_seq_cst_number(void) { return order.number; }
 
 static struct entry make_entry(const struct rf_view *view, const struct rf_graph_event *event) {
-    struct entry entry = {*event, view->now.clock, NULL, view->now.thread, view->now.epoch, 0, view->busy};
-    if (!event->seq_cst && !order.fence_seen) entry.event.overtakes = UINT64_MAX; /* no edge of psc can start from it */
+    struct entry entry = {*event, view->now.clock, NULL,      view->now.thread, view->now.epoch,
+                          0,      view->barriers,  view->busy};
+    if (!event->seq_cst && !order.fence_seen && !event->is_tso && !order.tso_seen)
+        entry.event.overtakes = UINT64_MAX; /* no edge of psc can start from it */
     return entry;
 }
 
 void rf_seq_cst_open(const struct rf_view *view, const struct rf_graph_event *event) {
-    if (event->seq_cst) {
+    if (event->seq_cst || event->is_tso) {
         order.after_last_seq_cst = order.number + 1;
         order.fence_seen |= !event->address;
+        order.tso_seen |= event->is_tso;
     }
     if (!order.length) return;
     struct entry *entry = entry_at(order.number);
@@ -196,6 +209,46 @@ RF_INLINE bool has_cycle(const struct window *window, size_t words) {
     }
 }
 
+static bool writes(const struct entry *entry) { return entry->event.position % 2 == 0; }
+
+static bool is_preserved(const struct entry *from, const struct entry *to) {
+    const struct rf_graph_event *a = &from->event, *b = &to->event;
+    if (!a->address || !b->address) return (a->address || a->seq_cst) && (b->address || b->seq_cst);
+    if (!a->is_tso && !b->is_tso) return a->seq_cst && b->seq_cst;
+    return !writes(from) || writes(to) || a->is_barrier || b->is_barrier || from->barriers != to->barriers;
+}
+
+/* A thread reads its own store before others can, so that is no edge. */
+static bool communicates(const struct entry *from, const struct entry *to) {
+    if (!same_location(from, to) || from->event.position >= to->event.position) return false;
+    return writes(to) || (from->event.position + 1 == to->event.position && from->thread != to->thread);
+}
+
+static bool leads_to(const struct window *window, int a, int b) {
+    const struct entry *from = window->at[a], *to = window->at[b];
+    if (a > b) return from->event.overtakes != UINT64_MAX && communicates(from, to);
+    return communicates(from, to) ||
+           (from->thread == to->thread ? is_preserved(from, to) : happens_before(window, a, b));
+}
+
+/* A new cycle passes through the candidate. The search is for a way back to it, by an operation that keeps the order:
+ * a node is twice an operation's number, and one more once such an operation lies on the way. */
+static bool breaks_total_store_order(const struct window *window) {
+    uint64_t *seen = memset(room->sets, 0, (2 * MOST_WORDS + 1) * sizeof *seen);
+    int candidate = window->count - 1, *pending = room->pending, count = 0;
+    pending[count++] = 2 * candidate + window->at[candidate]->event.is_tso;
+    while (count) {
+        int node = pending[--count];
+        for (int b = 0; b < window->count; b++) {
+            int next = 2 * b + (node % 2 || window->at[b]->event.is_tso);
+            if (has(seen, next) || b == node / 2 || !leads_to(window, node / 2, b)) continue;
+            if (next == 2 * candidate + 1) return true;
+            add(seen, pending[count++] = next);
+        }
+    }
+    return false;
+}
+
 bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *event, const struct rf_stamp *acquired,
                        enum rf_seq_cst_rule rule) {
     if (!order.length) return false;
@@ -215,5 +268,6 @@ bool rf_seq_cst_allows(const struct rf_view *view, const struct rf_graph_event *
     struct window window = {room->window, .acquired = acquired, .rule = rule};
     for (uint64_t i = start; i < order.number; i++) window.at[window.count++] = entry_at(i);
     window.at[window.count++] = &candidate;
+    if ((order.tso_seen || event->is_tso) && breaks_total_store_order(&window)) return false;
     return !(window.count <= WORD ? has_cycle(&window, 1) : has_cycle(&window, (window.count + WORD - 1) / WORD));
 }

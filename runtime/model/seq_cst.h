@@ -1,4 +1,5 @@
-/* seq_cst.h: RC11's rule that the partial order on seq_cst operations and fences has no cycle.
+/* seq_cst.h: RC11's rule that the partial order on seq_cst operations and fences has no cycle, and x86's
+ * rule that its global order has none.
  *
  * Invariant: an operation that reads or follows the newest store has no edge to an earlier one, so it cannot close a
  * cycle and is only logged. One that overtakes a store is checked against the log, and is refused if a cycle could
@@ -14,6 +15,8 @@ struct rf_graph_event {
     uint64_t position;  /* in coherence order: twice a write's rank, and one more for a read of it */
     uint64_t overtakes; /* the number of the earliest store that it goes before, or UINT64_MAX */
     bool seq_cst;
+    bool is_tso;     /* it comes from assembly or a volatile access, and keeps total store order */
+    bool is_barrier; /* an access that x86 makes by a locked instruction */
 };
 
 void rf_seq_cst_init(void); /* in each process */

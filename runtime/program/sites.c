@@ -21,7 +21,21 @@ static struct rf_site_run *run_of(uint32_t site) {
         uint32_t middle = (low + high) / 2;
         *(numbers->runs[middle].base <= site ? &low : &high) = middle;
     }
-    return &numbers->runs[low];
+    return numbers->runs[low].original ? run_of(numbers->runs[low].original) : &numbers->runs[low];
+}
+
+uint32_t rf_exempt_copy(uint32_t site) {
+    if (!site || rf_is_exempt(rf_site(site))) return site;
+    uint32_t number = (uint32_t)rf_table_get(&numbers->copies, site);
+    if (number || numbers->count >= (1U << RF_SITE_BITS) - 2) return number ? number : site;
+    struct rf_site *copy = memcpy(rf_alloc(sizeof *copy), rf_site(site), sizeof *copy);
+    copy->kind = RF_SITE_EXEMPT;
+    RF_RESERVE(numbers->sites, numbers->count, numbers->capacity);
+    numbers->sites[number = numbers->count++] = copy;
+    RF_RESERVE(numbers->runs, numbers->run_count, numbers->run_capacity);
+    numbers->runs[numbers->run_count++] = (struct rf_site_run){.base = number, .count = 1, .original = site};
+    rf_table_put(&numbers->copies, site, number);
+    return number;
 }
 
 static void publish(const struct rf_module *module) {
@@ -59,7 +73,7 @@ static bool number_sites(struct rf_module *module) {
     for (uint32_t i = 0; i < module->site_count; i++) numbers->sites[module->base + i] = &module->sites[i];
     RF_RESERVE(numbers->runs, numbers->run_count, numbers->run_capacity);
     numbers->runs[numbers->run_count++] =
-        (struct rf_site_run){module->base, module->site_count, module->strings_size, 0, module->strings};
+        (struct rf_site_run){module->base, module->site_count, module->strings_size, 0, module->strings, 0};
     if (numbers->published) publish(module);
     return true;
 }

@@ -28,9 +28,12 @@ struct rf_site_numbers {
         uint32_t base, count, strings_size;
         uint64_t module; /* its id, once it is published */
         const char *strings;
-    } *runs; /* one for each module, in order of numbers */
+        uint32_t original; /* unless 0, the run is one site, which is a copy of this */
+    } *runs;               /* one for each module and each copy, in order of numbers */
+    struct rf_table copies;
     uint32_t count, capacity, run_count, run_capacity;
     bool published;
+    bool checks_unsanitized; /* as a schedule of format 1 needs */
 };
 extern struct rf_site_numbers rf_site_numbers;
 
@@ -38,7 +41,8 @@ static inline const struct rf_site *rf_site(uint32_t site) { return rf_site_numb
 
 /* See "side accesses" in rf/abi.h. */
 static inline bool rf_is_exempt(const struct rf_site *site) {
-    return site->kind == RF_SITE_EXEMPT || site->kind == RF_SITE_SPECULATIVE;
+    return site->kind == RF_SITE_EXEMPT || site->kind == RF_SITE_SPECULATIVE ||
+           (site->is_unsanitized && !rf_site_numbers.checks_unsanitized);
 }
 static inline bool rf_is_side(const struct rf_site *site) {
     return site->kind == RF_SITE_LIBRARY_ACCESS || rf_is_exempt(site);
@@ -52,6 +56,9 @@ struct rf_layout rf_site_layout(uint32_t site);
 
 /* The site of the inlined call that encloses this one, or 0. */
 uint32_t rf_site_inlined_at(uint32_t site);
+
+/* A site of the same id and place, whose races are not reported. */
+uint32_t rf_exempt_copy(uint32_t site);
 
 void rf_sites_init(void);
 bool rf_sites_add(struct rf_module *module); /* false if there are too many */

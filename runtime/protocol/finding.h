@@ -95,6 +95,7 @@ enum rf_step_flag {
     RF_STEP_CHANCE = 1024,    /* where the allocator or the clock did something rare */
     RF_STEP_RC11_ONLY = 2048, /* stale in a way that the seq_cst rule of C++20 forbids */
     RF_STEP_COASTED = 4096,   /* in a stretch that no chooser picked */
+    RF_STEP_X86 = 8192,       /* of assembly or a volatile access, in total store order */
 };
 
 struct rf_traced_step {
@@ -144,6 +145,7 @@ struct rf_report {
     struct rf_note *notes;
     uint32_t party_count, thread_count, step_count, note_count;
     uint64_t steps_dropped;
+    bool is_on_volatile; /* a race that --volatile=atomic would not have */
 };
 
 #endif

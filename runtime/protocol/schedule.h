@@ -106,6 +106,9 @@ static inline struct rf_schedule rf_window_of(const struct rf_schedule *schedule
 /* A scheduling point under which child processes run unscheduled, as they did when format 1 was written. */
 enum { RF_UNSCHEDULED_CHILDREN_POINT = 49 };
 
+/* Every schedule of that format has it, and no other. Assembly and annotations then mean what they meant there. */
+enum { RF_FORMAT_1_POINT = RF_UNSCHEDULED_CHILDREN_POINT };
+
 /* One under which the memory model has no bounds, and each step acts on one object; see sched/exact/exact.h. */
 enum { RF_EXACT_POINT = 80 };
 

@@ -9,6 +9,7 @@ enum rf_races { RF_RACES_ALL, RF_RACES_WITNESSED, RF_RACES_OFF };
 enum rf_isolation { RF_ISOLATION_AUTO, RF_ISOLATION_REWIND, RF_ISOLATION_FORK, RF_ISOLATION_FRESH };
 enum rf_carrier { RF_CARRIER_AUTO, RF_CARRIER_FIBERS, RF_CARRIER_THREADS };
 enum rf_files { RF_FILES_UNDO, RF_FILES_KEEP };
+enum rf_volatiles { RF_VOLATILE_PLAIN, RF_VOLATILE_ATOMIC };
 enum rf_long_search { RF_LONG_IN_WINDOWS, RF_LONG_WHOLE };
 enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
 
@@ -49,6 +50,7 @@ struct rf_settings {
     enum rf_model model;
     enum rf_races races;
     enum rf_files files;
+    enum rf_volatiles volatiles;
     bool spurious_wakeups;
     bool outcomes;      /* printing is a scheduling point, and each distinct output is reported */
     uint64_t max_delay; /* virtual nanoseconds, or RF_UNLIMITED */

@@ -7,6 +7,7 @@
 #include "sched/handler.h"
 #include "sched/long/coast.h"
 #include "sched/loops.h"
+#include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 #include "sched/storage.h"
@@ -108,6 +109,7 @@ static bool is_repeated(const struct rf_thread *self, uintptr_t address, size_t 
 
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site) {
     if (RF_UNLIKELY(address < RF_PAGE || !size)) return; /* the access itself will fault */
+    if (RF_UNLIKELY(self->ignoring) && !rf_is_as_format_1()) site = rf_exempt_copy(site);
     rf_world.toil += RF_CHECK_WORK + size;
     rf_approach(self, address, site);
     if (RF_UNLIKELY(rf_is_point(rf_site(site)->id))) {
@@ -161,6 +163,25 @@ void rf_acquire_at(struct rf_thread *self, const volatile void *address) {
 
 void rf_release_at(struct rf_thread *self, const volatile void *address) {
     rf_release(&self->view, &rf_location((uintptr_t)address)->released);
+    self->view.busy = true;
+    rf_refresh(self);
+}
+
+/* In an execution graph, happens-before must not depend on the order in which threads happened to run. */
+static void use_annotated(struct rf_thread *self, const void *address, enum rf_usage usage) {
+    if (rf_is_exact()) rf_use(self, rf_resource(RF_ANNOTATED, (uintptr_t)address / 8), usage);
+}
+
+void rf_annotate_acquire(struct rf_thread *self, const void *address, bool as_reader) {
+    use_annotated(self, address, RF_LOOKS);
+    if (!as_reader) rf_acquire(&self->view, &rf_location((uintptr_t)address)->released_by_readers);
+    rf_acquire_at(self, address);
+}
+
+void rf_annotate_release(struct rf_thread *self, const void *address, bool as_reader) {
+    use_annotated(self, address, RF_CHANGES);
+    if (!as_reader) return rf_release_at(self, address);
+    rf_release(&self->view, &rf_location((uintptr_t)address)->released_by_readers);
     self->view.busy = true;
     rf_refresh(self);
 }

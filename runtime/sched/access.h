@@ -6,6 +6,9 @@
 
 void rf_access(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site);
 
+/* Added to RF_ATOMIC_HOW: the operation keeps total store order, and is a locked one if it is seq_cst. */
+enum { RF_HOW_TSO = 1 << 24 };
+
 /* Returns true if a weak compare-and-swap is to fail spuriously. See __rf_atomic_begin. */
 bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, const void *expected, uint32_t how,
                      uint32_t site);
@@ -31,6 +34,10 @@ void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32
 /* Happens-before through an address, for objects that libc runs itself and for annotations. */
 void rf_acquire_at(struct rf_thread *self, const volatile void *address);
 void rf_release_at(struct rf_thread *self, const volatile void *address);
+
+/* The same, which may be a step. A reader does not acquire what readers have released. */
+void rf_annotate_acquire(struct rf_thread *self, const void *address, bool as_reader);
+void rf_annotate_release(struct rf_thread *self, const void *address, bool as_reader);
 
 /* The first eight bytes at an address. */
 static inline uint64_t rf_peek(const void *address, size_t size) {

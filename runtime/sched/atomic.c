@@ -170,9 +170,10 @@ static void describe(struct rf_thread *self) {
         event->flags |= RF_STEP_STALE;
         self->step.missed = newest->operation;
         if (atomic->history->stores[atomic->at - 1]->time + RF_MILLISECOND < rf_time.now) rf_note_late_store();
-        if (rf_is_observed() && !rf_atomic_suits_cxx20(atomic)) event->flags |= RF_STEP_RC11_ONLY;
+        if (rf_is_observed() && !atomic->is_tso && !rf_atomic_suits_cxx20(atomic)) event->flags |= RF_STEP_RC11_ONLY;
     }
     if (request.kind >= RF_ATOMIC_CAS && !atomic->writes) event->flags |= RF_STEP_FAILED;
+    if (atomic->is_tso) event->flags |= RF_STEP_X86;
     if (request.spurious) event->flags |= RF_STEP_SPURIOUS;
 }
 
@@ -192,6 +193,9 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
 
     request.atomic.view = &self->view;
     request.atomic.history = rf_history(self->step.location, (uint32_t)size);
+    request.atomic.is_tso = how & RF_HOW_TSO;
+    request.atomic.is_barrier =
+        kind >= RF_ATOMIC_RMW || (order == RF_SEQ_CST && (kind == RF_ATOMIC_STORE || request.atomic.is_tso));
     request.kind = kind;
     request.order = order;
     request.failure_order = failure_order;

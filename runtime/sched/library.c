@@ -67,6 +67,7 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, co
     if (hidden && ends_private_catch(self, site)) return;
     frame->in_library = hidden;
     frame->under_lock = hidden || prints || code.kind == RF_CODE_LOCKING;
+    self->view.barriers += frame->under_lock;
     if (!hidden) return;
     if (code.kind == RF_CODE_LIBRARY) note_unseen_code();
     for (int i = 0; i < RF_LENT_ARGUMENTS; i++) rf_lend(pointers[i]);

@@ -171,6 +171,8 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
     if (rf_is_exact()) self->actor.facts = (struct rf_facts){.object = location ? location->number : 0};
     self->step.where = rf_where(&self->calls, site);
     if (kind < RF_OP_LOAD || kind > RF_OP_FENCE || rf_fast.budget != RF_ACCESS_BUDGET) self->view.busy = true;
+    /* Each of these has a locked instruction, in libc or in the kernel. */
+    self->view.barriers += (kind >= RF_OP_LOCK && kind <= RF_OP_JOIN) || kind == RF_OP_SLEEP || kind == RF_OP_IO;
     rf_renew_budget();
 }
 
@@ -212,6 +214,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         if (wait) end_wait(self);
         /* A notification that this thread has consumed must not be lost. */
         if (RF_LIKELY(notified || (over && !self->run.signalled && !self->cancel.pending))) return RF_WAIT_OVER;
+        if (self->run.is_mid_instruction) return RF_WAIT_OVER;
         if (must_cancel(self, wait)) {
             if (wait && wait->cancellable) return RF_CANCELLED;
             cancel_asynchronously(self);

@@ -79,6 +79,7 @@ struct rf_run_state {
     uint64_t last_step, blocked_at; /* in steps of the execution */
     bool woken;                     /* by a notification, in a wait that has no other condition */
     bool signalled;                 /* it has a signal to handle */
+    bool is_mid_instruction;        /* so a signal or a cancellation has to wait */
     bool only_stopped;              /* by the latest signals, which interrupts no call */
 };
 
@@ -195,6 +196,7 @@ struct rf_thread {
     struct rf_sequel sequel;
     struct rf_twin_state twin;
     struct rf_leak_state leaks;
+    uint32_t ignoring;                 /* open annotations, by which its plain accesses are exempt */
     struct rf_turns *turns;            /* exact/turns.c; null until it enters a loop */
     struct rf_thread_signals *signals; /* os/signals/ */
     struct rf_task *task;              /* os/process/ */

@@ -66,6 +66,7 @@ struct rf_world {
     bool cut, is_first_cut; /* see rf_cut */
     bool sequential;
     bool exact;                /* see exact/exact.h */
+    bool is_as_format_1;       /* see RF_FORMAT_1_POINT */
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
     bool invites_signals;      /* see rf_host.offer_signal */
@@ -127,6 +128,7 @@ static inline const struct rf_settings *rf_settings(void) { return rf_host.setti
 static inline struct rf_thread *rf_running(void) { return rf_world.running; }
 static inline bool rf_has_started(void) { return rf_world.started; }
 static inline bool rf_is_exact(void) { return RF_UNLIKELY(rf_world.exact); }
+static inline bool rf_is_as_format_1(void) { return RF_UNLIKELY(rf_world.is_as_format_1); }
 static inline bool rf_is_threaded(void) { return rf_world.threaded; }
 static inline bool rf_checks_faults(void) { return rf_world.threaded || !rf_host.trusts_start; }
 static inline uint64_t rf_steps_taken(void) { return rf_world.steps; }

@@ -90,6 +90,7 @@ struct rf_report *rf_received_report(const struct rf_child *child) {
     struct rf_report *report = &child->channel->report;
     if ((unsigned)report->verdict.kind >= RF_FINDING_KIND_COUNT) report->verdict.kind = RF_CRASH;
     check_bool(&report->verdict.witnessed);
+    check_bool(&report->is_on_volatile);
     check_string(&bounds, &report->message);
     check_string(&bounds, &report->object);
     check_string(&bounds, &report->suppressions);

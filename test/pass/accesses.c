@@ -31,7 +31,7 @@ void escaping(void) {
 }
 
 // CHECK-LABEL: define {{.*}}@others(
-// CHECK-COUNT-2: call void @__rf_write2({{.*}}@port
+// CHECK-COUNT-2: call void @__rf_volatile({{.*}}@port{{.*}}, i64 2, i32 1,
 // CHECK: call void @__rf_write8(
 // CHECK: call void @__rf_write_range({{.*}}@wide{{.*}}, i64 {{10|16}},
 void others(void) {

@@ -34,11 +34,11 @@ void fences(void) {
 
 // CHECK-LABEL: define {{.*}}@opaque(
 // CHECK: call void @__rf_call({{.*}} null,
-// CHECK-NEXT: lock incl
+// CHECK-NEXT: rep stosb
 // CHECK-NEXT: call void @__rf_return()
 // CHECK: call __rf_thunk_instruction; rdtsc
 void opaque(void) {
-    __asm__ volatile("lock incl %0" : "+m"(flag));
+    __asm__ volatile("rep stosb" ::: "memory");
     __asm__ volatile("# only a comment" ::: "memory");
     __asm__ volatile("rdtsc" ::: "eax", "edx");
 }

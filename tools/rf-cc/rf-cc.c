@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_NESTED_FILES = 16, MOST_ADDED = 32 };
+enum { MOST_NESTED_FILES = 16, MOST_ADDED = 40 };
 
 enum sanitizer { ADDRESS, THREAD, MEMORY, LEAK, FUZZER, SANITIZERS };
 static const char *const sanitizer_names[SANITIZERS] = {"address", "thread", "memory", "leak", "fuzzer"};
@@ -28,6 +28,7 @@ struct request {
     bool in_headers;   /* -x names a kind of header */
     bool by_extension; /* no -x is in force */
     bool sanitizes[SANITIZERS];
+    bool has_sanitizer, has_ignore_list;
     bool names_fuzzer; /* by its archive, as $LIB_FUZZING_ENGINE may */
     const char *static_flag;
     const char *awaiting; /* the option whose value comes next */
@@ -145,12 +146,15 @@ static void note_argument(struct request *request, const char *argument) {
     } else if ((rest = after(argument, "-Wl,"))) {
         note_linker_options(request, rest);
     } else if ((rest = after(argument, "-fsanitize="))) {
+        request->has_sanitizer = true;
         for (int i = 0; i < SANITIZERS; i++) request->sanitizes[i] |= lists(rest, sanitizer_names[i]);
     } else if ((rest = after(argument, "-fno-sanitize="))) {
         for (int i = 0; i < SANITIZERS; i++)
             request->sanitizes[i] &= !lists(rest, sanitizer_names[i]) && !lists(rest, "all");
     } else {
         request->has_input |= after(argument, "-l") != NULL;
+        request->has_ignore_list |=
+            after(argument, "-fsanitize-ignorelist=") || after(argument, "-fsanitize-blacklist=");
         request->stops_early |= find(argument, stopping) != NULL;
         request->links_library |= find(argument, not_a_program) != NULL;
         if (!request->static_flag) request->static_flag = find(argument, static_flags);
@@ -209,12 +213,26 @@ static char *part_of_rf(const char *path) {
     return file;
 }
 
-static char **add_plugin(char **next) {
+/* Clang then decides which functions are exempt, and the plugin stands in for ThreadSanitizer. */
+static char **add_sanitizer_build(char **next) {
+    static char *const flags[] = {"-fsanitize=thread", "-fno-sanitize-link-runtime",
+                                  "-Xclang",           "-default-function-attr",
+                                  "-Xclang",           "rf.sanitizer"};
+    return mempcpy(next, flags, sizeof flags);
+}
+
+static char **add_plugin(char **next, const struct request *request) {
     char *plugin = part_of_rf("/lib/librf.so");
     *next++ = "--start-no-unused-arguments";
     *next++ = join("-fpass-plugin=", plugin);
     *next++ = "-idirafter"; /* -isystem /usr/include would upset the C++ library's #include_next */
     *next++ = in_tree("/include");
+#ifdef RF_METADATA_FLAG
+    *next++ = RF_METADATA_FLAG;
+    *next++ = join(RF_METADATA_LIST_FLAG, part_of_rf(RF_METADATA_LIST));
+#endif
+    if (request->sanitizes[THREAD] || (request->has_ignore_list && !request->has_sanitizer))
+        next = add_sanitizer_build(next);
     *next++ = "--end-no-unused-arguments";
     free(plugin);
     return next;
@@ -233,8 +251,9 @@ int main(int argc, char **argv) {
     struct request request = {.by_extension = true};
     for (int i = 1; i < argc; i++) note_word(&request, argv[i], 0);
     bool links_program = request.has_input && !request.stops_early && !request.links_library && !request.awaiting;
-    if (request.sanitizes[THREAD])
-        refuse("-fsanitize=thread cannot be combined with rf. Remove it: rf finds data races itself.");
+    if (request.sanitizes[THREAD] && request.sanitizes[FUZZER])
+        refuse(
+            "-fsanitize=thread cannot be combined with both rf and libFuzzer. Remove it: rf finds data races itself.");
     if (request.sanitizes[MEMORY])
         refuse(
             "-fsanitize=memory cannot be combined with rf. Remove it, and run MemorySanitizer on a build of its own.");
@@ -247,7 +266,7 @@ int main(int argc, char **argv) {
 
     char **command = calloc(argc + MOST_ADDED, sizeof *command);
     if (!command) refuse("out of memory");
-    char **next = add_plugin(command + 1), **given = argv + 1;
+    char **next = add_plugin(command + 1, &request), **given = argv + 1;
     while (*given && strcmp(*given, "--") != 0) *next++ = *given++;
     if (links_program && (request.sanitizes[FUZZER] || request.names_fuzzer)) *next++ = RF_FUZZER_LINK_FLAGS;
     if (links_program) next = add_runtime(next);

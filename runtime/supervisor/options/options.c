@@ -43,6 +43,8 @@ const struct rf_option rf_option_table[] = {
          "Memory model of atomics; sc has no stale reads and no spurious compare-and-swap failures."),
     WORD("races", "all|witnessed|off", "all", CHOICE, SHAPES, settings.races,
          "Which data races to report; witnessed means those whose two accesses were made to meet."),
+    WORD("volatile", "plain|atomic", "plain", CHOICE, SHAPES, settings.volatiles,
+         "Whether aligned volatile accesses are plain, as the standard says, or atomic and ordered as on x86."),
     ROW("max-delay", "DURATION|any", "1s", DURATION, SHAPES, settings.max_delay,
         "How long a runnable thread may be held back in virtual time.", 0, ANY),
     WORD("spurious-wakeups", "on|off", "on", SWITCH, SHAPES, settings.spurious_wakeups,

@@ -167,7 +167,11 @@ void rf_find_missing_link(struct rf_report_view *view) {
     for (uint32_t i = 0; report->verdict.kind == RF_DATA_RACE && i < report->step_count; i++)
         if (report->steps[i].flags & RF_STEP_FAULTY && report->steps[i].thread < report->thread_count)
             earlier = later, later = i;
-    if (earlier == RF_NONE) return;
+    if (report->is_on_volatile)
+        view->link =
+            "Volatile does not make an access atomic in C or C++. If the program counts on it to, as code from "
+            "before C11 does, search it with --volatile=atomic.";
+    if (earlier == RF_NONE || *view->link) return;
     enum rf_remedy remedy = view->explanation.remedy;
     if (remedy != RF_REMEDY_FOUND && remedy != RF_REMEDY_ELSEWHERE) view->link = word_locks(view, earlier, later);
     if (*view->link || remedy == RF_REMEDY_NONE || later - earlier > FARTHEST) return;

@@ -129,7 +129,7 @@ static void put_list(FILE *out, struct page *page, const char *opening, struct r
 
 static struct rf_bytes explanation_of(struct rf_report_view *view) {
     const struct rf_explanation *explanation = &view->explanation;
-    const char *sentences[] = {explanation->cause.text, view->link, rf_report_remedy(explanation)};
+    const char *sentences[] = {explanation->cause.text, view->link, rf_report_remedy(view)};
     struct rf_draft draft;
     FILE *out = rf_draft_open(&draft);
     for (size_t i = 0; i < RF_COUNT(sentences); i++)

@@ -129,7 +129,8 @@ static void put_weak_memory(const struct printer *p) {
     if (!left) return;
     fputs("\n  ", p->out);
     paint(p, YELLOW,
-          p->view->rc11_only
+          p->view->x86_only ? "This execution needs weak memory: x86 allows it, sequential consistency does not."
+          : p->view->rc11_only
               ? "This execution needs weak memory: RC11 allows it, but the seq_cst rule of C++20 as worded does not."
               : "This execution needs weak memory: the C++ model allows it, sequential consistency does not.");
     fputc('\n', p->out);
@@ -296,7 +297,7 @@ static void put_repair(const struct printer *p, const char *title, const struct 
 static void put_repairs(const struct printer *p) {
     const struct rf_explanation *explanation = &p->view->explanation;
     const struct rf_repair *repairs = explanation->repairs;
-    put_paragraph(p, rf_report_remedy(explanation));
+    put_paragraph(p, rf_report_remedy(p->view));
     if (repairs[RF_BY_ORDERS].count) fputc('\n', p->out);
     put_repair(p, "To repair it", &repairs[RF_BY_ORDERS]);
     put_repair(p, repairs[RF_BY_ORDERS].count ? "Or, with fewer edits" : "To repair it", &repairs[RF_BY_OTHER_EDITS]);

@@ -21,7 +21,11 @@ const char *rf_report_check(struct rf_pool *pool, const struct rf_repair *repair
                         repair->leaves_another ? ", but another failure did, which is no matter of memory order" : "");
 }
 
-const char *rf_report_remedy(const struct rf_explanation *explanation) {
+const char *rf_report_remedy(const struct rf_report_view *view) {
+    const struct rf_explanation *explanation = &view->explanation;
+    if (explanation->remedy == RF_REMEDY_ELSEWHERE && view->x86_only)
+        return "x86 lets a load pass its thread's earlier stores to other places, unless mfence or a locked "
+               "instruction stands between them.";
     switch (explanation->remedy) {
     case RF_REMEDY_UNFINISHED:
         return "rf could not tell whether stronger memory orders would help; a longer --shrink may.";

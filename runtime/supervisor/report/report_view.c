@@ -87,7 +87,9 @@ const char *rf_report_action(const struct rf_report_view *view, const struct rf_
         if (reads) put_value(out, writes ? " from " : " = ", step->read, step->read_target, step->size);
         if (writes) put_value(out, reads ? " to " : " = ", step->written, step->written_target, step->size);
     }
-    if (step->kind >= RF_OP_LOAD && step->kind <= RF_OP_FENCE && step->order <= RF_SEQ_CST)
+    if (step->flags & RF_STEP_X86)
+        fputs(step->order == RF_SEQ_CST ? ", locked" : ", x86", out);
+    else if (step->kind >= RF_OP_LOAD && step->kind <= RF_OP_FENCE && step->order <= RF_SEQ_CST)
         fprintf(out, ", %s", rf_name_of_order(step->order));
     return rf_draft_close(&draft, view->pool).data;
 }

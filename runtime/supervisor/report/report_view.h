@@ -33,6 +33,7 @@ struct rf_report_view {
     bool *note_matters; /* for each note, if there are steps */
     uint32_t steps_shown, stale_reads, stale_steps;
     bool rc11_only; /* some stale step is */
+    bool x86_only;  /* there are stale steps, and all are of assembly or volatile accesses */
 
     struct rf_source *sources;
 };
@@ -47,7 +48,7 @@ void rf_find_missing_link(struct rf_report_view *view);
 const char *rf_report_change(struct rf_pool *pool,
                              const struct rf_source_change *change); /* "make the load acquire, not ..." */
 const char *rf_report_check(struct rf_pool *pool, const struct rf_repair *repair); /* "proved: ..." */
-const char *rf_report_remedy(const struct rf_explanation *explanation);            /* where orders repair nothing */
+const char *rf_report_remedy(const struct rf_report_view *view);                   /* where orders repair nothing */
 
 bool rf_is_system_frame(const struct rf_frame *frame);
 

@@ -213,6 +213,7 @@ void rf_report_select(struct rf_report_view *view) {
     rf_find_missing_link(view);
     for (uint32_t i = 0; i < report->step_count; i++) {
         if (!(report->steps[i].flags & RF_STEP_STALE)) continue;
+        view->x86_only = (view->x86_only || !view->stale_steps) && report->steps[i].flags & RF_STEP_X86;
         view->stale_steps++;
         view->rc11_only |= report->steps[i].flags & RF_STEP_RC11_ONLY;
         view->stale_reads += report->steps[i].kind != RF_OP_STORE;

@@ -13,7 +13,7 @@ enum { MOST_MODULES = 8, MOST_FRAMES = 64, SITES_PER_MODULE = 1 << 20 };
 
 static struct rf_module *modules[MOST_MODULES];
 static uint32_t module_count, frames[MOST_FRAMES], depth;
-static bool in_call[MOST_FRAMES], spoiled;
+static bool in_call[MOST_FRAMES], spoiled, in_volatile;
 static unsigned char *victim;
 
 static const struct rf_module *module_of(uint32_t site) { return modules[site / SITES_PER_MODULE]; }
@@ -99,7 +99,26 @@ uint32_t __rf_atomic_begin(void *address, size_t size, const void *expected, uin
 void __rf_atomic_end(void) {
     if (victim) *victim ^= 0xff;
     victim = NULL;
-    puts("end");
+    if (!in_volatile) puts("end");
+    in_volatile = false;
+}
+
+void __rf_x86_begin(void *address, size_t size, const void *expected, uint32_t operation, uint32_t site) {
+    static const char *const names[] = {"unknown", "nothing", "pause",  "lfence",      "sfence",        "mfence",
+                                        "load",    "store",   "update", "locked load", "locked update", "locked cas"};
+    printf("x86 %s", names[operation & ~RF_X86_WAS_CALL]);
+    for (size_t i = 0; expected && i < size; i += 8) printf(" %d", ((const unsigned char *)expected)[i]);
+    if (size)
+        print_access(" of", address, size, site);
+    else
+        print_place(site);
+}
+
+void __rf_x86_end(void) {}
+
+void __rf_volatile(void *address, size_t size, uint32_t writes, uint32_t site) {
+    in_volatile = true;
+    print_access(writes ? "write" : "read", address, size, site);
 }
 
 void __rf_fence(uint32_t order, uint32_t site) {

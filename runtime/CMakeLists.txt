@@ -1,7 +1,8 @@
 # The runtime: one object library a layer, and librf_rt.a, in which they are a single member.
 
 add_library(rf_runtime_flags INTERFACE)
-target_include_directories(rf_runtime_flags INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(rf_runtime_flags INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}
+                                                      ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(rf_runtime_flags INTERFACE _GNU_SOURCE RF_VERSION="${PROJECT_VERSION}")
 
 # A step is many small calls, and a join of large clocks wants vectors. Packing a structure's fields into vectors loses.
@@ -12,8 +13,8 @@ file(STRINGS layers RF_LAYERS REGEX "^runtime/")
 list(TRANSFORM RF_LAYERS REPLACE "^runtime/" "")
 list(REVERSE RF_LAYERS)
 set_directory_properties(PROPERTIES CMAKE_CONFIGURE_DEPENDS layers)
-foreach(layer IN LISTS RF_LAYERS)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.c)
+foreach(layer IN LISTS RF_LAYERS ITEMS common)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.c ${PROJECT_SOURCE_DIR}/${layer}/*.c)
   if(NOT sources)
     continue()
   endif()

@@ -5,6 +5,8 @@
 #ifndef RF_PASS_ANALYSIS_H
 #define RF_PASS_ANALYSIS_H
 
+#include "common/buffers.h"
+#include "common/roles.h"
 #include "ir/ir.h"
 #include "rf/abi.h"
 
@@ -27,30 +29,6 @@ struct access {
     bool write, is_volatile, vptr;
     bool may_be_atomic, is_unsanitized;
     bool is_side; /* it repeats an access of an earlier phase, and must leave the sites of the others as they were */
-};
-
-/* What an instruction is to rf. */
-enum role {
-    ROLE_NONE,
-    ROLE_ACCESS, /* a load or store */
-    ROLE_MEMORY, /* memcpy and its kin */
-    ROLE_MASKED, /* a vector access of some lanes */
-    ROLE_STRING,
-    ROLE_INSTRUCTION, /* rdtsc and its kin */
-    ROLE_ATOMIC,
-    ROLE_FENCE,
-    ROLE_SPIN,
-    ROLE_QUIET_CALL, /* of code that is instrumented, or that neither blocks nor synchronizes */
-    ROLE_CALL,
-    ROLE_FREE,
-    ROLE_UNMAP,
-    ROLE_OUTPUT,
-    ROLE_SYNC,
-    ROLE_ASSEMBLY,       /* that may synchronize */
-    ROLE_QUIET_ASSEMBLY, /* that may too, though it is not locked and clobbers no memory */
-    ROLE_SET_JUMP,       /* __builtin_setjmp */
-    ROLE_LANDING,
-    ROLE_EXIT,
 };
 
 struct operation {
@@ -85,39 +63,6 @@ struct turn {
 struct edge_to_turn {
     LLVMBasicBlockRef from;
     bool goes_back;
-};
-
-enum extent {
-    FIXED,    /* `size` bytes */
-    STRING,   /* up to its terminator */
-    ITEMS,    /* argument 1 times argument 2 */
-    RETURNED, /* argument 1 times the result */
-    COPIED,   /* argument `count`; the function does nothing else, so this is a plain access */
-    MEASURED, /* as the runtime finds by `how`, an enum rf_string_call, with arguments `other` and `count` */
-    TEXT,     /* a string that is printed or printed into, of at most argument `count` */
-    FORMAT,   /* a TEXT, and those that it prints of the arguments that follow */
-    COUNTED,  /* `size` times argument `count` */
-    RESULT,   /* `size` times the result */
-    PASSED,   /* a string, up to where the result points if that is not null */
-    SCANNED,  /* what the arguments after this format of scanf's have been given */
-    OBJECT,   /* as the runtime finds by `how`, an enum rf_object_use, with arguments `other` and `count` */
-};
-/* Those from AFTERWARDS on are checked after the call. */
-enum condition { ALWAYS, IF_SEVERAL, IF_MOVING, AFTERWARDS, IF_RESULT, IF_NO_RESULT, IF_POSITIVE };
-
-/* Memory that the functions in `names` reach through one of their arguments. */
-struct buffer {
-    const char *names;
-    int argument;
-    bool write;
-    enum extent extent;
-    unsigned size;
-    enum condition condition;
-    bool follows; /* the pointer at `offset` leads to the buffer */
-    unsigned offset;
-    unsigned how;
-    int other, count; /* further arguments; 0 for none */
-    bool is_side;     /* its site is an RF_SITE_LIBRARY_ACCESS */
 };
 
 /* What is known of the functions that one module calls. */
@@ -157,11 +102,7 @@ void free_survey(struct survey *survey);
 /* callees.c */
 bool has_facets(LLVMModuleRef ir);
 void free_callees(struct callees *callees);
-bool synchronizes_in_std(const char *name);
 enum role role_of_call(struct callees *callees, LLVMValueRef call);
-enum string_use { STRING_UNUSED, STRING_READ, STRING_WRITTEN };
-enum string_use use_of_std_string(const char *name);
-int stream_argument(const char *name); /* which is the ostream that a C++ library function prints to, or -1 */
 
 /* library.c. The rows stay in place until another callee is asked about. */
 #define FOR_EACH_BUFFER(row, callees, callee)                                                                          \

@@ -1,4 +1,4 @@
-/* buffers.c: the hooks for the memory that a library function touches, by the rows of analysis/library.c.
+/* buffers.c: the hooks for the memory that a library function touches, by the rows of common/buffers.c.
  *
  * Invariant: what a call may fill after waiting is checked after it, so that whatever woke it is ordered first.
  */

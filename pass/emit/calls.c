@@ -32,25 +32,10 @@ static bool returns_by_jump(LLVMValueRef callee) {
            (has_attribute(callee, "returns_twice") || is_any(name_of(callee), "swapcontext"));
 }
 
-static enum rf_site_kind kind_of(enum role role) {
-    switch (role) {
-    case ROLE_FREE: return RF_SITE_CALL_FREE;
-    case ROLE_UNMAP: return RF_SITE_CALL_UNMAP;
-    case ROLE_OUTPUT: return RF_SITE_CALL_OUTPUT;
-    case ROLE_SYNC: return RF_SITE_CALL_SYNC;
-    default: return RF_SITE_CALL;
-    }
-}
-
-/* Which arguments an allocator's size is the product of, a bit each; 0 for any other call. */
 static unsigned size_arguments(const struct module *module, LLVMValueRef call) {
     LLVMValueRef callee = callee_of(call);
     if (!LLVMIsAFunction(callee) || is_defined_here(callee) || !is_kind(call, LLVMPointerTypeKind)) return 0;
-    const char *name = name_of(callee);
-    unsigned arguments = is_any(name, "malloc valloc") || starts_with_any(name, "_Znwm _Znam") ? 1
-                         : is_any(name, "realloc aligned_alloc memalign")                      ? 2
-                         : is_any(name, "calloc")                                              ? 3
-                                                                                               : 0;
+    unsigned arguments = size_arguments_of(name_of(callee));
     for (unsigned i = 0; i < 2; i++)
         if (arguments >> i & 1 &&
             (i >= LLVMGetNumArgOperands(call) || LLVMTypeOf(LLVMGetOperand(call, i)) != module->size))
@@ -91,7 +76,8 @@ void hook_call(struct function *function, LLVMValueRef call, enum role role) {
     LLVMValueRef callee = callee_of(call);
     place_before(module, call);
     unsigned allocates = size_arguments(module, call);
-    LLVMValueRef site = call_site(function, call, kind_of(role), allocates ? layout_of_block(module, call) : 0);
+    LLVMValueRef site =
+        call_site(function, call, site_kind_of_call(role), allocates ? layout_of_block(module, call) : 0);
     if (role == ROLE_QUIET_CALL) {
         /* Volatile, since the callee's attributes may tell link-time optimization that it reads no such memory. */
         LLVMSetVolatile(store_own(module, site, function->frame), true);

@@ -58,16 +58,3 @@ uint64_t hash_text(uint64_t hash, const char *text, size_t length) {
     }
     return hash_number(hash, length);
 }
-
-static bool matches(const char *text, const char *words, bool whole) {
-    while (*words) {
-        const char *end = strchrnul(words, ' ');
-        size_t length = end - words;
-        if (*text == *words && !strncmp(text, words, length) && !(whole && text[length])) return true;
-        words = end + (*end != 0);
-    }
-    return false;
-}
-
-bool starts_with_any(const char *text, const char *words) { return matches(text, words, false); }
-bool is_any(const char *text, const char *words) { return matches(text, words, true); }

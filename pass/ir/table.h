@@ -5,6 +5,8 @@
 #ifndef RF_PASS_TABLE_H
 #define RF_PASS_TABLE_H
 
+#include "common/words.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -38,10 +40,5 @@ void map_clear(struct map *map);
 
 uint64_t hash_number(uint64_t hash, uint64_t number);
 uint64_t hash_text(uint64_t hash, const char *text, size_t length);
-
-static inline bool starts_with(const char *text, const char *prefix) { return !strncmp(text, prefix, strlen(prefix)); }
-/* Whether any of the space-separated `words` is a prefix of, or is equal to, the text. */
-bool starts_with_any(const char *text, const char *words);
-bool is_any(const char *text, const char *words);
 
 #endif

@@ -1,0 +1,45 @@
+/* buffers.h: the program's memory that functions of the C and C++ libraries read or write on its behalf. */
+#ifndef RF_COMMON_BUFFERS_H
+#define RF_COMMON_BUFFERS_H
+
+#include "rf/abi.h"
+
+#include <stdbool.h>
+
+enum extent {
+    FIXED,    /* `size` bytes */
+    STRING,   /* up to its terminator */
+    ITEMS,    /* argument 1 times argument 2 */
+    RETURNED, /* argument 1 times the result */
+    COPIED,   /* argument `count`; the function does nothing else, so this is a plain access */
+    MEASURED, /* as the runtime finds by `how`, an enum rf_string_call, with arguments `other` and `count` */
+    TEXT,     /* a string that is printed or printed into, of at most argument `count` */
+    FORMAT,   /* a TEXT, and those that it prints of the arguments that follow */
+    COUNTED,  /* `size` times argument `count` */
+    RESULT,   /* `size` times the result */
+    PASSED,   /* a string, up to where the result points if that is not null */
+    SCANNED,  /* what the arguments after this format of scanf's have been given */
+    OBJECT,   /* as the runtime finds by `how`, an enum rf_object_use, with arguments `other` and `count` */
+};
+/* Those from AFTERWARDS on are checked after the call. */
+enum condition { ALWAYS, IF_SEVERAL, IF_MOVING, AFTERWARDS, IF_RESULT, IF_NO_RESULT, IF_POSITIVE };
+
+/* Memory that the functions in `names` reach through one of their arguments. */
+struct buffer {
+    const char *names;
+    int argument;
+    bool write;
+    enum extent extent;
+    unsigned size;
+    enum condition condition;
+    bool follows; /* the pointer at `offset` leads to the buffer */
+    unsigned offset;
+    unsigned how;
+    int other, count; /* further arguments; 0 for none */
+    bool is_side;     /* its site is an RF_SITE_LIBRARY_ACCESS */
+};
+
+/* Each ends in a row without names. The rows of the second are side accesses. */
+extern const struct buffer main_buffers[], side_buffers[];
+
+#endif

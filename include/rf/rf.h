@@ -26,6 +26,33 @@ struct rf_test {
     struct rf_test *next;
 };
 
+/* One of the things that an object can do; see docs/objects.md. */
+struct rf_operation {
+    const char *name;
+    long (*call)(void *object, long argument);
+    long keys; /* above 0: the argument is below this. 0: a positive number that no other call gets */
+    int role;  /* 0: any thread may call it. Else all operations of that role are called by one thread */
+};
+
+/* All but the first four may be left 0. */
+struct rf_object {
+    void *(*create)(void);
+    void (*destroy)(void *object); /* or null */
+    const struct rf_operation *operations;
+    size_t count;
+    const struct rf_object *reference; /* gives the right results in place of the object itself, by the same names */
+    const char *lock_free;             /* globs, with commas between them, of the operations that claim to be */
+    int max_calls, max_threads;        /* 32 and 4 */
+
+    /* For object.hpp, in place of `create` and each `call`. */
+    void *(*create_)(const struct rf_object *self);
+    long (*call_)(const struct rf_object *self, void *object, size_t operation, long argument);
+};
+
+/* A result that reports show as "nothing"; and that of a function that has none. */
+#define RF_NOTHING (-__LONG_MAX__ - 1)
+#define RF_VOID_ (-__LONG_MAX__)
+
 #define RF_OPTIONAL_ __attribute__((weak, visibility("default")))
 /* Always inlined, so that a report names the caller's line. */
 #define RF_INLINE_ static inline __attribute__((always_inline, artificial, unused))
@@ -34,6 +61,8 @@ extern struct rf_test *rf_tests_ RF_OPTIONAL_;
 RF_OPTIONAL_ int __rf_run_tests(int argc, char **argv);
 RF_OPTIONAL_ int __rf_explore(const char *test_case, void (*callback)(void *), void *argument, const char *options);
 RF_OPTIONAL_ unsigned __rf_choose(unsigned count);
+RF_OPTIONAL_ int __rf_check_object_1(const struct rf_object *object); /* 0 if rf is not in control */
+RF_OPTIONAL_ void __rf_spurious(void);
 
 /* Under names of their own, because libraries declare these with differing types. */
 RF_OPTIONAL_ void rf_release_(const volatile void *) __asm__("__tsan_release");
@@ -76,6 +105,72 @@ RF_INLINE_ int rf_explore(const char *test_case, void (*callback)(void *), void 
 /* In the function of a cmocka case, which fails unless the search is clean. */
 #define RF_CMOCKA_EXPLORE(options, callback, argument)                                                                 \
     assert_int_equal(rf_explore(__func__, callback, argument, options), 0)
+
+/* Under names of their own, so that this header brings no others into the program. */
+int rf_start_thread_(unsigned long *, const void *, void *(*)(void *), void *) __asm__("pthread_create");
+int rf_join_thread_(unsigned long, void **) __asm__("pthread_join");
+int rf_detach_thread_(unsigned long) __asm__("pthread_detach");
+int rf_poll_(void *, unsigned long, int) __asm__("poll");
+
+struct rf_plain_run_ {
+    const struct rf_object *kind;
+    void *object;
+    int left; /* calls; below 0 once the caller has stopped waiting */
+};
+
+static inline __attribute__((unused)) void *rf_call_each_(void *data) {
+    struct rf_plain_run_ *run = (struct rf_plain_run_ *)data;
+    const struct rf_object *kind = run->kind;
+    size_t i = 0;
+    do {
+        long argument = kind->operations[i].keys ? 0 : (long)i + 1;
+        (void)(kind->call_ ? kind->call_(kind, run->object, i, argument)
+                           : kind->operations[i].call(run->object, argument));
+        i++;
+    } while (__atomic_sub_fetch(&run->left, 1, __ATOMIC_ACQ_REL) > 0);
+    return RF_NULL_;
+}
+
+/* Without rf: each operation once. A call that takes a second is left blocked, and its object with it. */
+static inline __attribute__((unused)) void rf_run_plainly_(const struct rf_object *kind) {
+    struct rf_plain_run_ *run = kind->count ? (struct rf_plain_run_ *)malloc(sizeof *run) : RF_NULL_;
+    unsigned long thread;
+    int left = kind->max_calls > 0 ? kind->max_calls : 32, waited = 0;
+    if (!run) return;
+    run->kind = kind;
+    run->object = kind->create_ ? kind->create_(kind) : kind->create();
+    run->left = left = kind->count < (size_t)left ? (int)kind->count : left;
+    if (rf_start_thread_(&thread, RF_NULL_, rf_call_each_, run)) abort();
+    while (left && waited < 1000) {
+        int now = (rf_poll_(RF_NULL_, 0, 1), __atomic_load_n(&run->left, __ATOMIC_ACQUIRE));
+        waited = now == left ? waited + 1 : 0;
+        left = now;
+    }
+    if (__atomic_exchange_n(&run->left, -1, __ATOMIC_ACQ_REL)) {
+        rf_detach_thread_(thread);
+        return;
+    }
+    rf_join_thread_(thread, RF_NULL_);
+    if (kind->destroy) kind->destroy(run->object);
+    free(run);
+}
+
+/* Searches scenarios of calls, and their schedules, for results that no run of one call at a time gives. */
+RF_INLINE_ void rf_check_object(const struct rf_object *object) {
+    if (!__rf_check_object_1 || !__rf_check_object_1(object)) rf_run_plainly_(object);
+}
+
+RF_INLINE_ void rf_check_linearizable(void *(*create)(void), void (*destroy)(void *),
+                                      const struct rf_operation *operations, size_t count) {
+    struct rf_object object = {create, destroy, operations, count, RF_NULL_, RF_NULL_, 0, 0, RF_NULL_, RF_NULL_};
+    rf_check_object(&object);
+}
+
+/* For an operation to return: it has failed and changed nothing, as it may whenever another call is under way. */
+RF_INLINE_ long rf_spurious(long result) {
+    if (__rf_spurious) __rf_spurious();
+    return result;
+}
 
 static inline __attribute__((unused)) int rf_matches_(const char *glob, const char *name) {
     if (*glob == '*') return rf_matches_(glob + 1, name) || (*name && rf_matches_(glob, name + 1));

@@ -1,25 +1,12 @@
-/* trace.c: see trace.h. */
+/* trace.c: see trace.h. This keeps the steps. */
 #include "diagnose/trace.h"
-#include "arch/machine.h"
-#include "base/table.h"
 #include "diagnose/accesses.h"
 #include "diagnose/names.h"
 #include "memory/sharing.h"
 #include "sched/long/coast.h"
-#include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/tree/tree.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-enum { STEPS_KEPT = 1 << 18, MAX_PARTIES = 64 };
-
-extern const char rf_text_begin[] __attribute__((weak)), rf_text_end[] __attribute__((weak));
+enum { STEPS_KEPT = 1 << 18 };
 
 struct traced {
     struct rf_traced_step step; /* until the end, its `source` and `missed` are 1 + a step's number, or 0 */
@@ -37,82 +24,16 @@ static RF_WORLD struct {
     uint32_t most, shown; /* unless 0: the length that it stays at, and 1 + the steps that the report has */
     struct traced passed; /* the access that raced and was no step, if its `where` is set */
     uint32_t passed_at;
-    const struct rf_frame **frames; /* by where */
-    uint32_t frame_capacity;
-    struct rf_table aside; /* reports, by 1 + their key */
 } trace;
-
-static const char *copy_text(const char *text) {
-    size_t size = strlen(text) + 1;
-    char *copy = rf_arena_take(trace.arena, size);
-    return copy ? memcpy(copy, text, size) : trace.report->parties[MAX_PARTIES].role;
-}
-
-const char *rf_text(const char *format, ...) {
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    bool bypassed = rf_bypass(true);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    rf_bypass(bypassed);
-    va_end(arguments);
-    return copy_text(text);
-}
-
-static const struct rf_frame *make_frame(struct rf_frame frame) {
-    struct rf_frame *copy = rf_arena_take(trace.arena, sizeof *copy);
-    if (!copy) return frame.caller;
-    *copy = frame;
-    return copy;
-}
-
-static const struct rf_frame *frames_of_site(uint32_t site, const struct rf_frame *caller) {
-    uint32_t enclosing = rf_site_inlined_at(site);
-    const struct rf_site *record = rf_site(site);
-    return make_frame((struct rf_frame){
-        .function = copy_text(rf_site_text(site, record->function)),
-        .file = copy_text(rf_site_text(site, record->file)),
-        .line = record->line,
-        .object = copy_text(""),
-        .caller = enclosing ? frames_of_site(enclosing, caller) : caller,
-    });
-}
-
-/* Builds from the outermost frame that is missing, without recursion: the thread's stack may be nearly full. */
-const struct rf_frame *rf_stack_of(uint32_t where) {
-    if (!where) return NULL;
-    RF_RESERVE(trace.frames, where, trace.frame_capacity);
-    while (!trace.frames[where]) {
-        uint32_t missing = where;
-        for (uint32_t up; (up = rf_where_node(missing)->callers) && !trace.frames[up];) missing = up;
-        trace.frames[missing] = frames_of_site(rf_where_site(missing), trace.frames[rf_where_node(missing)->callers]);
-        if (!trace.frames[missing]) break;
-    }
-    return trace.frames[where];
-}
-
-const char *rf_line_of(uint32_t where) {
-    const struct rf_frame *frame = rf_stack_of(where);
-    if (!frame) return rf_text("a library");
-    for (const struct rf_frame *outer = frame; outer; outer = outer->caller) {
-        if (!strncmp(outer->file, "/usr/", 5) && strstr(outer->file, "/include/")) continue;
-        frame = outer;
-        break;
-    }
-    const char *slash = strrchr(frame->file, '/');
-    return frame->line ? rf_text("%s:%u", slash ? slash + 1 : frame->file, frame->line) : frame->function;
-}
 
 static struct traced *append(const struct rf_thread *self, enum rf_op_kind kind, uint32_t where, size_t size) {
     trace.length -= trace.most && trace.length == trace.most;
     RF_RESERVE(trace.steps, trace.length % STEPS_KEPT, trace.step_capacity);
     struct traced *traced = &trace.steps[trace.length++ % STEPS_KEPT];
-    *traced = (struct traced){{.thread = self->actor.id,
-                               .kind = (uint8_t)kind,
-                               .size = (uint32_t)size,
-                               .object = trace.report->parties[MAX_PARTIES].role},
-                              where,
-                              .operations = rf_operations_done()};
+    *traced = (struct traced){
+        {.thread = self->actor.id, .kind = (uint8_t)kind, .size = (uint32_t)size, .object = rf_empty_text()},
+        where,
+        .operations = rf_operations_done()};
     return traced;
 }
 
@@ -147,41 +68,6 @@ static uint32_t source_of(struct rf_thread *self) {
     return independent ? 0 : self->step.source;
 }
 
-/* Null if there is none. */
-static const char *describe_detail(struct rf_detail detail) {
-    switch (detail.kind) {
-    case RF_ON_DESCRIPTOR: return rf_text("descriptor %d", detail.number);
-    case RF_ABOUT_TO_BEGIN: return rf_text("about to begin");
-
-    case RF_ON_PROCESS: return detail.target == RF_NONE ? rf_text("any child") : rf_text("P%u", detail.target);
-    case RF_PROGRAM_STARTED: return rf_text("which starts a program");
-    case RF_PROGRAM_BEGINS: return rf_text("the new program begins");
-    case RF_SIGNAL_SENT_OUT:
-        return rf_text("%s is sent to %s", rf_name_of_signal(detail.number),
-                       detail.target == RF_NONE ? "a group of processes" : rf_text("P%u", detail.target));
-    case RF_ADDRESS_REUSED: return rf_text("which gives out the address of a freed block");
-    case RF_BEFORE_NEW_SECOND: return rf_text("just before a new second");
-    case RF_SIGNAL_SENT:
-        return rf_text("%s is sent to %s", rf_name_of_signal(detail.number),
-                       detail.target == RF_NONE ? "the process" : rf_text("T%u", detail.target));
-    case RF_SIGNAL_HANDLED: return rf_text("%s is handled", rf_name_of_signal(detail.number));
-    case RF_SIGNAL_ARRIVES: return rf_text("%s arrives", rf_name_of_signal(detail.number));
-    case RF_SIGNAL_TAKEN: return rf_text("taken by another thread");
-    case RF_MAY_FAIL: return detail.target ? rf_effect_of_injection(detail.target - 1) : NULL;
-    default: return NULL;
-    }
-}
-
-/* A call is known by the function that the program called, which may have made it on the way. */
-static const char *describe_call(struct rf_thread *self) {
-    const struct rf_op *op = &self->actor.op;
-    const char *detail = describe_detail(self->step.detail);
-    const char *callee = op->site ? rf_site_callee(op->site) : "";
-
-    if (op->kind == RF_OP_SIGNAL && detail) return detail;
-    return detail && *callee ? rf_text("%s, %s", callee, detail) : detail ? detail : copy_text(callee);
-}
-
 static void note_late_return(uint32_t operation) {
     uint32_t step = step_of(operation);
     if (!step) return;
@@ -192,8 +78,7 @@ static void note_late_return(uint32_t operation) {
 static void add_operation(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
     uintptr_t address = op->address ? rf_local_address(op->address) : 0;
-    bool closes = op->kind == RF_OP_DESTROY && rf_descriptor_at(address) >= 0;
-    struct traced *traced = append(self, closes ? RF_OP_IO : op->kind, self->step.where, op->size);
+    struct traced *traced = append(self, op->kind, self->step.where, op->size);
     struct rf_traced_step *step = &traced->step;
     traced->is_operation = true;
     traced->address = address;
@@ -204,27 +89,7 @@ static void add_operation(struct rf_thread *self) {
     step->missed = step_of(self->step.missed);
     step->read = self->step.event.read;
     step->written = self->step.event.written;
-    if (rf_in_zone(address, RF_ZONE_RESOURCES) && (!op->site || rf_site(op->site)->kind == RF_SITE_ACCESS)) {
-        step->kind = RF_OP_YIELD; /* before an access or the thread's end, which has an entry of its own */
-    } else if (op->kind == RF_OP_CREATE || op->kind == RF_OP_JOIN) {
-        const struct rf_thread *other = rf_thread_at((uint32_t)self->step.event.written);
-        step->object = rf_is_here(other) ? rf_text("T%u", other->actor.id)
-                                         : rf_text("T%u in %s", other->actor.id, rf_name_of_process(other->member));
-    } else if (closes || op->kind == RF_OP_IO || op->kind == RF_OP_CALL || op->kind == RF_OP_SIGNAL) {
-        step->object = describe_call(self);
-    } else if (self->step.detail.kind == RF_MAY_FAIL) {
-        step->kind = RF_OP_CALL;
-        step->object = describe_call(self);
-    } else if (op->kind == RF_OP_FREE) {
-        step->object = rf_name_of(address, RF_OUTERMOST);
-    } else if (self->step.location && op->kind != RF_OP_END) {
-        step->object = rf_name_of_location(self->step.location, (uint32_t)op->size);
-    } else if (op->kind < RF_OP_FENCE) {
-        step->object = rf_text("address %#tx", address);
-    }
-    if (op->kind >= RF_OP_FENCE || op->size != sizeof(void *)) return;
-    if (step->flags & RF_STEP_READS) step->read_target = rf_name_of_target(step->read);
-    if (step->flags & RF_STEP_WRITES) step->written_target = rf_name_of_target(step->written);
+    rf_word_step(self, step, address);
 }
 
 static void add_free(const struct rf_thread *self, uint32_t where, uintptr_t address) {
@@ -246,6 +111,11 @@ void rf_trace_fault(struct rf_thread *self, enum rf_op_kind kind, uint32_t where
     struct rf_traced_step *step = &append(self, kind, where, size)->step;
     step->flags = RF_STEP_FAULTY;
     step->object = rf_name_of(address, extent_of(kind, size));
+}
+
+void rf_trace_faulty_operation(uint32_t operation) {
+    uint32_t step = step_of(operation);
+    if (step) trace.steps[(step - 1) % STEPS_KEPT].step.flags |= RF_STEP_FAULTY;
 }
 
 /* In case it turns out to race. */
@@ -296,103 +166,11 @@ void rf_trace_earlier_fault(uint32_t thread, uint32_t where, uintptr_t address) 
     if (best) best->step.flags |= RF_STEP_FAULTY;
 }
 
-uint32_t rf_where_now(const struct rf_thread *thread) {
-    if (!rf_is_here(thread)) return thread->step.where;
-    const struct rf_call *top = thread->calls.top;
-    uint32_t site = thread != rf_running() || thread->step.event.is_step ? thread->actor.op.site : top->site;
-    return rf_where(&thread->calls, site ? site : top->function);
-}
-
-void rf_add_party(uint32_t thread, uint32_t where, const char *role) {
-    if (trace.report->party_count < MAX_PARTIES)
-        trace.report->parties[trace.report->party_count++] =
-            (struct rf_party){thread, copy_text(role), rf_stack_of(where)};
-}
-
-void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role) {
-    rf_add_party(thread, 0, role);
-    trace.report->parties[trace.report->party_count - 1].stack = make_frame(frame);
-}
-
-/* In instrumented code the address is better than the innermost site, which is that of some earlier call. */
-void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, const char *role) {
-    struct dl_find_object object;
-    bool ours = (uintptr_t)rf_text_begin <= pc && pc < (uintptr_t)rf_text_end;
-    const struct rf_call *top = thread->calls.top;
-    if (ours || _dl_find_object((void *)pc, &object)) {
-        rf_add_party(thread->actor.id, rf_where_now(thread), role);
-        return;
-    }
-    struct dl_find_object caller;
-    bool inside = top->function && !_dl_find_object((void *)rf_site(top->function), &caller) &&
-                  caller.dlfo_link_map == object.dlfo_link_map && !top->in_library;
-    uint32_t where = inside ? rf_where(&thread->calls, top->function) : rf_where_now(thread);
-    rf_add_party(thread->actor.id, inside ? rf_where_node(where)->callers : where, role);
-
-    char path[1024] = "";
-    const char *file = object.dlfo_link_map->l_name;
-    if (!*file && !rf_failed(rf_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1)))
-        file = path;
-    const struct rf_frame *known = inside ? rf_stack_of(where) : NULL;
-    struct rf_party *party = &trace.report->parties[trace.report->party_count - 1];
-    party->stack = make_frame((struct rf_frame){
-        .function = known ? known->function : copy_text(""),
-        .file = known ? known->file : copy_text(""),
-        .line = known ? known->line : 0,
-        .object = copy_text(file),
-        .offset = pc - object.dlfo_link_map->l_addr,
-        .caller = party->stack,
-    });
-}
-
-void rf_set_message(const char *message, const char *object) {
-    trace.report->message = copy_text(message);
-    trace.report->object = copy_text(object);
-}
-
-void rf_set_suppressions(const char *text) { trace.report->suppressions = copy_text(text); }
-
-const struct rf_frame *rf_frame_in_library(uintptr_t pc, const struct rf_frame *caller) {
-    struct dl_find_object object;
-    if (_dl_find_object((void *)pc, &object) || !*object.dlfo_link_map->l_name) return NULL;
-    return make_frame((struct rf_frame){copy_text(""), copy_text(""), 0, copy_text(object.dlfo_link_map->l_name),
-                                        pc - object.dlfo_link_map->l_addr, caller});
-}
-
-void rf_blame_volatile(void) { trace.report->is_on_volatile = true; }
-
-void rf_set_words_aside(uint64_t key) {
-    struct rf_report *report = trace.report, *aside = memcpy(rf_alloc(sizeof *aside), report, sizeof *aside);
-    aside->parties = memcpy(rf_alloc(report->party_count * sizeof *aside->parties), report->parties,
-                            report->party_count * sizeof *aside->parties);
-    rf_table_put(&trace.aside, key + 1, (uintptr_t)aside);
-    report->party_count = 0;
-    report->message = report->object = report->parties[MAX_PARTIES].role;
-}
-
-const char *rf_take_words_back(uint64_t key) {
-    const struct rf_report *aside = (const struct rf_report *)rf_table_get(&trace.aside, key + 1);
-    if (!aside) return "";
-    for (uint32_t i = 0; i < aside->party_count && trace.report->party_count < MAX_PARTIES; i++)
-        trace.report->parties[trace.report->party_count++] = aside->parties[i];
-    return aside->message;
-}
-
-static void copy_threads(void) {
-    trace.report->threads = rf_arena_take(trace.arena, rf_thread_count() * sizeof *trace.report->threads);
-    trace.report->thread_count = trace.report->threads ? rf_thread_count() : 0;
-    for (uint32_t id = 0; id < trace.report->thread_count; id++) {
-        const struct rf_thread *thread = rf_thread_at(id);
-        trace.report->threads[id] = (struct rf_traced_thread){
-            copy_text(thread->life.name), thread->life.parent, rf_stack_of(thread->life.created_at),
-            thread->space->number, rf_has_tree() ? rf_name_of_process(thread->member) : copy_text("")};
-    }
-}
-
 static void finish(const struct rf_verdict *verdict) {
     trace.report->verdict = *verdict;
     if (verdict->kind != RF_NO_FINDING) rf_word_injections(trace.report);
-    copy_threads();
+    rf_word_calls(trace.report, trace.arena);
+    rf_report_threads();
     insert_passed();
     uint32_t length = trace.shown ? trace.shown - 1 : trace.length;
     uint32_t count = RF_MIN(trace.length, STEPS_KEPT) - (trace.length - length);
@@ -434,6 +212,5 @@ const struct rf_observer *rf_trace_observer(void) {
 void rf_trace_begin(struct rf_report *report, struct rf_arena *arena) {
     trace.report = report;
     trace.arena = arena;
-    *report = (struct rf_report){.parties = rf_arena_take(arena, (MAX_PARTIES + 1) * sizeof *report->parties)};
-    report->message = report->object = report->suppressions = report->parties[MAX_PARTIES].role = copy_text("");
+    rf_report_begin(report, arena);
 }

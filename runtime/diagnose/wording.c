@@ -197,7 +197,7 @@ static void word_misuse(struct rf_thread *self, const struct rf_misuse_fault *mi
 
 static const char *name_in_world(uintptr_t address) { return rf_name_of(rf_local_address(address), RF_INNERMOST); }
 
-static const char *what_it_awaits(const struct rf_thread *thread) {
+const char *rf_what_it_awaits(const struct rf_thread *thread) {
     const struct rf_op *op = &thread->actor.op;
     if (op->kind == RF_OP_JOIN) return rf_text("waits for T%u to end", (unsigned)thread->step.event.written);
     if (thread->step.detail.kind == RF_ON_PROCESS)
@@ -236,7 +236,7 @@ static const char *role_in_hang(const struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
     bool is_timed = wait && wait->deadline != RF_NEVER && wait->deadline != RF_TRY;
     if (is_timed && !rf_is_looping(thread)) return "waits for time to pass";
-    return rf_is_spinning(thread) ? how_it_spins(thread) : what_it_awaits(thread);
+    return rf_is_spinning(thread) ? how_it_spins(thread) : rf_what_it_awaits(thread);
 }
 
 static const char *summary_of(enum rf_hang how) {
@@ -383,6 +383,7 @@ void rf_word_fault(const struct rf_fault *fault) {
     case RF_FAULT_EARLIER: rf_word_failure(fault->earlier); break;
     case RF_FAULT_LEAK: rf_word_leak(&fault->leak); break;
     case RF_FAULT_MEMORY: rf_word_memory(&fault->memory); break;
+    case RF_FAULT_HISTORY: rf_word_history(); break;
     case RF_FAULT_STALL:
         rf_add_interrupted_party(self, fault->stall, "was still running");
         rf_set_message(rf_text("T%u ran for longer than --timeout without a step or a memory access", id), "");

@@ -9,6 +9,7 @@
 #include "sched/execution.h"
 #include "sched/heap/leaks.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -29,25 +30,27 @@ static void take_resident(uintptr_t start, uintptr_t end, taker *take) {
     }
 }
 
-static bool is_protected_by_snapshot(uintptr_t address) {
-    const struct rf_region *region = rf_region_from(address);
-    return region && region < rf_regions_end() && region->start <= address && region->is_tracked;
-}
-
-/* `line` is "start-end rwxp offset device inode ...". */
-static void take_mapping(const char *line, taker *take) {
+static void take_range(uintptr_t start, uintptr_t end, bool is_anonymous, taker *take) {
     enum { READ_WHOLE = 64 << 20 };
-    char *rest;
-    uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16), top = rf_main_stack_top();
-    bool is_anonymous = rf_begins_with(rest + 5, " 00000000 00:00 0 ");
-    if (start >= RF_ZONE(0) && start < RF_ZONE(RF_ZONE_COUNT)) return;
-    if (rest[1] != 'r' || (rest[2] != 'w' && !is_protected_by_snapshot(start))) return;
-    if (start <= top && top < end)
-        take(top, end - top); /* the arguments and the environment */
-    else if (is_anonymous && end - start <= READ_WHOLE)
+    struct dl_find_object file;
+    if (is_anonymous ? end - start <= READ_WHOLE : !_dl_find_object((void *)start, &file))
         take(start, end - start);
     else
         take_resident(start, end, take);
+}
+
+/* `line` is "start-end rwxp offset device inode ...". What the snapshot protects may share one with what was never
+ * writable. */
+static void take_mapping(const char *line, taker *take) {
+    char *rest;
+    uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16), top = rf_main_stack_top();
+    bool is_anonymous = rf_begins_with(rest + 5, " 00000000 00:00 0 ");
+    if ((start >= RF_ZONE(0) && start < RF_ZONE(RF_ZONE_COUNT)) || rest[1] != 'r') return;
+    if (start <= top && top < end) return take(top, end - top); /* the arguments and the environment */
+    if (rest[2] == 'w') return take_range(start, end, is_anonymous, take);
+    for (const struct rf_region *region = rf_region_from(start);
+         region && region < rf_regions_end() && region->start < end; region++)
+        if (region->is_tracked) take_range(RF_MAX(start, region->start), RF_MIN(end, region->end), is_anonymous, take);
 }
 
 void rf_each_root(taker *take) {

@@ -23,7 +23,9 @@
     X(RF_TIMEOUT, "timeout")                                                                                           \
     X(RF_SIGNAL_RACE, "signal-race")                                                                                   \
     X(RF_LEAK, "leak")                                                                                                 \
-    X(RF_OUT_OF_MEMORY, "out-of-memory")
+    X(RF_OUT_OF_MEMORY, "out-of-memory")                                                                               \
+    X(RF_NOT_LINEARIZABLE, "not-linearizable")                                                                         \
+    X(RF_NOT_LOCK_FREE, "not-lock-free")
 
 #define RF_OP_KINDS(X)                                                                                                 \
     X(RF_OP_READ, "read")                                                                                              \
@@ -51,7 +53,8 @@
     X(RF_OP_IO, "I/O")                                                                                                 \
     X(RF_OP_SIGNAL, "signal")                                                                                          \
     X(RF_OP_CALL, "call")                                                                                              \
-    X(RF_OP_CHOOSE, "choose")
+    X(RF_OP_CHOOSE, "choose")                                                                                          \
+    X(RF_OP_RETURN, "return")
 
 #define RF_ENUMERATOR(name, text) name,
 enum rf_finding_kind { RF_FINDING_KINDS(RF_ENUMERATOR) RF_FINDING_KIND_COUNT };
@@ -134,6 +137,19 @@ struct rf_traced_thread {
     const char *process; /* "P1", or "P1 server" after an exec; empty if there is only one */
 };
 
+enum rf_phase { RF_BEFORE, RF_TOGETHER, RF_AFTER, RF_PHASE_COUNT };
+
+/* A call to an object that is being checked. */
+struct rf_traced_call {
+    uint32_t thread;
+    uint32_t began, returned; /* numbers of operations; the second is 0 if it never did */
+    uint8_t phase;            /* enum rf_phase */
+    uint8_t is_blamed;
+    const char *text, *outcome; /* "push(1)"; and "= 0", "blocks" or empty */
+};
+
+enum { RF_MOST_CALLS = 64, RF_MOST_NEAREST = 3 };
+
 struct rf_report {
     struct rf_verdict verdict;
     const char *message;      /* what happened, in one sentence without a full stop */
@@ -145,7 +161,10 @@ struct rf_report {
     struct rf_note *notes;
     uint32_t party_count, thread_count, step_count, note_count;
     uint64_t steps_dropped;
-    bool is_on_volatile; /* a race that --volatile=atomic would not have */
+    bool is_on_volatile;          /* a race that --volatile=atomic would not have */
+    struct rf_traced_call *calls; /* in the order in which they began */
+    uint32_t call_count;
+    const char *nearest[RF_MOST_NEAREST]; /* runs of one call at a time, in words; or empty */
 };
 
 #endif

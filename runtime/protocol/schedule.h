@@ -20,7 +20,9 @@
     X(RF_ASK_PHASE, "clock-phase")      /* 1, 2: the clocks stand just before a new second */                          \
     X(RF_ASK_TIMER, "timer")            /* 1: the thread is held until the next timer expires */                       \
     X(RF_ASK_FAULT, "fault")            /* from 1: how this call fails */                                              \
-    X(RF_ASK_SIGNAL, "outside-signal")  /* from 1: which signal comes before the next step */
+    X(RF_ASK_SIGNAL, "outside-signal")  /* from 1: which signal comes before the next step */                          \
+    X(RF_ASK_SCENARIO, "scenario")      /* the next call to an object, or 0 for no more; see scenario.h */             \
+    X(RF_ASK_ALONE, "alone")            /* 1: every other thread stops while this call runs */
 
 enum rf_question_kind { RF_QUESTION_KINDS(RF_ENUMERATOR) RF_QUESTION_KIND_COUNT };
 

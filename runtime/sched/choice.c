@@ -239,6 +239,17 @@ void rf_record_thread(const struct rf_thread *thread) {
     choices.schedule.parents[choices.schedule.thread_count++] = thread->life.parent;
 }
 
+static RF_WORLD __typeof__(choices) *aside;
+
+void rf_choices_set_aside(void) {
+    aside = memcpy(rf_alloc(sizeof choices), &choices, sizeof choices);
+    choices = (__typeof__(choices)){.last_picked = rf_world.running, .look_at = choices.look_at};
+}
+
+void rf_choices_take_back(void) { choices = *aside; }
+
+uint32_t rf_answers_given(void) { return choices.schedule.answer_count; }
+
 struct rf_outcome rf_choices_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     choices.schedule.program = rf_sites.program;
     choices.schedule.verdict = *verdict;

@@ -36,6 +36,12 @@ void rf_record_thread(const struct rf_thread *thread);
 /* Counts a step in which no thread ran. */
 void rf_count_idle_step(void);
 
+/* Between these two, choices go into a schedule that is thrown away. */
+void rf_choices_set_aside(void);
+void rf_choices_take_back(void);
+
+uint32_t rf_answers_given(void); /* other than 0 */
+
 struct rf_outcome rf_choices_end(enum rf_ending ending, const struct rf_verdict *verdict);
 
 #endif

@@ -103,6 +103,7 @@ struct rf_question {
     const struct rf_offer *offers; /* or null */
     /* Null if every answer is legal. It can be slow, so try the wanted answer first. */
     bool (*legal)(const struct rf_question *question, uint32_t answer);
+    const struct rf_alphabet *alphabet; /* of RF_ASK_SCENARIO */
 };
 
 static inline bool rf_is_legal(const struct rf_question *question, uint32_t answer) {

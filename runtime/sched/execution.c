@@ -12,6 +12,7 @@
 #include "sched/lifecycle.h"
 #include "sched/long/coast.h"
 #include "sched/loops.h"
+#include "sched/objects/offstage.h"
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
@@ -186,6 +187,7 @@ void rf_end(enum rf_ending ending, const struct rf_verdict *verdict) {
     rf_fast.epoch = 0;
     rf_capturing = false;
     rf_end_stretch();
+    rf_end_offstage();
     RF_OBSERVE(end, verdict);
     if (ending == RF_ENDED_IN_FINDING) rf_host.at_fault(true);
     struct conclusion conclusion = {ending, *verdict};

@@ -4,11 +4,13 @@
 #include "sched/checks/checks.h"
 #include "sched/execution.h"
 #include "sched/inject/inject.h"
+#include "sched/objects/offstage.h"
 #include "sched/tree/tree.h"
 
 #include <signal.h>
 
 void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict) {
+    rf_show_offstage();
     rf_judge_checks(verdict);
     if (rf_has_tree() && (fault->type == RF_FAULT_EXIT || fault->type == RF_FAULT_HANG)) rf_judge_deaths(fault);
     RF_OBSERVE(fault, fault);

@@ -64,6 +64,7 @@ struct rf_fault {
         RF_FAULT_EARLIER,
         RF_FAULT_LEAK,
         RF_FAULT_MEMORY,
+        RF_FAULT_HISTORY, /* its facts are those of objects/check.h */
     } type;
     union {
         struct rf_race race;

@@ -2,6 +2,7 @@
 #include "sched/hangs.h"
 #include "sched/execution.h"
 #include "sched/loops.h"
+#include "sched/objects/lanes.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
 #include "sched/tree/tree.h"
@@ -114,6 +115,7 @@ void rf_time_out(bool stepping, uintptr_t pc) {
 }
 
 void rf_look_for_cycle(void) {
+    if (rf_awaits_calls()) return; /* a call may be meant to block */
     RF_EACH_LIVE_THREAD (thread)
         if (thread->actor.held_count && is_in_cycle(thread)) rf_report_hang(RF_LOCK_CYCLE);
 }

@@ -11,6 +11,7 @@
 #include "sched/lifecycle.h"
 #include "sched/long/quick.h"
 #include "sched/loops.h"
+#include "sched/objects/lanes.h"
 #include "sched/resource.h"
 #include "sched/spin.h"
 #include "sched/tree/tree.h"
@@ -119,7 +120,7 @@ static void await_a_ready_thread(void) {
         }
         /* Code that rf cannot see may have ended a wait without a word. */
         RF_EACH_LIVE_THREAD (thread) rf_recheck_thread(thread);
-        if (!rf_world.ready.count) rf_report_hang(RF_ALL_BLOCKED);
+        if (!rf_world.ready.count && !rf_note_stuck_calls()) rf_report_hang(RF_ALL_BLOCKED);
     }
 }
 
@@ -206,6 +207,7 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         if (RF_UNLIKELY(rf_capturing)) rf_probe_state(self);
         if (wait) begin_wait(self, wait);
         if (RF_UNLIKELY(rf_world.invites_signals)) rf_host.offer_signal(self);
+        if (RF_UNLIKELY(rf_world.may_stop_others)) rf_offer_to_stop_others(self);
         struct rf_thread *next = rf_next_after(self);
         if (next != self) rf_switch_to(self, next);
         self->step.event.is_step = true;

@@ -1,6 +1,7 @@
 /* spin.c: see spin.h. */
 #include "sched/spin.h"
 #include "sched/hangs.h"
+#include "sched/objects/lanes.h"
 #include "sched/scheduler.h"
 
 enum { FIRST_PROBE = 64, STEPS_A_THREAD = 32, STATES = 16, LARGEST_STACK = 256 << 10, ROUNDS = 2 };
@@ -82,8 +83,12 @@ static RF_NOINLINE void end_round(void) {
     if (rf_host.await_outside(timer ? timer->deadline : RF_NEVER)) {
         if (proved) probing.next_at = rf_spin.idle + 1;
     } else if (proved) {
-        if (!timer) rf_report_hang(RF_PROVED_SPINNING);
-        rf_advance_to(timer->deadline);
+        if (timer)
+            rf_advance_to(timer->deadline);
+        else if (!rf_note_stuck_calls())
+            rf_report_hang(RF_PROVED_SPINNING);
+    } else {
+        rf_watch_spinning_calls();
     }
 }
 

@@ -34,6 +34,7 @@ struct rf_detail {
         RF_SIGNAL_ARRIVES, /* and has no handler */
         RF_SIGNAL_TAKEN,   /* by another thread */
         RF_MAY_FAIL,       /* under --faults; `target` is 1 + the index of its injection, or 0 */
+        RF_OF_OBJECT,      /* the call to an object whose index is `target` begins or returns; RF_NONE for the rest */
     } kind;
     int number;      /* of the descriptor or signal */
     uint32_t target; /* the thread that a signal is sent to, or RF_NONE for the process */
@@ -97,6 +98,7 @@ struct rf_spin_state {
         hidden_uses; /* those of them that exact/turns.c judges by itself; see rf_hidden_state_used */
     uint32_t clock_reads, effects_at_clock_read;
     uint32_t spurious_count, spurious_at[RF_MOST_SPURIOUS]; /* see rf_may_be_spurious */
+    uint64_t steps_at_lull;                                 /* see objects/lanes.c */
     struct rf_probe *probe;
 };
 

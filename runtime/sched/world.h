@@ -70,6 +70,7 @@ struct rf_world {
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
     bool invites_signals;      /* see rf_host.offer_signal */
+    bool may_stop_others;      /* see rf_offer_to_stop_others */
     bool store_pending;        /* see rf_settle */
     bool outside_is_stirred;   /* see rf_stir_outside */
     uint32_t operations;       /* done so far */

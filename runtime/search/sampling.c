@@ -3,6 +3,7 @@
  * Invariant: odds range from one surprise an execution to one at every other question, evenly on a logarithmic scale.
  */
 #include "search/sampling.h"
+#include "search/scenarios.h"
 
 enum { CERTAIN = 65536, WINDOW = 128, NARROW_WINDOW = 16, FAIR_SLACK = 4000, LEGALITY_TRIES = 4 };
 
@@ -14,6 +15,7 @@ static uint32_t draw_odds(struct rf_sampler *sampler, uint64_t usual_steps) {
 void rf_sampler_begin(struct rf_sampler *sampler, struct rf_plan *plan, uint64_t usual_steps) {
     plan->seed = rf_random(&sampler->rng);
     rf_injector_begin(&sampler->injector, plan->seed);
+    if (sampler->scenarios) rf_scenarios_begin(sampler->scenarios);
     plan->window = WINDOW;
     plan->fair_after = 4 * usual_steps + FAIR_SLACK;
     /* A bounded loop that reads one value again and again looks like a spin, so some executions let it run. */
@@ -59,6 +61,10 @@ uint32_t rf_sampler_answer(struct rf_sampler *sampler, const struct rf_question 
     case RF_ASK_WEAK_CAS: return rf_below(sampler, CERTAIN) < sampler->spurious_odds && rf_is_legal(question, 1);
     case RF_ASK_FAULT:
     case RF_ASK_SIGNAL: return rf_injector_answer(&sampler->injector, question);
+    case RF_ASK_SCENARIO:
+        return sampler->scenarios ? rf_scenarios_answer(sampler->scenarios, &sampler->rng, question) : 0;
+    case RF_ASK_ALONE: /* rare, since the history then goes unjudged */
+        return question->actor->spins ? rf_one_in(sampler, 4) : rf_below(sampler, CERTAIN) < sampler->spurious_odds;
     default: return draw_legal(sampler, question, 0);
     }
 }

@@ -15,6 +15,7 @@ struct rf_sampler {
     uint64_t stale_salt;                /* if not 0, an event is stale always or never, as this hashes it */
     bool timers_last;                   /* a timer fires only when nothing else is worth running */
     struct rf_injector injector;
+    struct rf_scenarios *scenarios; /* or null */
 };
 
 static inline uint64_t rf_below(struct rf_sampler *sampler, uint64_t bound) {

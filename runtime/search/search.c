@@ -10,6 +10,7 @@
 #include "search/archive.h"
 #include "search/corpus.h"
 #include "search/portfolio.h"
+#include "search/scenarios.h"
 #include "search/stops.h"
 #include "search/strategies/retrace.h"
 #include "search/suspects.h"
@@ -128,6 +129,7 @@ void rf_search_begin_pass(struct rf_search *search) {
     reset(search);
     search->plan.max_steps = search->plan.loop_limit = 0;
     search->leader = &rf_pos_strategy;
+    rf_scenarios_begin(search->sampler.scenarios);
 }
 
 static bool is_recording(const struct rf_search *search) { return search->archive && search->archive->recording; }
@@ -235,6 +237,7 @@ void rf_search_end(struct rf_search *search, const struct rf_outcome *outcome) {
     if (search->proof) search->work += rf_cost_of(search, outcome);
     if (!search->is_window && !outcome->cut && !(is_proving(search) && outcome->dropped))
         rf_step_limit_update(&search->step_limit, &search->plan, outcome);
+    if (search->news.pairs || search->news.edges) rf_scenarios_reward(search->sampler.scenarios, &search->sampler.rng);
     if (search->corpus) feed_corpus(search);
     if (search->leader->end) search->leader->end(search->leader->self, search, outcome);
     if (search->corpus) search->link->coverage->corpus = rf_corpus_size(search->corpus);
@@ -305,6 +308,7 @@ struct rf_chooser rf_search_create(const struct rf_settings *settings, const str
     search->settings = settings;
     search->link = link;
     search->sampler.rng = rf_mix(settings->seed);
+    search->sampler.scenarios = rf_keep(sizeof *search->sampler.scenarios);
     search->points = (uint64_t *)rf_keep((LENT_POINTS + MAX_POINTS) * sizeof *search->points) + LENT_POINTS;
     search->edge_capacity = bytes / 64;
     search->edges = rf_keep(search->edge_capacity);

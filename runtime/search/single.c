@@ -2,6 +2,7 @@
 #include "search/single.h"
 
 #include "base/arena.h"
+#include "search/scenarios.h"
 #include "search/steer.h"
 
 /* Stands in for the length of earlier executions, which a trial may not know. */
@@ -21,6 +22,7 @@ static const struct rf_plan *begin(void *opaque) {
     state->plan =
         (struct rf_plan){.points = trial->points, .point_count = trial->point_count, .loop_limit = RF_LAST_LOOP_LIMIT};
     rf_sampler_begin(&state->sampler, &state->plan, ASSUMED_STEPS);
+    rf_scenarios_forget(state->sampler.scenarios, &(uint64_t){state->plan.seed});
     state->steering.abstract = trial->abstract;
     rf_steer_begin(&state->steering);
     rf_catalog_begin(&state->single.catalog);
@@ -66,6 +68,7 @@ static const struct rf_chooser hooks = {
 struct rf_single *rf_single_create(size_t bytes) {
     struct state *state = rf_keep(sizeof *state);
     state->single.chooser = rf_chooser_with(hooks, state);
+    state->sampler.scenarios = rf_keep(sizeof *state->sampler.scenarios);
     rf_catalog_init(&state->single.catalog, bytes);
     return &state->single;
 }

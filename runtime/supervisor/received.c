@@ -119,6 +119,14 @@ struct rf_report *rf_received_report(const struct rf_child *child) {
         check_string(&bounds, &report->notes[i].name);
         check_string(&bounds, &report->notes[i].text);
     }
+    if (report->call_count > RF_MOST_CALLS || !HOLDS(&bounds, report->calls, report->call_count))
+        report->call_count = 0;
+    for (uint32_t i = 0; i < report->call_count; i++) {
+        report->calls[i].phase %= RF_PHASE_COUNT;
+        check_string(&bounds, &report->calls[i].text);
+        check_string(&bounds, &report->calls[i].outcome);
+    }
+    for (uint32_t i = 0; i < RF_MOST_NEAREST; i++) check_string(&bounds, &report->nearest[i]);
     rf_pool_empty(&scratch);
     return report;
 }

@@ -150,7 +150,7 @@ static void run_to_step(struct thread *thread) {
 
 static uint32_t ask(struct thread *thread, enum rf_question_kind kind, uint32_t count, const struct rf_offer *offers) {
     if (count < 2) return 0;
-    struct rf_question question = {kind, count, &thread->actor, offers, NULL};
+    struct rf_question question = {kind, count, &thread->actor, .offers = offers};
     uint32_t answer = toy.chooser.answer(toy.chooser.state, &question);
     assert_in_range(answer, 0, count - 1);
     if (answer)

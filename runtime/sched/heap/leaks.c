@@ -60,7 +60,10 @@ void rf_hold_pointer(uint64_t key, uintptr_t value) {
  * that the search has seen. */
 RF_NOINLINE void rf_after_observing(void) {
     enum { DEPTH = 8 << 10 };
-    if (rf_settings()->leaks) explicit_bzero(__builtin_alloca(DEPTH), DEPTH);
+    if (!rf_settings()->leaks || !rf_me) return;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0); /* a stack of the program's own making may have no room */
+    if (rf_me->carrier.stack_low + 2 * DEPTH < here && here < rf_me->carrier.stack_high)
+        explicit_bzero(__builtin_alloca(DEPTH), DEPTH);
 }
 
 static void mark_thread_locals(struct rf_reach *reach, const struct rf_thread *thread) {

@@ -96,6 +96,7 @@ static bool is_recording(const struct prober *prober) {
 
 static uint32_t answer(void *state, const struct rf_question *question) {
     struct prober *prober = state;
+    if (question->kind == RF_ASK_SCENARIO) return prober->replay.answer(prober->replay.state, question);
     /* A step is counted once it is done, and may lead to a question after that. */
     bool is_late = !((const struct rf_thread *)question->actor)->step.event.is_step;
     uint32_t answer = prober->steps < prober->followed + is_late && prober->followed

@@ -271,6 +271,7 @@ uint32_t rf_run_answer(struct rf_run *run, const struct rf_question *question) {
     const struct rf_vertex *vertex = &run->graph.at[run->current];
     if (question->kind == RF_ASK_REUSE) return run->graph.reuse;
     if (run->state != RF_RUN_GOING) return 0;
+    if (question->kind == RF_ASK_SCENARIO) return rf_run_cannot_cover(run, "the scenarios of an object"), 0;
     if (!run->in_step || run->answers || question->kind == RF_ASK_PHASE || question->kind == RF_ASK_TIMER) {
         rf_run_cannot_cover(run, OUTSIDE);
         return 0;

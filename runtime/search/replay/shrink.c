@@ -1,10 +1,12 @@
 /* shrink.c: looks for a simpler schedule with the same finding.
  *
  * Invariant: `best` always shows the finding, and only a cheaper execution replaces it. Candidates are edits of it,
- * but for two things that edits seldom reach, a witness for a race and a run without weak memory, it searches afresh.
+ * but for what edits seldom reach it searches afresh: a witness for a race, fewer calls to an object, and a run without
+ * weak memory.
  */
 #include "base/arena.h"
 #include "search/replay/edits.h"
+#include "search/scenarios.h"
 #include "search/strategies/retrace.h"
 #include "search/strategy.h"
 #include "search/suspects.h"
@@ -13,12 +15,12 @@
 
 /* About a second. An execution also costs what undoing it does, in steps. */
 enum { BUDGET = 6000000, LEAST_TRIES = 8, REWIND_COST = 100, FORK_COST = 4000, FRESH_COST = 10000 };
-enum { WITNESS_RUNS = 200, SEQUENTIAL_RUNS = 3000, SPARE = 1 << 14, SEARCH_BYTES = 16 << 20 };
+enum { WITNESS_RUNS = 200, SEQUENTIAL_RUNS = 3000, SCENARIO_RUNS = 250, SPARE = 1 << 14, SEARCH_BYTES = 16 << 20 };
 
-enum phase { MEASURING, WITNESSING, EDITING, SEQUENCING, DONE };
+enum phase { MEASURING, WITNESSING, REDUCING, EDITING, SEQUENCING, DONE };
 
 /* Compared in this order. */
-enum { UNWITNESSED, WEAK, SURPRISES, TURNS, STEPS, MEASURES };
+enum { UNWITNESSED, WEAK, SCENARIO, SURPRISES, TURNS, STEPS, MEASURES };
 
 struct shrinker {
     struct rf_follower follower;
@@ -32,6 +34,10 @@ struct shrinker {
     uint64_t cost[MEASURES];
     void (*improved)(const struct rf_schedule *schedule);
 
+    struct rf_scenario scenario; /* that the search is held to */
+    uint32_t calls_given, scenario_edit;
+    bool has_reduced; /* in this round of edits */
+
     struct rf_chooser inner;
     struct rf_settings settings;
     struct rf_search_link link;
@@ -39,19 +45,22 @@ struct shrinker {
 };
 
 static bool is_searching(const struct shrinker *shrinker) {
-    return shrinker->phase == WITNESSING || shrinker->phase == SEQUENCING;
+    return shrinker->phase == WITNESSING || shrinker->phase == REDUCING || shrinker->phase == SEQUENCING;
 }
 
 static void measure(const struct rf_schedule *schedule, uint64_t early, uint64_t cost[MEASURES]) {
     memset(cost, 0, MEASURES * sizeof *cost);
     cost[UNWITNESSED] = schedule->verdict.kind == RF_DATA_RACE && !schedule->verdict.witnessed;
     cost[SURPRISES] = early;
+    struct rf_scenario scenario;
+    rf_read_scenario(&scenario, schedule);
+    cost[SCENARIO] = rf_scenario_size(&scenario);
     cost[TURNS] = schedule->turn_count;
     for (uint32_t i = 0; i < schedule->turn_count; i++) cost[STEPS] += schedule->turns[i].steps;
     for (uint32_t i = 0; i < schedule->answer_count; i++) {
         uint32_t kind = schedule->answers[i].kind;
         cost[WEAK] |= kind == RF_ASK_READ || kind == RF_ASK_PLACE || kind == RF_ASK_WEAK_CAS;
-        cost[SURPRISES] += kind != RF_ASK_WAITER && kind != RF_ASK_DATA;
+        cost[SURPRISES] += kind != RF_ASK_WAITER && kind != RF_ASK_DATA && kind != RF_ASK_SCENARIO;
     }
 }
 
@@ -87,7 +96,8 @@ static void start_search(struct shrinker *shrinker, enum phase phase, uint64_t r
     shrinker->coverage.exhausted = false;
     search->plan.only_race = best->verdict.signature;
     search->plan.only_witnessed = phase == WITNESSING || best->verdict.witnessed;
-    search->plan.sequential = phase == SEQUENCING;
+    search->plan.sequential = phase == SEQUENCING || (phase == REDUCING && !shrinker->cost[WEAK]);
+    if (phase != REDUCING) rf_read_scenario(&shrinker->scenario, best);
     search->step_limit =
         (struct rf_step_limit){.usual_steps = shrinker->cost[STEPS] + 1, .median = shrinker->cost[STEPS]};
     for (uint32_t i = 0; i < best->point_count; i++) rf_search_add_point(search, best->points[i]);
@@ -104,6 +114,23 @@ static void start_editing(struct shrinker *shrinker) {
     shrinker->edits = (struct rf_edits){0};
 }
 
+/* Searches the next simpler scenario, or goes on to editing. There are many pairs of calls, so each gets less. */
+static void reduce_or_edit(struct shrinker *shrinker) {
+    struct rf_scenario *scenario = &shrinker->scenario, before;
+    rf_read_scenario(&before, &shrinker->best);
+    while (before.count && shrinker->spent < shrinker->budget / 2) {
+        rf_read_scenario(scenario, &shrinker->best);
+        if (!rf_simplify_scenario(scenario, shrinker->scenario_edit++)) {
+            if (!shrinker->has_reduced) break;
+            shrinker->has_reduced = false;
+            shrinker->scenario_edit = 0;
+        } else if (rf_scenario_size(scenario) < rf_scenario_size(&before)) {
+            return start_search(shrinker, REDUCING, SCENARIO_RUNS / (scenario->count + 1 < before.count ? 4 : 1));
+        }
+    }
+    start_editing(shrinker);
+}
+
 static const struct rf_plan *next_edit(struct shrinker *shrinker) {
     if (shrinker->spent >= shrinker->phase_budget) return NULL;
     rf_follower_load(&shrinker->follower, &shrinker->best);
@@ -115,7 +142,7 @@ static const struct rf_plan *next_edit(struct shrinker *shrinker) {
 static const struct rf_plan *begin(void *state) {
     struct shrinker *shrinker = state;
     const struct rf_plan *plan = NULL;
-    shrinker->early = 0;
+    shrinker->early = shrinker->calls_given = 0;
     shrinker->spent += shrinker->overhead;
     while (!plan && shrinker->phase != DONE) {
         if (shrinker->phase == MEASURING) {
@@ -128,7 +155,7 @@ static const struct rf_plan *begin(void *state) {
             if (!plan && shrinker->phase == SEQUENCING && shrinker->cost[WEAK])
                 shrinker->phase = DONE;
             else if (!plan)
-                start_editing(shrinker);
+                reduce_or_edit(shrinker);
         } else if (!(plan = next_edit(shrinker))) {
             shrinker->phase = DONE;
             if (shrinker->cost[WEAK] && !shrinker->sequenced) start_search(shrinker, SEQUENCING, SEQUENTIAL_RUNS);
@@ -145,9 +172,14 @@ static size_t pick_thread(void *state, struct rf_actor *const *ready, size_t n, 
 }
 
 static uint32_t answer(void *state, const struct rf_question *question) {
-    const struct shrinker *shrinker = state;
-    return is_searching(shrinker) ? shrinker->inner.answer(shrinker->inner.state, question)
-                                  : rf_follower_answer(state, question);
+    struct shrinker *shrinker = state;
+    bool is_scenario = question->kind == RF_ASK_SCENARIO;
+    if (is_searching(shrinker))
+        return is_scenario ? rf_next_call_of(&shrinker->scenario, &shrinker->calls_given, question)
+                           : shrinker->inner.answer(shrinker->inner.state, question);
+    uint32_t answer = rf_follower_answer(state, question);
+    if (is_scenario && answer && shrinker->phase == MEASURING) shrinker->scenario.check = question->alphabet->check;
+    return answer;
 }
 
 static void observe(void *state, const struct rf_event *event) {
@@ -173,7 +205,7 @@ static void end(void *state, const struct rf_outcome *outcome) {
         if (shrinker->cost[UNWITNESSED])
             start_search(shrinker, WITNESSING, WITNESS_RUNS);
         else
-            start_editing(shrinker);
+            reduce_or_edit(shrinker);
         return;
     }
     if (outcome->ending != RF_ENDED_IN_FINDING ||
@@ -184,6 +216,10 @@ static void end(void *state, const struct rf_outcome *outcome) {
     if (!is_cheaper(cost, shrinker->cost) || !keep(shrinker, outcome->schedule)) return;
     memcpy(shrinker->cost, cost, sizeof cost);
     shrinker->improved(&shrinker->best);
+    if (shrinker->phase == REDUCING) {
+        shrinker->has_reduced = true;
+        shrinker->scenario_edit--; /* another call has moved into that place */
+    }
     if (is_searching(shrinker))
         shrinker->phase_runs = 0;
     else

@@ -143,8 +143,10 @@ static uint32_t answer(void *self, struct rf_search *search, const struct rf_que
         [RF_ASK_TIMER] = "1 to let the next timer expire first",
         [RF_ASK_FAULT] = "1 or more to make the call fail",
         [RF_ASK_SIGNAL] = "1 or more to have a signal come from outside",
+        [RF_ASK_ALONE] = "1 to stop every other thread while this call runs",
     };
     struct interactive *user = self;
+    if (question->kind == RF_ASK_SCENARIO) return rf_sampler_answer(&search->sampler, question);
     if (user->unattended) return 0;
     struct rf_text_buffer buffer = rf_text_buffer(user->text, sizeof user->text);
     describe_step(&buffer, question->actor);

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/text_buffer.h"
 
+#include "search/scenarios.h"
 #include "search/strategy.h"
 #include "search/systematic/reversal.h"
 
@@ -15,6 +16,8 @@ enum { PATIENCE = 8 };
 /* `auto` enumerates only while executions are this short, and the campaign this young. */
 enum { MOST_STEPS_FOR_AUTO = 48, MOST_EXECUTIONS_FOR_AUTO = 20000 };
 
+enum { MOST_FOR_A_SCENARIO = 20000, MOST_FOR_A_SCENARIO_IN_AUTO = 100 }; /* executions */
+
 struct systematic {
     struct rf_graph graph;
     struct rf_step_log log;
@@ -22,6 +25,8 @@ struct systematic {
     bool reduces;
     bool assists; /* it is one strategy of `auto` */
     uint32_t point_count;
+    struct rf_scenarios *scenarios; /* each has a tree of its own, and there is always another */
+    uint32_t scenario_runs;
     char bound[sizeof((struct rf_coverage *)0)->bound];
 
     /* Of this execution: */
@@ -43,6 +48,7 @@ static void *create(struct rf_search *search, size_t bytes) {
     systematic->assists = settings->strategy == RF_STRATEGY_AUTO;
     rf_graph_init(&systematic->graph, bytes / 2, systematic->assists || settings->traversal == RF_TRAVERSE_RANDOM);
     rf_step_log_init(&systematic->log, bytes / 2);
+    systematic->scenarios = rf_keep(sizeof *systematic->scenarios);
     systematic->delay_bound = settings->delay_bound;
     systematic->preemption_bound = settings->preemption_bound;
     systematic->reduces =
@@ -70,12 +76,23 @@ static void start_again(struct systematic *systematic) {
 }
 
 static void conclude(const struct systematic *systematic, struct rf_search *search) {
-    if (!systematic->graph.nodes->done || systematic->assists) return;
+    if (!systematic->graph.nodes->done || systematic->assists || systematic->scenarios->executions) return;
     struct rf_coverage *coverage = search->link->coverage;
     struct rf_text_buffer buffer = rf_text_buffer(coverage->bound, sizeof coverage->bound);
     rf_text_buffer_add(&buffer, !*systematic->bound && search->stops ? "stop points" : systematic->bound);
     coverage->complete = !*coverage->bound;
     coverage->exhausted = true;
+}
+
+static void hold_scenario(struct systematic *systematic) {
+    struct rf_scenarios *scenarios = systematic->scenarios;
+    rf_scenarios_begin(scenarios);
+    if (!scenarios->executions) return;
+    uint32_t most = systematic->assists ? MOST_FOR_A_SCENARIO_IN_AUTO : MOST_FOR_A_SCENARIO;
+    scenarios->left = !systematic->graph.nodes->done && ++systematic->scenario_runs < most && scenarios->is_drawn;
+    if (scenarios->left) return;
+    systematic->scenario_runs = 0;
+    start_again(systematic);
 }
 
 static bool begin(void *self, struct rf_search *search) {
@@ -90,6 +107,7 @@ static bool begin(void *self, struct rf_search *search) {
     /* With other scheduling points, it is another tree. */
     if (systematic->point_count != search->point_count) start_again(systematic);
     systematic->point_count = search->point_count;
+    hold_scenario(systematic);
     conclude(systematic, search);
     systematic->running = !systematic->graph.nodes->done;
     if (!systematic->running) return false;
@@ -230,6 +248,8 @@ static size_t pick(void *self, struct rf_search *search, struct rf_actor *const 
 
 static uint32_t answer(void *self, struct rf_search *search, const struct rf_question *question) {
     struct systematic *systematic = self;
+    if (question->kind == RF_ASK_SCENARIO)
+        return rf_scenarios_answer(systematic->scenarios, &search->sampler.rng, question);
     if (systematic->picked)
         systematic->picked->asks = true;
     else if (systematic->step)

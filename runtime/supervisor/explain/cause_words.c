@@ -63,6 +63,7 @@ static void put_answer(FILE *out, const struct rf_inquiry *inquiry, const struct
     case RF_ASK_TIMER: fprintf(out, "a timer expires just before %s", name); return;
     case RF_ASK_FAULT: fprintf(out, "%s meets a fault", name); return;
     case RF_ASK_SIGNAL: fputs("a signal comes from outside", out); return;
+    case RF_ASK_ALONE: fprintf(out, "every other thread stops at %s", name); return;
     default: fprintf(out, "the choice at %s comes out as %u", name, answer->event.answer.answer); return;
     }
     ordering->operations[1] = moment->event.missed;

@@ -187,6 +187,25 @@
     f: failure,
   };
 
+  // A column for each moment at which a call begins or returns, so a bar covers all that came inside its call.
+  function showCalls() {
+    if (!data.calls) return;
+    const moments = data.calls.flatMap((call) => [call.began, call.returned]).filter(Boolean).sort((a, b) => a - b);
+    const threads = [...new Set(data.calls.map((call) => call.thread))].sort((a, b) => a - b);
+    const grid = element("div", "intervals", "", $("calls"));
+    grid.style.gridTemplateColumns = `auto repeat(${moments.length + 1}, minmax(14px, max-content))`;
+    threads.forEach((thread, row) => element("b", "", threadName(thread), grid).style.gridArea = `${row + 1} / 1`);
+    for (const call of data.calls) {
+      const classes = ["call", call.phase, call.blamed ? "blamed" : "", call.returned ? "" : "pending"];
+      const bar = element("button", classes.join(" "), `${call.call} ${call.outcome}`, grid);
+      bar.style.gridRow = threads.indexOf(call.thread) + 1;
+      bar.style.gridColumn = `${Math.max(0, moments.indexOf(call.began)) + 2} / ${call.returned ? moments.indexOf(call.returned) + 3 : -1}`;
+      bar.onclick = () => choose(steps[call.began - data.firstStep]);
+    }
+    for (const run of data.nearest) element("p", "", `One call at a time: ${run}`, $("calls"));
+    $("calls").hidden = false;
+  }
+
   function showFinding() {
     const about = $("about"), found = data.kind !== "none";
     $("kind").textContent = found ? data.kind : "no finding";
@@ -222,6 +241,7 @@
   };
 
   showFinding();
+  showCalls();
   layOut();
   choose(failure());
 })();

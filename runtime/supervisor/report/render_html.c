@@ -179,7 +179,9 @@ static void put_data(FILE *out, struct rf_report_view *view) {
     put_list(out, &page, "],\"frames\":[", &page.frame_list);
     put_list(out, &page, "],\"strings\":[", &page.string_list);
     put_list(out, &page, "],\"lines\":{", &page.line_list);
-    fputs("}}", out);
+    fputc('}', out);
+    rf_put_calls_json(out, report);
+    fputc('}', out);
 }
 
 /* Copies the template up to a marker, and returns what follows that. */

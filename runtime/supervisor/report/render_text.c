@@ -309,6 +309,7 @@ static void put_finding(const struct printer *p) {
     paint(p, RED, rf_begins_with(report->message, kind) ? "rf: " : rf_pool_text(p->view->pool, "rf: %s: ", kind));
     paint(p, BOLD, report->message);
     fputc('\n', p->out);
+    rf_render_calls(p->out, p->view);
     if (p->view->explanation.cause.text) put_paragraph(p, p->view->explanation.cause.text);
     if (p->view->link) put_paragraph(p, p->view->link);
     if (report->party_count) fputc('\n', p->out);

@@ -92,6 +92,10 @@ void rf_render_report(FILE *out, struct rf_report_view *view, bool colour);
 void rf_render_trace(FILE *out, struct rf_report_view *view, bool colour);
 void rf_render_output(FILE *out, struct rf_bytes output, uint64_t omitted);
 
+/* render_calls.c: the calls to an object, as a table and as two members of a JSON object. Both may write nothing. */
+void rf_render_calls(FILE *out, const struct rf_report_view *view);
+void rf_put_calls_json(FILE *out, const struct rf_report *report);
+
 /* render_html.c */
 void rf_render_html(FILE *out, struct rf_report_view *view);
 

@@ -63,6 +63,7 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
                        place_of(pool, rf_report_action(view, step), step->thread, rf_user_frame(step->stack)));
     }
     rf_put_explanation_json(rf_draft_open(&text), view);
+    rf_put_calls_json(text.out, report);
     finding.explanation = rf_draft_close(&text, pool).data;
     for (size_t i = 0; i < RF_REPAIR_SORTS; i++) finding.fixes[i] = fix_of(pool, view, &view->explanation.repairs[i]);
     return finding;

@@ -32,6 +32,9 @@ static volatile struct __attribute__((packed)) {
 } packed;
 static atomic_int has_begun;
 
+// No execution writes its page, which lies next to what was never writable.
+static void *volatile untouched[1024] = {&has_begun};
+
 static int is(const char *wanted) { return !strcmp(name, wanted); }
 
 const char *__lsan_default_suppressions(void) { return "leak:^known_to_leak$\n"; }
@@ -137,6 +140,7 @@ static void lose(void) {
 int main(int count, char **words) {
     name = words[count - 1];
     early = block(30);
+    untouched[1] = untouched[600] = block(12);
     if (is("alone")) return known_to_leak(), !block(37);
     if (strstr(name, "old-")) old_node(0);
     pthread_t thread;

@@ -76,7 +76,7 @@ void *rf_tcb_make(uintptr_t top, int tid) {
     memcpy(tcb, shape.header, sizeof shape.header);
     for (unsigned i = 0; i < shape.self_pointer_count; i++)
         ((char **)tcb)[shape.self_pointers[i].at] = tcb + shape.self_pointers[i].to;
-    *(int *)(tcb + shape.tid_offset) = tid;
+    rf_tcb_set_tid(tcb, tid);
     struct list *link = (struct list *)(tcb + shape.list_offset);
     *link = (struct list){link, link};
     if (!shape.allocate_tls(tcb)) return NULL;
@@ -109,7 +109,6 @@ bool rf_tcb_unlist(void *tcb) {
     return true;
 }
 
-void rf_tcb_await_exit(void *tcb) {
-    int *tid = (int *)((char *)tcb + shape.tid_offset);
-    for (int seen; (seen = __atomic_load_n(tid, __ATOMIC_ACQUIRE));) rf_syscall(SYS_futex, tid, FUTEX_WAIT, seen, 0);
+void rf_tcb_set_tid(void *tcb, int tid) {
+    if (shape.tid_offset) *(int *)((char *)tcb + shape.tid_offset) = tid;
 }

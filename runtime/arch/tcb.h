@@ -22,15 +22,13 @@ void *rf_tcb_make(uintptr_t top, int tid);
 
 /* The id under which glibc knows the calling thread. */
 int rf_tcb_tid(void);
-int rf_tcb_tid_of(const void *tcb); /* or another; 0 if that cannot be told */
+int rf_tcb_tid_of(const void *tcb);      /* or another; 0 if that cannot be told */
+void rf_tcb_set_tid(void *tcb, int tid); /* with 0, libc answers ESRCH for the thread, as after a join */
 
 /* Takes a robust mutex that libc has locked off a thread's list, and returns its futex word, or null. */
 uint32_t *rf_tcb_pop_robust_word(void *tcb);
 
 /* Takes the calling kernel thread off glibc's list, for it to exit without glibc; false if that cannot be done. */
 bool rf_tcb_unlist(void *tcb);
-
-/* Returns when the block's kernel thread is gone. */
-void rf_tcb_await_exit(void *tcb);
 
 #endif

@@ -70,8 +70,8 @@ static size_t compared(const char *a, const char *b, size_t most, bool strings) 
 }
 
 static size_t searched(const char *text, char wanted, size_t most, bool string) {
-    size_t passed = 0;
-    while (passed < most && text[passed] != wanted && (!string || text[passed])) passed++;
+    const char *found = string ? strchrnul(text, wanted) : memchr(text, wanted, most);
+    size_t passed = found ? RF_MIN((size_t)(found - text), most) : most;
     return passed + (passed < most);
 }
 

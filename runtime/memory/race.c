@@ -2,6 +2,8 @@
 #include "memory/race.h"
 #include "memory/sharing.h"
 
+#include <string.h>
+
 RF_WORKER bool (*rf_on_race)(const struct rf_race *race);
 
 static const uint8_t conflicting[RF_ACCESS_CLASSES] = {
@@ -11,7 +13,7 @@ static const uint8_t conflicting[RF_ACCESS_CLASSES] = {
     [RF_ATOMIC_WRITE] = 1 << RF_PLAIN_WRITE | 1 << RF_PLAIN_READ,
 };
 
-enum { LONG_LIST = 32 };
+enum { LONG_LIST = 32, LONG_RUN = 32 };
 
 static inline bool is_current(uint64_t cell) { return rf_cell_epoch(cell) > rf_epochs.base; }
 
@@ -131,6 +133,32 @@ static inline bool record_in_cells(const struct rf_view *view, uint64_t cells[2]
     return true;
 }
 
+/* The words of a buffer mostly have one past, and so get one future. Records a cell of all eight bytes in as many words
+ * as that holds for, within a page, and returns their number. */
+static size_t record_in_run(const struct rf_view *view, uint64_t *cells, size_t most, uint64_t cell,
+                            bool may_be_covered) {
+    const uint64_t past[2] = {cells[0], cells[1]};
+    bool is_covered =
+        may_be_covered && rf_cells_cover(cells, rf_cell_epoch(cell), cell & (RF_CELL_BYTES | RF_CELL_WRITE));
+    if (rf_word_of(cells) || (!is_covered && !record_in_cells(view, cells, cell))) return 0;
+    const uint64_t future[2] = {cells[0], cells[1]};
+    size_t count = 1;
+    for (; count < most && !memcmp(cells += 2, past, sizeof past); count++)
+        if (!is_covered) memcpy(cells, future, sizeof future);
+    return count;
+}
+
+/* Returns the first address from which on the words are not yet recorded. */
+static RF_NOINLINE uintptr_t record_in_runs(const struct rf_view *view, uintptr_t address, uintptr_t end, uint64_t stem,
+                                            bool may_be_covered) {
+    for (size_t count = 1; count && end - address >= 8; address += 8 * count)
+        count = record_in_run(view, rf_cells(address), RF_MIN(end - address, RF_PAGE - address % RF_PAGE) / 8,
+                              stem | RF_CELL_BYTES, may_be_covered);
+    return address;
+}
+
+static inline bool begins_run(uintptr_t address, uintptr_t end) { return end - address >= LONG_RUN && !(address % 8); }
+
 bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size, enum rf_access_class class,
                       uint32_t where) {
     const uint32_t epoch = view->now.epoch;
@@ -139,6 +167,10 @@ bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size
     bool racy = false;
     uint64_t *cells = NULL;
     for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
+        if (RF_UNLIKELY(begins_run(address, end)) && plain) {
+            if ((address = record_in_runs(view, address, end, stem, true)) == end) break;
+            cells = NULL;
+        }
         cells = cells && address % RF_PAGE ? cells + 2 : rf_cells(address);
         uint64_t bytes = rf_bytes_in_word(address, end - address);
         if (plain && rf_cells_cover(cells, epoch, bytes | (stem & RF_CELL_WRITE))) continue;
@@ -167,6 +199,9 @@ void rf_record_side_access(const struct rf_view *view, uintptr_t address, size_t
                            bool each_site) {
     const uint64_t stem = rf_cell(view->now.epoch, where, writes ? RF_PLAIN_WRITE : RF_PLAIN_READ);
     for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
+        if (begins_run(address, end) &&
+            (address = record_in_runs(view, address, end, stem | RF_CELL_SIDE, !each_site)) == end)
+            break;
         uint64_t *cells = rf_cells(address), bytes = rf_bytes_in_word(address, end - address);
         if (!each_site && rf_cells_cover(cells, view->now.epoch, bytes | (stem & RF_CELL_WRITE))) continue;
         struct rf_word *word = rf_word_of(cells);

@@ -169,8 +169,13 @@ static inline struct rf_kernel_wait *rf_kernel_wait_of(const struct rf_thread *w
 void rf_begin_descriptor_step(struct rf_thread *self, long fd);
 void rf_descriptor_step(struct rf_thread *self, long fd);
 
-/* Closes an I/O step with the call's result, which it returns. */
+/* Closes an I/O step with the call's result, which it returns. The second is for one that changes no more than what
+ * its descriptor has to give or can take. */
 long rf_close_io(struct rf_thread *self, long result, bool changed);
+long rf_close_transfer(const struct rf_kernel_wait *wait, long result, bool changed);
+
+#define RF_ANY_TOPIC UINT64_MAX
+void rf_note_descriptors_sent(void);
 
 bool rf_has_children_outside(void);
 bool rf_outside_could_act(uint64_t deadline);

@@ -55,6 +55,7 @@ struct rf_settings {
     bool outcomes;      /* printing is a scheduling point, and each distinct output is reported */
     uint64_t max_delay; /* virtual nanoseconds, or RF_UNLIMITED */
     uint64_t max_steps, max_threads;
+    uint64_t date;   /* at which the program begins, in seconds since 1970 */
     uint32_t faults; /* a bit for each enum rf_injection_kind */
     uint64_t max_faults;
     bool leaks;
@@ -74,6 +75,7 @@ struct rf_settings {
     enum rf_strategy_kind strategy;
     bool proof;
     enum rf_long_search long_search;
+    bool ends_first;                        /* a long program gets no window before an execution has ended */
     enum rf_traversal traversal;            /* of `systematic` */
     uint64_t delay_bound, preemption_bound; /* of `systematic`, or RF_UNLIMITED */
     char stop_at[1024];                     /* comma-separated glob patterns of function names, or empty */

@@ -24,12 +24,21 @@ static RF_PROCESS struct {
     struct rf_stamp *takes; /* by class, in an exact execution: all allocations */
 } reuse;
 
+static RF_PROCESS struct {
+    uint32_t site;
+    bool allocates;
+} latest;
+
 /* libc and the runtime allocate too, the latter differently on each carrier. */
 static bool is_program_allocating(const struct rf_thread *self) {
     uint32_t site = rf_own_call_site(self);
-    return rf_name_is_among(
-        rf_site_callee(site),
-        "malloc calloc realloc reallocarray aligned_alloc posix_memalign memalign strdup strndup operator*");
+    if (site != latest.site) {
+        latest.site = site;
+        latest.allocates = rf_name_is_among(
+            rf_site_callee(site),
+            "malloc calloc realloc reallocarray aligned_alloc posix_memalign memalign strdup strndup operator*");
+    }
+    return latest.allocates;
 }
 
 static void *take_freed(struct rf_thread *self, size_t size, size_t alignment, struct rf_origin origin) {

@@ -25,7 +25,7 @@ enum {
 struct rf_stack_slot {
     uintptr_t low, tls_top;
     size_t stack_size;
-    void *tcb; /* of a kernel thread that may not be gone yet */
+    int is_occupied; /* by a kernel thread that has ended; the kernel clears it once that is gone */
     bool reusable;
     struct rf_thread *owner;
     struct rf_stack_slot *next_idle;
@@ -107,7 +107,8 @@ static struct rf_stack_slot *reuse_slot(size_t stack_size) {
     *link = slot->next_idle;
     if (!*link) slots.after_last_idle = link;
     slots.idle_count--;
-    if (slot->tcb) rf_tcb_await_exit(slot->tcb);
+    while (__atomic_load_n(&slot->is_occupied, __ATOMIC_ACQUIRE))
+        rf_syscall(SYS_futex, &slot->is_occupied, FUTEX_WAIT, true, 0);
     rf_shadow_forget(slot->low, slot->tls_top - slot->low);
     return slot;
 }
@@ -131,7 +132,9 @@ static struct rf_stack_slot *take_slot(size_t stack_size) {
 void rf_carrier_release(struct rf_thread *thread) {
     struct rf_stack_slot *slot = thread->carrier.slot;
     /* A sanitizer keeps records of a thread that it never saw end. */
-    if (!slot || !slot->reusable || rf_under_sanitizer()) return;
+    if (!slot || rf_under_sanitizer()) return;
+    if (thread->life.joined) rf_tcb_set_tid((void *)thread->carrier.handle, 0);
+    if (!slot->reusable) return;
     slot->next_idle = NULL;
     *slots.after_last_idle = slot;
     slots.after_last_idle = &slot->next_idle;
@@ -168,7 +171,6 @@ static int create_kernel_thread(struct rf_thread *self, struct rf_thread *thread
     pthread_attr_destroy(&attributes);
     if (error) return error;
     await_turn(&self->carrier.turn);
-    slot->tcb = (void *)thread->carrier.handle;
     return 0;
 }
 
@@ -216,5 +218,9 @@ void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next) {
     /* glibc's own way out would free memory while the next thread runs. */
     bool exits = self->life.ended && self->carrier.slot && !rf_under_sanitizer();
     if (exits && !rf_tcb_unlist((void *)self->carrier.handle)) exits = self->carrier.slot->reusable = false;
+    if (exits) {
+        self->carrier.slot->is_occupied = true;
+        rf_syscall(SYS_set_tid_address, &self->carrier.slot->is_occupied);
+    }
     park(self, next, exits);
 }

@@ -7,8 +7,7 @@
 #include "sched/spin.h"
 #include "sched/tree/tree.h"
 
-/* Every execution begins at 2025-01-01 00:00:00 UTC, a day after boot. */
-#define REALTIME_START (1735689600ULL * RF_SECOND)
+/* Every execution begins a day after boot. */
 #define MONOTONIC_START (86400ULL * RF_SECOND)
 
 /* Later deadlines, a century away, stand for "never". */
@@ -57,12 +56,14 @@ void rf_fire_timers(void) {
     }
 }
 
+static uint64_t realtime_start(void) { return rf_settings()->date * RF_SECOND; }
+
 uint64_t rf_clock_start(clockid_t clock) {
     switch (clock) {
     case CLOCK_REALTIME:
     case CLOCK_REALTIME_COARSE:
     case CLOCK_REALTIME_ALARM:
-    case CLOCK_TAI: return REALTIME_START + rf_time.wall.ahead;
+    case CLOCK_TAI: return realtime_start() + rf_time.wall.ahead;
     case CLOCK_MONOTONIC:
     case CLOCK_MONOTONIC_RAW:
     case CLOCK_MONOTONIC_COARSE:
@@ -75,7 +76,7 @@ uint64_t rf_clock_start(clockid_t clock) {
 /* Until the program first looks, nothing says where in its second a clock stands. */
 static void fix_phase(struct rf_thread *self, uint64_t start) {
     static const uint64_t margins[] = {0, 1, RF_MICROSECOND};
-    struct rf_clock_phase *phase = start >= REALTIME_START ? &rf_time.wall : &rf_time.monotonic;
+    struct rf_clock_phase *phase = start >= realtime_start() ? &rf_time.wall : &rf_time.monotonic;
     if (!start || phase->is_fixed) return;
     phase->is_fixed = true;
     rf_time.was_read_alone |= !rf_world.threaded && rf_own_call_site(self);
@@ -114,7 +115,7 @@ uint64_t rf_processor_time(void) {
 
 uint64_t rf_wall_time(void) {
     rf_time.wall.is_fixed = true;
-    return REALTIME_START + rf_time.wall.ahead + rf_time.now;
+    return realtime_start() + rf_time.wall.ahead + rf_time.now;
 }
 
 bool rf_is_valid_time(const struct timespec *time) { return time->tv_nsec >= 0 && time->tv_nsec < RF_SECOND; }

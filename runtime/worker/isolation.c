@@ -8,6 +8,7 @@
 #include "protocol/channel.h"
 #include "sched/carrier.h"
 #include "sched/tree/tree.h"
+#include "worker/link.h"
 #include "worker/worker.h"
 
 #include <errno.h>
@@ -93,6 +94,7 @@ bool rf_is_branch(void) { return state->is_branch; }
 enum rf_spawned rf_spawn(int *status) {
     if (state->lifeline.ends[0] < 0) state->lifeline = rf_lifeline_open();
     long parent = rf_syscall(SYS_getpid);
+    int tid = rf_tcb_tid();
     pid_t child = _Fork();
     if (child < 0) return RF_SPAWN_FAILED;
     if (child) {
@@ -100,6 +102,8 @@ enum rf_spawned rf_spawn(int *status) {
         rf_syscall(SYS_kill, -child, SIGKILL);
         return RF_CHILD_ENDED;
     }
+    /* libc's recursive locks name their owner by it, and the program may be inside dlopen. */
+    if (rf_channel->settings.isolation == RF_ISOLATION_FORK) rf_tcb_set_tid(rf_thread_pointer(), tid);
     rf_lifeline_tie(&state->lifeline, (pid_t)rf_syscall(SYS_getpid));
     rf_lifeline_close(&state->lifeline);
     die_with(parent);

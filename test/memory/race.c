@@ -92,7 +92,11 @@ static void execute(void) {
         x.knows[t][t] = 1;
     }
     for (int step = 0; step < STEPS; step++) {
-        uint32_t t = below(threads), size = below(8) ? 1U << below(4) : 1 + below(20), offset = below(BYTES - size + 1);
+        uint32_t t = below(threads),
+                 size = below(6)   ? 1U << below(4)
+                        : below(2) ? 1 + below(20)
+                                   : BYTES - below(17),
+                 offset = below(BYTES - size + 1);
         if (below(2)) offset -= offset % size;
         if (!below(syncs))
             synchronize(t);

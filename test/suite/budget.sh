@@ -29,6 +29,9 @@ holds '.tests[0].status == "complete" and .complete'
 many='for i in 1 2 3 4 5 6 7 8; do ./stage race $i; done'
 exits 1 rf test --time=1ms --json=s.json -- sh -c "$many"
 holds '(.findings | length == 1) and (.findings[0].tests | length == 8)'
+# A long test is first run to its end, and searched in parts only then.
+exits 0 rf test --time=1ms --json=s.json -- ./stage long
+holds '.tests[0].status == "shallow"'
 echo 'race:add_plainly' >known
 exits 0 suite --suppressions=known -- ./stage race
 

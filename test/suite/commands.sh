@@ -28,6 +28,11 @@ exits 1 suite -- sh -ec './stage mode; CARELESS=1 ./stage mode; ./stage mode'
 holds '[.tests[] | [.name, .status == "finding"]] == [["stage mode", false], ["stage mode [CARELESS=1]", true]]'
 replays
 
+# The clock begins after the command, and its files are in the past.
+exits 0 suite -- ./stage fresh stage
+exits 1 rf run --runs=1 --date=1500000000 -- ./stage fresh stage
+rm -r rf-out
+
 # A status that the command expects, one that it does not, and a campaign inside it.
 exits 0 suite -- sh -c '! ./stage status 5'
 statuses searched

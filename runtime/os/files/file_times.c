@@ -68,6 +68,9 @@ static struct timespec translate(uint64_t file, enum field field, struct timespe
     uint64_t before = rf_table_put(&stamps.seen, key, real);
     if ((before && before != real) || !rf_table_get(&stamps.shown, key))
         rf_table_put(&stamps.shown, key, estimate(real));
+    /* stat shows no birth, but a later statx must not put it after what has been seen. */
+    if (!rf_table_get(&stamps.shown, key_of(file, BORN)))
+        rf_table_put(&stamps.shown, key_of(file, BORN), rf_table_get(&stamps.shown, key));
     return rf_timespec(rf_table_get(&stamps.shown, key));
 }
 

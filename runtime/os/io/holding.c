@@ -3,6 +3,7 @@
  * Invariant: when a descriptor is closed, each such call is given a spare one in its place, until it returns.
  */
 #include "os/io/descriptors.h"
+#include "sched/tree/tree.h"
 
 static RF_PROCESS struct {
     struct hold {
@@ -29,6 +30,7 @@ bool rf_holds_file_of(const struct rf_kernel_wait *wait, int fd) {
 }
 
 void rf_let_callers_hold(int fd) {
+    rf_here()->interest = RF_ANY_TOPIC; /* the number may come to mean another file */
     for (const struct rf_thread *waiter = rf_kernel_waiters.first; waiter; waiter = waiter->run.next_waiter) {
         struct rf_kernel_wait *wait = rf_kernel_wait_of(waiter);
         if (!rf_holds_file_of(wait, fd)) continue;

@@ -55,7 +55,7 @@ static long await_any(struct rf_kernel_wait *wait, uint64_t deadline, const uint
     /* A signal makes a sleeper look again, and it may then find that a descriptor has been closed. */
     if (result != -EINTR || (holds_any(wait) && any_counts(numbered(wait), wait->polled_count))) result = collect(wait);
     if (result > 0) rf_acquire_io(self, NULL);
-    rf_close_io(self, result, result > 0 && is_epoll);
+    rf_close_transfer(wait, result, result > 0 && is_epoll);
     bool was_ignored = mask && !is_quick && !rf_end_call_mask(self) && result == -EINTR;
     return was_ignored && !is_epoll ? await_any(wait, deadline, mask, collect) : result;
 }

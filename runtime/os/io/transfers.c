@@ -201,7 +201,7 @@ static long receive_blocking(struct transfer *transfer, struct rf_descriptor des
         if (!result || peeks_again) result = receive_some(transfer, descriptor.conduit);
         if (result >= 0) rf_acquire_io(call->self, rf_ordering_conduit(descriptor));
         rf_note_tcp_use(descriptor.conduit);
-        rf_close_io(call->self, result, result > 0);
+        rf_close_transfer(wait, result, result > 0);
         if (result <= 0) return transfer->done ? (long)transfer->done : result;
         if ((transfer->done += (size_t)result) >= transfer->size || !whole || peeks_again) return (long)transfer->done;
         wait->has_begun = true;
@@ -279,7 +279,9 @@ static long send_some(const struct transfer *transfer, uint64_t deadline) {
         if (transfer->kind == RF_FD_STREAM && transfer->size > PIPE_BUF)
             call = (struct rf_system_call){.number = SYS_write,
                                            .a = {fd, (long)rest.iov_base, RF_MIN(rest.iov_len, PIPE_BUF)}};
-        return transfer->polls_writable ? rf_pass(&call) : rf_pass_without_blocking(&call);
+        /* A terminal polls writable with room for one byte. */
+        bool has_room = transfer->polls_writable && !rf_descriptor(fd).conduit->outside;
+        return has_room ? rf_pass(&call) : rf_pass_without_blocking(&call);
     }
     /* A local socket's sleeping writer is told why it was woken, and not by a signal. */
     if (transfer->wait.is_asleep && !rf_descriptor(fd).conduit->tcp) {
@@ -312,7 +314,7 @@ static long send_blocking(struct transfer *transfer, struct rf_descriptor descri
             rf_note_tcp_send(descriptor.conduit, transfer->flags & MSG_MORE);
         }
         if (error && result == -EAGAIN) result = error;
-        rf_close_io(self, result, result >= 0);
+        rf_close_transfer(wait, result, result >= 0);
         transfer->done += (size_t)RF_MAX(result, 0);
         wait->has_begun = true;
         wait->is_asleep = result == -EAGAIN;
@@ -348,7 +350,10 @@ long rf_sys_send(struct rf_system_call *call) {
     if (rf_is_stand_in(descriptor.conduit) && (call->number == SYS_write || call->number == SYS_writev)) return -EINVAL;
     bool prints = descriptor.kind == RF_FD_OUTPUT;
     if (!prints) rf_start();
-    if (transfer.message && transfer.message->msg_controllen) rf_bequeath_descriptors();
+    if (transfer.message && transfer.message->msg_controllen) {
+        rf_bequeath_descriptors();
+        rf_note_descriptors_sent();
+    }
     check_buffers(&transfer, LONG_MAX, false);
     if (descriptor.kind > RF_FD_FILE) return send_blocking(&transfer, descriptor);
     if (!call->trap && rf_is_threaded() && (!prints || rf_settings()->outcomes))

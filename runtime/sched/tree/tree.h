@@ -18,6 +18,7 @@ struct rf_space {
     int real_pid;
     uint32_t number; /* by creation */
     uint32_t kernel_waiter_count;
+    uint64_t interest;                                /* of those waiters; see os/outside.c */
     bool cannot_rewind;                               /* it has done what a snapshot does not hold */
     bool has_root_code;                               /* at the root's addresses, so it can call the chooser itself */
     uint64_t processor_time, processor_time_of_ended; /* as last read; the second is the root's */

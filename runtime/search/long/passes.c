@@ -58,6 +58,11 @@ struct passes {
 
 static struct passes *passes_of(void *search) { return ((struct rf_search *)search)->owner; }
 
+/* Then nothing counts but an execution that ends. */
+static bool seeks_end(const struct passes *passes) {
+    return !passes->extent.longest_work && passes->search->settings->ends_first;
+}
+
 /* A pass. */
 
 static void pause_campaign(void *search, const struct rf_pause *pause);
@@ -137,6 +142,7 @@ static void pause_in_pass(struct passes *passes, const struct rf_pause *pause) {
     pass->complained = pause->complained;
     note_length(passes, pause->steps);
     rf_extent_watch(&passes->extent, pause, pass->limit);
+    if (seeks_end(passes)) return;
     if (pause->reason == RF_AT_NEW_PROCESS &&
         branch_off(passes, pause, (uint64_t)FIRST_TEST_WORK << RF_MIN(passes->count - 1, (uint32_t)MOST_DOUBLINGS)))
         return;
@@ -212,7 +218,7 @@ static enum kind next_kind(struct passes *passes) {
     }
     if (!passes->is_long) return passes->tests_due && passes->whole_spent >= passes->tests_due ? PASS : WHOLE;
     bool is_last = passes->extent.executions + 1 >= passes->search->settings->runs;
-    if (is_last && !passes->extent.longest_work) return PASS;
+    if ((is_last && !passes->extent.longest_work) || seeks_end(passes)) return PASS;
     if (is_start_due(passes)) return WINDOW;
     return passes->whole_work && passes->whole_spent + passes->whole_work <= passes->whole_allowed ? WHOLE : PASS;
 }
@@ -241,7 +247,7 @@ static void pause_in_first(struct passes *passes, const struct rf_pause *pause) 
     passes->is_long = true;
     passes->may_be_timed = pause->has_sleeper;
     passes->start.quiet_reach = pause->complained ? 0 : pause->steps;
-    if (passes->extent.executions < search->settings->runs) rf_cut(true);
+    if (passes->extent.executions < search->settings->runs && !seeks_end(passes)) rf_cut(true);
     rf_search_begin_pass(search);
     search->plan.horizon = 1;
     passes->kind = PASS;

@@ -24,8 +24,9 @@
 #define LONGEST_FIRST_LOOK (RF_ONE_SECOND / 2)
 #define LEAST_GRACE RF_ONE_SECOND
 #define LEAST_OVERTIME (10 * RF_ONE_SECOND) /* for confirming, and for running a long execution to its end */
+#define PATIENCE (60 * RF_ONE_SECOND)       /* with a test that never ends, where --runs has lifted the limit on time */
 
-enum { FIRST_LOOKS_SHARE = 5, OVERTIME_SHARE = 5, TICK_MS = 2 };
+enum { FIRST_LOOKS_SHARE = 5, OVERTIME_SHARE = 5, GRACE_STEP = 4, TICK_MS = 2 };
 enum appetite { SATED = 0, STALE = 1, VARIED = 4, NOVEL = 16, UNFINISHED = 32 };
 
 struct job {
@@ -57,6 +58,11 @@ static uint64_t time_left(const struct dealer *dealer) {
     return dealer->deadline - RF_MIN(rf_console_clock(), dealer->deadline);
 }
 
+static uint64_t time_left_for(const struct dealer *dealer, const struct rf_suite_test *test) {
+    bool is_lifted = !test->tally.finished && !rf_option_given(&dealer->suite->options, "time");
+    return RF_MIN(time_left(dealer), is_lifted ? PATIENCE - RF_MIN(test->spent, PATIENCE) : UINT64_MAX);
+}
+
 static bool comes_before(const struct dealer *dealer, const struct rf_suite_test *test,
                          const struct rf_suite_test *other) {
     if (!test->saved.count != !other->saved.count) return test->saved.count;
@@ -71,27 +77,27 @@ static bool comes_before(const struct dealer *dealer, const struct rf_suite_test
 static struct rf_suite_test *next_test(const struct dealer *dealer, size_t *waiting) {
     const struct rf_suite *suite = dealer->suite;
     struct rf_suite_test *next = NULL;
-    uint64_t left = time_left(dealer);
     *waiting = 0;
     for (struct rf_suite_test *test = suite->tests; test < suite->tests + suite->test_count; test++) {
         if (!test->appetite || test->is_running || (is_exclusive(test) && dealer->port_is_taken)) continue;
-        if (!is_owed(test) && left < RF_MAX(test->tally.least_slice, LEAST_SLICE)) continue;
+        if (!is_owed(test) && time_left_for(dealer, test) < RF_MAX(test->tally.least_slice, LEAST_SLICE)) continue;
         ++*waiting;
         if (!next || comes_before(dealer, test, next)) next = test;
     }
     return next;
 }
 
-/* What each test could have that is still without an execution that ended. */
+/* A try that is cut off is wasted, since the next begins anew. So the first is well under what each test could have
+ * that is still without an execution that ended, and later ones are well over that. */
 static uint64_t grace_of(const struct dealer *dealer, const struct rf_suite_test *test) {
     const struct rf_suite *suite = dealer->suite;
     size_t needy = 1;
     for (size_t i = 0; i < suite->test_count; i++) needy += suite->tests[i].appetite && !suite->tests[i].tally.finished;
-    uint64_t left = time_left(dealer), share = left / needy * RF_MIN(suite->options.jobs, needy);
+    uint64_t left = time_left_for(dealer, test), share = left / needy * RF_MIN(suite->options.jobs, needy);
     if (test->tally.finished) return 0;
-    if (!test->tally.slices) return RF_MAX(RF_MIN(share, 2 * LEAST_GRACE), left ? LEAST_GRACE / 4 : LEAST_GRACE);
-    /* Where time is short, some had better end than none. */
-    return RF_MIN(RF_MAX(RF_MAX(share, left / 3), 4 * test->tally.least_slice), left);
+    if (!test->tally.slices)
+        return RF_MAX(RF_MIN(share / GRACE_STEP, 2 * LEAST_GRACE), left ? LEAST_GRACE / 4 : LEAST_GRACE);
+    return GRACE_STEP * RF_MIN(RF_MAX(share, test->tally.least_slice), left / GRACE_STEP);
 }
 
 static void start(struct dealer *dealer, struct job *job, struct rf_suite_test *test, size_t waiting) {
@@ -107,7 +113,7 @@ static void start(struct dealer *dealer, struct job *job, struct rf_suite_test *
         .time = test->slice = time,
         .grace = RF_MIN(grace_of(dealer, test), is_owed(test) ? UINT64_MAX : left - time),
         .shrink = RF_MIN(suite->options.shrink, RF_MAX(left / 50, LONGEST_FIRST_LOOK / 2)),
-        .jobs = is_exclusive(test) || is_owed(test) ? 1 : RF_MAX(idle / waiting, 1U),
+        .jobs = is_exclusive(test) || is_owed(test) || !test->tally.finished ? 1 : RF_MAX(idle / waiting, 1U),
         .from = test->saved.count ? test->saved.words[--test->saved.count] : NULL,
         .results = rf_pool_text(suite->pool, "%s/slice-%td", suite->record.folder, job - dealer->jobs),
     };

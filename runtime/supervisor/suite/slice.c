@@ -130,6 +130,7 @@ static struct rf_options options_of(struct rf_pool *pool, const struct rf_client
     options.client = client;
     options.scene = options.settings.files == RF_FILES_UNDO ? test->launch->scene : NULL;
     options.settings.seed = (uint32_t)rf_combine(rf_combine(whole->seed, rf_path_key(test->name)), test->tally.slices);
+    options.settings.ends_first = !test->tally.finished;
     options.settings.shares_ports = whole->options.jobs > 1 && !test->tally.fixed_port;
     if (options.settings.runs != RF_UNLIMITED)
         options.settings.runs -= RF_MIN(test->tally.executions, options.settings.runs - 1);

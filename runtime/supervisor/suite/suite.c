@@ -12,12 +12,13 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #define USUAL_TIME (60 * RF_ONE_SECOND)
 #define RESULTS "results"
 
-enum { MOST_SHARDS = 100000 };
+enum { MOST_SHARDS = 100000, DAY = 24 * 60 * 60 };
 
 bool rf_suite_fail(struct rf_suite *suite, const char *message) {
     if (!suite->error) suite->error = message;
@@ -120,6 +121,8 @@ static void search(struct rf_suite *suite) {
     struct rf_pool *pool = suite->pool;
     const char *scenes = own_path(suite, rf_path_folder(pool, suite->record.folder), "scenes");
     const char *results = own_path(suite, suite->options.out, RESULTS);
+    /* Later than every file and certificate that the command has made, and the same all day, so that seeds repeat. */
+    if (!rf_option_given(&suite->options, "date")) suite->options.settings.date = (time(NULL) / DAY + 1) * DAY;
     if (rf_suite_fail(suite, rf_make_scenes(pool, &suite->record, scenes, suite->launches, suite->launch_count)))
         rf_make_tests(suite);
     if (!suite->launch_count || (!suite->test_count && suite->shard_count == 1))

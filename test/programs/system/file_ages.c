@@ -1,6 +1,7 @@
 // A file's age is the time since its last write, by the program's own clock; and a time that was set reads back.
 // expect: clean
 // isolation: rewind
+#define _GNU_SOURCE
 #include <assert.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -32,7 +33,19 @@ static void *use_lock_file(void *unused) {
     return unused;
 }
 
+/* A new file was born when it last changed, whichever call first tells of it. */
+static void check_birth(void) {
+    unlink("newborn");
+    int fd = open("newborn", O_RDWR | O_CREAT, 0600);
+    struct stat first;
+    struct statx second;
+    assert(!fstat(fd, &first) && !sleep(1) && !statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &second));
+    assert(!(second.stx_mask & STATX_BTIME) || second.stx_btime.tv_sec == first.st_ctime);
+    unlink("newborn");
+}
+
 int main(void) {
+    check_birth();
     pthread_t thread;
     pthread_create(&thread, NULL, use_lock_file, NULL);
     use_lock_file(NULL);

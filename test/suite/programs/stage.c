@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static atomic_int count;
@@ -14,6 +16,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void *add(void *unused) { return count++, unused; }
 static void *add_carelessly(void *unused) { return count = count + 1, unused; }
+static void *add_often(void *unused) {
+    for (int i = 0; i < 300000; i++) count++;
+    return unused;
+}
 static void *add_plainly(void *unused) { return plain++, unused; }
 static void *take_lock(void *unused) { return pthread_mutex_lock(&lock), unused; }
 
@@ -48,11 +54,14 @@ static int nap(int frees) {
 
 int main(int argc, char **argv) {
     const char *verb = argv[1];
+    struct stat status;
     if (!strcmp(verb, "filter")) return copy(stdin, stdout);
     if (!strcmp(verb, "copy")) return copy(fopen(argv[2], "r"), fopen(argv[3], "wx"));
     if (!strcmp(verb, "here")) return copy(fopen("in", "r"), fopen("sub/made", "wx"));
     if (!strcmp(verb, "mode")) assert(twice(getenv("CARELESS") ? add_carelessly : add) == 2);
     if (!strcmp(verb, "race")) twice(add_plainly);
+    if (!strcmp(verb, "long")) twice(add_often);
+    if (!strcmp(verb, "fresh")) assert(!stat(argv[2], &status) && twice(add) && status.st_mtime <= time(NULL));
     if (!strcmp(verb, "hang")) twice(take_lock);
     if (!strcmp(verb, "nap")) return nap(argc > 2);
     if (!strcmp(verb, "status")) return twice(add), (int)strtol(argv[2], NULL, 10);

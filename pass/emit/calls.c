@@ -11,9 +11,7 @@ void open_frame(struct function *function) {
     struct module *module = function->module;
     place_before(module, after_allocas(function->survey.ir));
     LLVMSetCurrentDebugLocation2(module->builder, NULL); /* debuggers take it as part of the prologue */
-    LLVMValueRef base = offset_by(module, module->descriptor, size_constant(module, offsetof(struct rf_module, base)));
-    base = convert(module, base, LLVMPointerType(module->word, 0));
-    function->base = own(module, LLVMBuildLoad2(module->builder, module->word, base, ""));
+
     function->frame = CALL_HOOK(module, HOOK_ENTER, function_site(function));
 }
 

@@ -163,8 +163,19 @@ static struct rf_site site_of_instruction(struct function *function, LLVMValueRe
     return location ? site_of_location(function, location) : function->module->sites.items[function->entry_site];
 }
 
+/* The first site loads the module's base, and the next ones share that. Register allocation is quadratic in the uses of
+ * a value, so in a huge function the rest load their own. */
 static LLVMValueRef number(struct function *function, uint32_t index) {
-    return LLVMBuildAdd(function->module->builder, function->base, word_constant(function->module, index), "");
+    enum { MOST_SHARING = 512 };
+    struct module *module = function->module;
+    LLVMValueRef base = function->base;
+    if (!base || index - function->entry_site > MOST_SHARING) {
+        base = offset_by(module, module->descriptor, size_constant(module, offsetof(struct rf_module, base)));
+        base = convert(module, base, LLVMPointerType(module->word, 0));
+        base = own(module, LLVMBuildLoad2(module->builder, module->word, base, ""));
+    }
+    if (!function->base) function->base = base;
+    return LLVMBuildAdd(module->builder, base, word_constant(module, index), "");
 }
 
 LLVMValueRef function_site(struct function *function) {

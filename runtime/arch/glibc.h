@@ -1,7 +1,7 @@
 /* glibc.h: the private layouts of glibc's synchronization objects and streams, and its private symbols.
  *
  * Invariant: an object's state stays in its own memory, as glibc would leave it, so that a snapshot holds it and a
- * forked child can go on with it. The layouts are from nptl's sources, and fixed by the static initializers.
+ * forked child can go on with it. The layouts are from nptl's sources, and are held against the libc that is loaded.
  */
 #ifndef RF_ARCH_GLIBC_H
 #define RF_ARCH_GLIBC_H
@@ -12,6 +12,9 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+
+/* Before any other function here. Returns null, or the objects that this libc lays out otherwise. */
+const char *rf_check_glibc(void);
 
 /* Mutexes. The owner is a thread id, or 0. */
 
@@ -45,8 +48,16 @@ static inline bool rf_rwlock_prefers_writers(const pthread_rwlock_t *lock) {
 enum { RF_SPIN_TAKEN = 0, RF_SPIN_FREE = 1 };
 enum { RF_ONCE_IN_PROGRESS = 1, RF_ONCE_DONE = 2 };
 
+/* A condition variable's fields moved in glibc 2.41, so its flags are looked for. */
+extern struct rf_flag {
+    uint32_t word, bits;
+} rf_cond_monotonic, rf_cond_shared;
+static inline bool rf_has_flag(const void *object, struct rf_flag flag) {
+    return ((const uint32_t *)object)[flag.word] & flag.bits;
+}
+
 static inline clockid_t rf_cond_clock(const pthread_cond_t *cond) {
-    return cond->__data.__wrefs & 2 ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+    return rf_has_flag(cond, rf_cond_monotonic) ? CLOCK_MONOTONIC : CLOCK_REALTIME;
 }
 static inline uint32_t *rf_sem_tokens(const sem_t *semaphore) { return (uint32_t *)semaphore; }
 static inline uint32_t rf_barrier_count(const pthread_barrier_t *barrier) { return ((const uint32_t *)barrier)[2]; }
@@ -54,7 +65,7 @@ static inline uint32_t rf_barrier_count(const pthread_barrier_t *barrier) { retu
 /* Whether an object was initialized for use by several processes. */
 static inline bool rf_mutex_is_shared(const pthread_mutex_t *mutex) { return mutex->__data.__kind & 128; }
 static inline bool rf_rwlock_is_shared(const pthread_rwlock_t *lock) { return lock->__data.__shared; }
-static inline bool rf_cond_is_shared(const pthread_cond_t *cond) { return cond->__data.__wrefs & 1; }
+static inline bool rf_cond_is_shared(const pthread_cond_t *cond) { return rf_has_flag(cond, rf_cond_shared); }
 static inline bool rf_sem_is_shared(const sem_t *semaphore) { return ((const int *)semaphore)[2]; }
 static inline bool rf_barrier_is_shared(const pthread_barrier_t *barrier) { return ((const int *)barrier)[3]; }
 
@@ -63,7 +74,7 @@ static inline bool rf_barrier_is_shared(const pthread_barrier_t *barrier) { retu
 enum {
     RF_RWLOCK_MARK_AT = offsetof(pthread_rwlock_t, __data.__pad3),
     RF_SPIN_LOCK_MARK_AT = 0,
-    RF_CONDITION_MARK_AT = offsetof(pthread_cond_t, __data.__g_signals[1]),
+    RF_CONDITION_MARK_AT = sizeof(pthread_cond_t) - sizeof(uint32_t),
     RF_SEMAPHORE_MARK_AT = 4,
     RF_BARRIER_MARK_AT = 16,
 };

@@ -4,7 +4,9 @@
 #include "arch/machine.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <resolv.h>
 #include <string.h>
 
@@ -15,6 +17,8 @@ RF_WORKER size_t rf_tls_size = 1 << 20, rf_tcb_size = RF_PAGE;
 
 static RF_WORKER struct {
     size_t alignment, tid_offset, list_offset;
+    size_t life_offset;    /* of a word that is 0 once the thread has ended: the id, until glibc 2.43 */
+    int life;              /* what it is before, if it is not the id */
     size_t resolver_depth; /* of the thread-local pointer to the resolver's state, or 0 */
     size_t robust_offset;  /* of the list of robust mutexes that the kernel is told of, or 0 */
     long robust_word_at;   /* from an entry of that list */
@@ -36,6 +40,27 @@ struct list {
 static size_t field_offset(const char *symbol) {
     const uint32_t *field = dlsym(RTLD_DEFAULT, symbol);
     return field ? field[2] : 0;
+}
+
+static bool seems_alive(const void *tcb) { return pthread_getcpuclockid((pthread_t)tcb, &(clockid_t){0}) != ESRCH; }
+
+/* Tries the words of the calling thread's block, one at a time, in an empty one. */
+static bool find_life(void) {
+    const int *own = rf_thread_pointer();
+    int block[rf_tcb_size / sizeof(int)];
+    size_t tid = shape.tid_offset / sizeof(int);
+    memset(block, 0, sizeof block);
+    if (seems_alive(block)) return false;
+    block[tid] = own[tid];
+    for (size_t at = tid, tried = 0; tried < rf_tcb_size / sizeof(int); at = tried++) {
+        block[at] = own[at];
+        shape.life_offset = at * sizeof(int);
+        shape.life = at == tid ? 0 : own[at];
+        if (seems_alive(block)) return true;
+        block[at] = at == tid ? own[at] : 0;
+    }
+    shape.life = 0;
+    return false;
 }
 
 bool rf_tcb_init(void) {
@@ -67,7 +92,7 @@ bool rf_tcb_init(void) {
         uintptr_t offset = words[i] - (uintptr_t)words;
         if (offset < rf_tcb_size) shape.self_pointers[shape.self_pointer_count++] = (struct self_pointer){i, offset};
     }
-    return true;
+    return find_life();
 }
 
 void *rf_tcb_make(uintptr_t top, int tid) {
@@ -111,4 +136,5 @@ bool rf_tcb_unlist(void *tcb) {
 
 void rf_tcb_set_tid(void *tcb, int tid) {
     if (shape.tid_offset) *(int *)((char *)tcb + shape.tid_offset) = tid;
+    if (shape.life) *(int *)((char *)tcb + shape.life_offset) = tid ? shape.life : 0;
 }

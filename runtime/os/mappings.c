@@ -169,7 +169,10 @@ bool rf_redo_mappings(void) {
 }
 
 long rf_sys_mmap(struct rf_system_call *call) {
+    enum { DROPPABLE = 8 };
     long protection = call->a[2], flags = call->a[3];
+    /* As before Linux 6.11. With such pages libc would draw random bytes in the vDSO, out of rf's sight. */
+    if ((flags & MAP_TYPE) == DROPPABLE) return -EINVAL;
     if (flags & MAP_SHARED && (protection & PROT_WRITE || flags & MAP_ANONYMOUS)) rf_start();
     if (flags & MAP_STACK) rf_checkpoint_early(); /* posix_spawn unmaps its own once the child has begun */
     if (flags & MAP_SHARED && !(flags & MAP_ANONYMOUS)) rf_overlay_will_map(call->a[4]);

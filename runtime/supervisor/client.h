@@ -14,7 +14,7 @@ struct rf_client {
         bool needs_delay;
     } *sightings; /* of earlier campaigns over this test, which need not be sent again */
     size_t sighting_count;
-    uint64_t grace; /* after --time, for a first execution to end */
+    uint64_t grace, patience; /* after --time: for a first execution to end, and for one under an honest clock */
 
     bool has_findings, honest;
     _Atomic uint64_t *executions; /* is kept up to date */

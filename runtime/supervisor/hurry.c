@@ -17,6 +17,7 @@ static uint64_t patience(const struct rf_campaign *campaign, const struct rf_sch
     struct rf_schedule last = rf_window_of(found, found->stretch_count);
     bool is_likely = task->summary.hurried || (last.turn_count && !last.turns[last.turn_count - 1].thread);
     uint64_t left = task->deadline - RF_MIN(task->deadline, rf_console_clock());
+    if (task->options.client) left = rf_later_by(left, task->options.client->patience);
     return rf_later_by(left, is_likely || !rf_option_given(&task->options, "time") ? LONGEST_CHECK : RF_ONE_SECOND);
 }
 

@@ -1,6 +1,7 @@
 /* worker.c: see worker.h. */
 #include "worker/worker.h"
 
+#include "arch/glibc.h"
 #include "arch/tcb.h"
 #include "diagnose/trace.h"
 #include "hooks/interpose.h"
@@ -16,6 +17,7 @@
 #include "worker/results.h"
 
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <string.h>
 
@@ -159,6 +161,11 @@ bool rf_prepare_process(void) {
     search_link.proof_room = rf_proof_room(rf_channel, rf_channel->size);
     if (rf_channel->orders.is_on) rf_order_table = &rf_channel->orders;
     rf_machine_init();
+    const char *unknown = rf_check_glibc();
+    if (unknown)
+        rf_worker_leave(RF_MESSAGE_REFUSE,
+                        "rf does not know how glibc %s lays out %s; use a newer rf, or an older system in a container",
+                        gnu_get_libc_version(), unknown);
     bool has_fibers = rf_tcb_init();
     rf_resolve_all();
     leave_single_threaded_mode();

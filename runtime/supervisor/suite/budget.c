@@ -4,7 +4,7 @@
  * has had least for its appetite, which is great while it shows new behaviour. A test's slices double, so that starting
  * anew costs at most half, and a proof or a slow execution comes to fit into one.
  *
- * Tests that have no execution that ended would fail the run, so together they get half.
+ * Tests that have no execution that ended would fail the run, so together they get two thirds.
  *
  * Invariant: every test gets its first look, even past --time. At most one test that may use a fixed port is running.
  */
@@ -26,7 +26,7 @@
 #define LEAST_OVERTIME (10 * RF_ONE_SECOND) /* for confirming, and for running a long execution to its end */
 #define PATIENCE (60 * RF_ONE_SECOND)       /* with a test that never ends, where --runs has lifted the limit on time */
 
-enum { FIRST_LOOKS_SHARE = 5, OVERTIME_SHARE = 5, GRACE_STEP = 4, TICK_MS = 2 };
+enum { FIRST_LOOKS_SHARE = 5, OVERTIME_SHARE = 5, HONESTY_SHARE = 10, GRACE_STEP = 4, TICK_MS = 2 };
 enum appetite { SATED = 0, STALE = 1, VARIED = 4, NOVEL = 16, UNFINISHED = 32 };
 
 struct job {
@@ -69,7 +69,7 @@ static bool comes_before(const struct dealer *dealer, const struct rf_suite_test
     if (is_owed(test) != is_owed(other)) return is_owed(test);
     if (is_owed(test)) return is_exclusive(test) && !is_exclusive(other); /* they have to queue */
     if ((test->appetite == UNFINISHED) != (other->appetite == UNFINISHED))
-        return (test->appetite == UNFINISHED) == (dealer->spent[true] <= dealer->spent[false]);
+        return (test->appetite == UNFINISHED) == (dealer->spent[true] / 2 <= dealer->spent[false]);
     return test->spent / test->appetite < other->spent / other->appetite;
 }
 
@@ -112,6 +112,7 @@ static void start(struct dealer *dealer, struct job *job, struct rf_suite_test *
         .executions = &dealer->executions[job - dealer->jobs],
         .time = test->slice = time,
         .grace = RF_MIN(grace_of(dealer, test), is_owed(test) ? UINT64_MAX : left - time),
+        .patience = RF_MIN(left / HONESTY_SHARE, PATIENCE),
         .shrink = RF_MIN(suite->options.shrink, RF_MAX(left / 50, LONGEST_FIRST_LOOK / 2)),
         .jobs = is_exclusive(test) || is_owed(test) || !test->tally.finished ? 1 : RF_MAX(idle / waiting, 1U),
         .from = test->saved.count ? test->saved.words[--test->saved.count] : NULL,

@@ -167,6 +167,7 @@ void rf_run_slice(const struct rf_suite *suite, const struct rf_slice *own) {
                                .sightings = sightings,
                                .sighting_count = test->sighting_count,
                                .grace = own->grace,
+                               .patience = own->patience,
                                .has_findings = suite->finding_count,
                                .honest = test->tally.honest,
                                .executions = own->executions,

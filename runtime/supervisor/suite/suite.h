@@ -117,7 +117,7 @@ void rf_search_suite(struct rf_suite *suite);
 /* slice.c. In a new process: searches, and leaves the results of that alone in a file. */
 struct rf_slice {
     struct rf_suite_test *test;
-    uint64_t time, grace, shrink, jobs;
+    uint64_t time, grace, patience, shrink, jobs;
     const char *from; /* or null */
     const char *results;
     _Atomic uint64_t *executions; /* so far, in shared memory */

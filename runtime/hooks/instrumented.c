@@ -202,6 +202,7 @@ uint32_t *__rf_enter(uint32_t site) {
     struct rf_call *caller = calls->top, *frame = calls->top = caller + 1;
     *frame = (struct rf_call){.function = site, .context = rf_combine(caller->context, rf_site(caller->site)->id)};
     if (RF_UNLIKELY(caller->under_lock)) rf_enter_callback(rf_running());
+    if (rf_watches_calls() && rf_self()) rf_enter_function(rf_running());
     return &frame->site;
 }
 

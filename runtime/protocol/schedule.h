@@ -114,9 +114,12 @@ enum { RF_FORMAT_1_POINT = RF_UNSCHEDULED_CHILDREN_POINT };
 /* One under which the memory model has no bounds, and each step acts on one object; see sched/exact/exact.h. */
 enum { RF_EXACT_POINT = 80 };
 
+/* One under which a call is a step if its site, its function's, or the calling context that it makes is a point too. */
+enum { RF_CALL_POINT = 96 };
+
 /* Whether another search may start from it. */
 static inline bool rf_is_shared_point(uint64_t point) {
-    return point != RF_UNSCHEDULED_CHILDREN_POINT && point != RF_EXACT_POINT;
+    return point != RF_UNSCHEDULED_CHILDREN_POINT && point != RF_EXACT_POINT && point != RF_CALL_POINT;
 }
 
 /* The signature of a timeout in a loop that does change memory. A replay looks for one only if its schedule has it. */

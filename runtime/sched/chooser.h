@@ -7,9 +7,9 @@
  * small, and has no writable global. Its state comes from rf_keep before the first execution (see base/arena.h).
  *
  * What is a step: an atomic operation, a lock, wait, notification, join, sleep, yield or I/O call, a call into a
- * library that was not instrumented, the process's exit, and a plain access or free at a scheduling point. Creating
- * a thread is none: the child runs up to its first step at once. Nor is ending one, nor a fence, nor unlocking until
- * some try-lock could tell. Those still reach `observe`, with `is_step` false.
+ * library that was not instrumented, the process's exit, and a plain access, free or call at a scheduling point.
+ * Creating a thread is none: the child runs up to its first step at once. Nor is ending one, nor a fence, nor unlocking
+ * until some try-lock could tell. Those still reach `observe`, with `is_step` false.
  */
 #ifndef RF_SCHED_CHOOSER_H
 #define RF_SCHED_CHOOSER_H
@@ -69,6 +69,7 @@ struct rf_actor {
     uint32_t id;          /* by creation; main is 0 */
     uint32_t steps;       /* taken so far in this window */
     uint32_t spins;       /* how often it has just seen again what it saw before */
+    uint32_t accesses;    /* plain ones, between its last operation and `op` */
     uint8_t exit_status;  /* at RF_OP_EXIT */
     bool by_timer;        /* it is blocked: picking it moves the clock to its deadline */
     uint64_t name;        /* see rf_child_name */
@@ -155,6 +156,7 @@ struct rf_plan {
     uint64_t only_race;
     bool only_witnessed; /* as under --races=witnessed */
     bool expires_guards; /* see rf_timer.is_guard */
+    bool shows_calls;    /* `enter` is called */
     bool picks_always;   /* pick_thread is asked even if one thread is ready */
 };
 
@@ -218,6 +220,11 @@ struct rf_pause {
     uint64_t place, steps, work;
 };
 
+/* Two accesses, each by the id of its site and its calling context, which is 0 if it is not known. */
+struct rf_access_pair {
+    uint64_t site_ids[2], contexts[2];
+};
+
 struct rf_chooser {
     void *state;
     /* Null when there is nothing left to try. The plan lies in the chooser's state. */
@@ -229,10 +236,12 @@ struct rf_chooser {
     uint32_t (*answer)(void *state, const struct rf_question *question);
     /* The rest may be null. Each step is observed once, after its questions and before the next pick. */
     void (*observe)(void *state, const struct rf_event *event);
+    /* If the plan asks for it: a thread has entered a function. Both are calling contexts. */
+    void (*enter)(void *state, const struct rf_actor *actor, uint64_t caller, uint64_t context);
     /* There is a new scheduling point (sched/execution.h); later plans should list it. */
     void (*learn)(void *state, uint64_t site_id);
     /* Two sites raced without being witnessed, or, under `lockset`, share no lock. Once a pair and execution. */
-    void (*suspect)(void *state, uint64_t first_site_id, uint64_t second_site_id);
+    void (*suspect)(void *state, const struct rf_access_pair *pair);
     void (*end)(void *state, const struct rf_outcome *outcome);
     /* Needed by a plan that has a horizon. At one, or at the end of a stretch, it must move the horizon, or call one of
      * the functions below. */

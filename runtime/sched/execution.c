@@ -88,6 +88,7 @@ static void adopt(struct rf_chooser chooser, const struct rf_plan *plan) {
     rf_world.is_as_format_1 = rf_site_numbers.checks_unsanitized = rf_is_point(RF_FORMAT_1_POINT);
     rf_world.watches_pages = rf_is_point(RF_PROTECTION_POINT);
     rf_world.watches_unsafe_calls = rf_is_point(RF_UNSAFE_CALL_POINT);
+    rf_world.watches_calls = plan->shows_calls || rf_is_point(RF_CALL_POINT);
 }
 
 void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {

@@ -6,6 +6,7 @@
 #include "sched/execution.h"
 #include "sched/handler.h"
 #include "sched/lending.h"
+#include "sched/long/coast.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 #include "sched/spin.h"
@@ -44,8 +45,29 @@ void rf_charge_output(struct rf_thread *self, uint32_t site) {
     rf_yield(self, site);
 }
 
+static bool is_chosen_call(uint64_t point) {
+    return rf_fast.epoch && !rf_coasting.on && rf_is_point(point) && rf_is_point(RF_CALL_POINT);
+}
+
+static void step_at_call(struct rf_thread *self, uint32_t site) {
+    rf_prepare(self, RF_OP_CALL, site, 0, 0, 0);
+    rf_step(self);
+    rf_done(self);
+}
+
+void rf_enter_function(struct rf_thread *self) {
+    const struct rf_call *frame = self->calls.top;
+    const struct rf_chooser *chooser = rf_process.chooser;
+    if (rf_world.plan->shows_calls && chooser->enter && !rf_coasting.on)
+        chooser->enter(chooser->state, &self->actor, frame[-1].context, frame->context);
+    if (is_chosen_call(frame->context) || is_chosen_call(rf_site(frame->function)->id))
+        step_at_call(self, frame->function);
+}
+
 void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers) {
     struct rf_call *frame = self->calls.top;
+    if (rf_watches_calls() && is_chosen_call(rf_site(site)->id) && !rf_is_instrumented(callee))
+        step_at_call(self, site);
     struct rf_code code = rf_code_at(callee, site);
     if (code.kind == RF_CODE_VISIBLE) return;
     rf_hidden_state_used(self);

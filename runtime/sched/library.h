@@ -27,4 +27,8 @@ void rf_leave_library(struct rf_thread *self);
 void rf_enter_callback(struct rf_thread *self);
 void rf_leave_callback(struct rf_thread *self);
 
+/* An instrumented function has its frame. Needed only while calls are watched; see RF_CALL_POINT. */
+static inline bool rf_watches_calls(void) { return RF_UNLIKELY(rf_world.watches_calls); }
+void rf_enter_function(struct rf_thread *self);
+
 #endif

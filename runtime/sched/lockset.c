@@ -15,7 +15,27 @@ static RF_WORLD struct {
         uint32_t count, capacity;
     } *of_thread;
     uint32_t capacity;
+    struct recent_access {
+        uint64_t key, context;
+    } *recent; /* a cache, since a shadow cell has no room for a calling context */
 } locksets;
+
+enum { RECENT_ACCESSES = 1 << 12 };
+
+static uint64_t key_of(uint32_t thread, uint32_t site, uintptr_t address) {
+    return rf_combine((uint64_t)thread << 32 | site, address / 8);
+}
+
+static struct recent_access *recent_access(uint64_t key) {
+    if (!locksets.recent) locksets.recent = rf_alloc(RECENT_ACCESSES * sizeof *locksets.recent);
+    return &locksets.recent[key % RECENT_ACCESSES];
+}
+
+static void note_access(const struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
+    (void)size;
+    uint64_t key = key_of(self->actor.id, site, address);
+    *recent_access(key) = (struct recent_access){key, self->calls.top->context};
+}
 
 static struct history *history_of(uint32_t thread) {
     RF_RESERVE(locksets.of_thread, thread, locksets.capacity);
@@ -35,8 +55,10 @@ static uint64_t locks_in(uint32_t epoch) {
     return low ? history->changes[low - 1].locks : 0;
 }
 
-static void note_locks(struct rf_thread *self) {
+static void note_operation(struct rf_thread *self) {
     struct history *history = history_of(self->actor.id);
+    uint64_t key = key_of(self->actor.id, self->actor.op.site, self->actor.op.address);
+    *recent_access(key) = (struct recent_access){key, self->actor.context};
     uint64_t locks = 0;
     for (uint32_t i = 0; i < self->actor.held_count; i++)
         locks |= (uint64_t)1 << (self->actor.held[i].address * RF_GOLDEN >> 58);
@@ -47,7 +69,11 @@ static void note_locks(struct rf_thread *self) {
 }
 
 static void compare_locks(struct rf_thread *self, const struct rf_race *race) {
-    if (!(locks_in(rf_cell_epoch(race->earlier)) & locks_in(self->view.now.epoch))) rf_suspect(race);
+    uint32_t epoch = rf_cell_epoch(race->earlier);
+    if (locks_in(epoch) & locks_in(self->view.now.epoch)) return;
+    uint64_t key = key_of(rf_epoch_owner(epoch), rf_cell_where(race->earlier), race->address);
+    rf_suspect(race, recent_access(key)->key == key ? recent_access(key)->context : 0);
 }
 
-const struct rf_observer rf_lockset_observer = {.operation = note_locks, .race = compare_locks};
+const struct rf_observer rf_lockset_observer = {
+    .operation = note_operation, .access = note_access, .race = compare_locks};

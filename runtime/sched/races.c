@@ -6,7 +6,7 @@
 #include "sched/resource.h"
 
 static RF_WORLD struct {
-    struct rf_table suspects; /* by signature */
+    struct rf_table suspects; /* by signature and contexts */
     struct allowance {
         uintptr_t address;
         size_t size;
@@ -37,12 +37,14 @@ static bool is_wanted(const struct rf_race *race, uint64_t signature) {
     return !rf_is_passed(signature);
 }
 
-void rf_suspect(const struct rf_race *race) {
+void rf_suspect(const struct rf_race *race, uint64_t earlier_context) {
     struct rf_verdict verdict = verdict_on(race);
     const struct rf_chooser *chooser = rf_process.chooser;
+    struct rf_access_pair pair = {{verdict.sites[0], verdict.sites[1]},
+                                  {earlier_context, rf_world.running->calls.top->context}};
     if (chooser->suspect && is_wanted(race, verdict.signature) &&
-        !rf_table_put(&races.suspects, verdict.signature, true))
-        chooser->suspect(chooser->state, verdict.sites[0], verdict.sites[1]);
+        !rf_table_put(&races.suspects, rf_combine(verdict.signature + pair.contexts[0], pair.contexts[1]), true))
+        chooser->suspect(chooser->state, &pair);
 }
 
 static void learn_from(uint64_t cell, void (*learn)(uint64_t site_id)) {
@@ -57,7 +59,7 @@ void rf_judge_race(const struct rf_race *race) {
     if (rf_settings()->races == RF_RACES_OFF || rf_world.plan->lockset) return;
     struct rf_verdict verdict = verdict_on(race);
     if (!verdict.witnessed && (rf_world.plan->only_witnessed || rf_settings()->races == RF_RACES_WITNESSED))
-        rf_suspect(race);
+        rf_suspect(race, 0);
     else if (is_wanted(race, verdict.signature))
         rf_fail_as(&(struct rf_fault){RF_FAULT_RACE, .race = *race}, &verdict);
 }

@@ -16,7 +16,7 @@ void rf_allow_races(uintptr_t address, size_t size);
 void rf_judge_race(const struct rf_race *race);
 
 /* Hands the chooser a race to try for, unless it would not be reported. */
-void rf_suspect(const struct rf_race *race);
+void rf_suspect(const struct rf_race *race, uint64_t earlier_context);
 
 static inline const struct rf_site *rf_site_of_cell(uint64_t cell) {
     return rf_site(rf_where_site(rf_cell_where(cell)));

@@ -174,6 +174,7 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
     if (kind < RF_OP_LOAD || kind > RF_OP_FENCE || rf_fast.budget != RF_ACCESS_BUDGET) self->view.busy = true;
     /* Each of these has a locked instruction, in libc or in the kernel. */
     self->view.barriers += (kind >= RF_OP_LOCK && kind <= RF_OP_JOIN) || kind == RF_OP_SLEEP || kind == RF_OP_IO;
+    self->actor.accesses = (uint32_t)(RF_ACCESS_BUDGET - rf_fast.budget);
     rf_renew_budget();
 }
 

@@ -69,6 +69,7 @@ struct rf_world {
     bool is_as_format_1;       /* see RF_FORMAT_1_POINT */
     bool watches_pages;        /* the plan has RF_PROTECTION_POINT */
     bool watches_unsafe_calls; /* ... or RF_UNSAFE_CALL_POINT */
+    bool watches_calls;        /* ... or RF_CALL_POINT, or it shows calls */
     bool invites_signals;      /* see rf_host.offer_signal */
     bool may_stop_others;      /* see rf_offer_to_stop_others */
     bool store_pending;        /* see rf_settle */

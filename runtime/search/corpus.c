@@ -1,6 +1,7 @@
 /* corpus.c: see corpus.h.
  *
- * Invariant: `mean` is that of the entries' frequencies when the current round began.
+ * Invariant: `mean` is that of the entries' frequencies when the current round began. An entry from elsewhere has no
+ * combination until it has run here, and no part in the mean.
  */
 #include "search/corpus.h"
 
@@ -62,9 +63,13 @@ static uint64_t frequency(const struct rf_corpus *corpus, const struct entry *en
 }
 
 static void begin_round(struct rf_corpus *corpus) {
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < corpus->count; i++) sum += frequency(corpus, &corpus->entries[i]);
-    corpus->mean = sum ? (sum + corpus->count - 1) / corpus->count : 0;
+    uint64_t sum = 0, known = 0;
+    for (uint32_t i = 0; i < corpus->count; i++) {
+        if (!corpus->entries[i].combination) continue;
+        sum += frequency(corpus, &corpus->entries[i]);
+        known++;
+    }
+    corpus->mean = known ? (sum + known - 1) / known : 0;
     corpus->current = 0;
 }
 
@@ -82,6 +87,14 @@ const struct rf_abstract_schedule *rf_corpus_next(struct rf_corpus *corpus) {
     }
     corpus->energy--;
     return &corpus->entries[corpus->current].abstract;
+}
+
+bool rf_corpus_is_unmeasured(const struct rf_corpus *corpus) {
+    return corpus->current && !corpus->entries[corpus->current].combination;
+}
+
+void rf_corpus_measure(struct rf_corpus *corpus, uint64_t combination) {
+    corpus->entries[corpus->current].combination = combination | !combination;
 }
 
 const struct rf_abstract_schedule *rf_corpus_any(const struct rf_corpus *corpus, uint64_t *rng) {

@@ -20,6 +20,11 @@ bool rf_corpus_add(struct rf_corpus *corpus, const struct rf_abstract_schedule *
 
 /* The schedule to mutate next. */
 const struct rf_abstract_schedule *rf_corpus_next(struct rf_corpus *corpus);
+
+/* Whether that entry came from elsewhere, and must first run as it is; and the combination that it then had. */
+bool rf_corpus_is_unmeasured(const struct rf_corpus *corpus);
+void rf_corpus_measure(struct rf_corpus *corpus, uint64_t combination);
+
 const struct rf_abstract_schedule *rf_corpus_any(const struct rf_corpus *corpus, uint64_t *rng);
 
 #endif

@@ -18,7 +18,7 @@
 #include <string.h>
 
 enum { RETRACE_SHARE = 8, MOST_RETRACES = 200 };
-enum { MAX_POINTS = 1 << 15, LENT_POINTS = 4, RACE_TRIES = 4, FIRST_GUESS_OF_STEPS = 32 };
+enum { MAX_POINTS = 1 << 15, LENT_POINTS = 40, RACE_TRIES = 4, FIRST_GUESS_OF_STEPS = 32 };
 
 static bool lists(const uint64_t *points, uint32_t count, uint64_t site_id) {
     for (uint32_t i = 0; i < count; i++)
@@ -58,6 +58,13 @@ static void receive_entries(struct rf_search *search) {
     }
 }
 
+static void add_stop_points(struct rf_search *search) {
+    for (uint64_t point; (point = rf_next_stop_point(search->stops));) {
+        rf_search_add_point(search, RF_CALL_POINT);
+        rf_search_add_point(search, point);
+    }
+}
+
 static bool is_directed(const struct rf_search *search) {
     return search->leader == search->directed || search->leader == search->retrace;
 }
@@ -79,13 +86,14 @@ static bool choose_leader(struct rf_search *search) {
 
 static void reset(struct rf_search *search) {
     receive_entries(search);
+    if (search->stops) add_stop_points(search);
     search->steps = 0;
     search->chose = false;
     search->learned = 0;
     search->news = (struct rf_news){0};
     search->plan.points = search->points;
     search->plan.point_count = search->point_count;
-    search->plan.lockset = search->plan.picks_always = false;
+    search->plan.lockset = search->plan.picks_always = search->plan.shows_calls = false;
     search->plan.horizon = search->plan.horizon_work = 0;
     rf_step_limit_fit(&search->step_limit, &search->plan);
     rf_catalog_begin(&search->catalog);
@@ -115,7 +123,7 @@ bool rf_search_begin(struct rf_search *search, uint64_t window) {
         coverage->exhausted |= !search->proof || !search->link->is_stopping();
         return false;
     }
-    if (search->archive && !is_directed(search) && !is_proving(search))
+    if (search->archive && !is_directed(search) && !is_proving(search) && search->plan.points == search->points)
         rf_archive_record(search->archive, &search->plan);
     return true;
 }
@@ -171,6 +179,11 @@ static void observe(void *state, const struct rf_event *event) {
     if (search->leader->observe) search->leader->observe(search->leader->self, search, event);
 }
 
+static void enter(void *state, const struct rf_actor *actor, uint64_t caller, uint64_t context) {
+    struct rf_search *search = state;
+    if (search->leader->enter) search->leader->enter(search->leader->self, search, actor, caller, context);
+}
+
 static void learn(void *state, uint64_t site_id) {
     struct rf_search *search = state;
     if (search->leader->learn) search->leader->learn(search->leader->self, site_id);
@@ -180,9 +193,9 @@ static void learn(void *state, uint64_t site_id) {
     if (search->link->publish) search->link->publish(&(struct rf_corpus_entry){.point = site_id});
 }
 
-static void suspect(void *state, uint64_t first_site_id, uint64_t second_site_id) {
+static void suspect(void *state, const struct rf_access_pair *pair) {
     struct rf_search *search = state;
-    if (search->suspects) rf_suspect_race(search->suspects, first_site_id, second_site_id, RACE_TRIES);
+    if (search->suspects) rf_suspect_race(search->suspects, pair, RACE_TRIES);
 }
 
 static uint32_t merge_edges(uint8_t *known, const uint8_t *taken, size_t count) {
@@ -265,6 +278,7 @@ static const struct rf_chooser hooks = {.begin = begin,
                                         .pick_thread = pick_thread,
                                         .answer = answer,
                                         .observe = observe,
+                                        .enter = enter,
                                         .learn = learn,
                                         .suspect = suspect,
                                         .end = end,
@@ -292,6 +306,7 @@ static const struct rf_strategy *const named_strategies[RF_STRATEGY_COUNT] = {
     [RF_STRATEGY_SYSTEMATIC] = &rf_systematic_strategy,
     [RF_STRATEGY_SITES] = &rf_event_ranks_strategy,
     [RF_STRATEGY_FRONTIER] = &rf_frontier_strategy,
+    [RF_STRATEGY_STALL] = &rf_stall_strategy,
     [RF_STRATEGY_INTERACTIVE] = &rf_interactive_strategy,
 };
 

@@ -10,6 +10,7 @@ enum { CACHED = 1024 };
 
 struct rf_stops {
     const char *patterns;
+    uint32_t scanned; /* the last site */
     struct verdict {
         uint64_t site_id;
         bool stops;
@@ -64,6 +65,15 @@ bool rf_any_site_matches(const char *patterns) {
     for (uint32_t site = 1; site < rf_site_numbers.count; site++)
         if (matches(patterns, site)) return true;
     return false;
+}
+
+uint64_t rf_next_stop_point(struct rf_stops *stops) {
+    while (stops->scanned + 1 < rf_site_numbers.count) {
+        const struct rf_site *site = rf_site(++stops->scanned);
+        uint32_t name = site->kind == RF_SITE_FUNCTION ? site->function : site->callee;
+        if (rf_name_matches(stops->patterns, rf_site_text(stops->scanned, name))) return site->id;
+    }
+    return 0;
 }
 
 bool rf_is_stop(struct rf_stops *stops, uint32_t site) {

@@ -23,6 +23,8 @@ struct rf_strategy {
                    const struct rf_actor *running);
     uint32_t (*answer)(void *self, struct rf_search *search, const struct rf_question *question);
     void (*observe)(void *self, struct rf_search *search, const struct rf_event *event);
+    void (*enter)(void *self, struct rf_search *search, const struct rf_actor *actor, uint64_t caller,
+                  uint64_t context);
     void (*learn)(void *self, uint64_t point); /* one that the plan lacks */
     void (*end)(void *self, struct rf_search *search, const struct rf_outcome *outcome);
     void (*finish)(void *self); /* of the proof alone */

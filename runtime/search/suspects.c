@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "search/counter_map.h"
 
-enum { MAX_SUSPECTS = 1024, MAX_EDGES = 1024, CYCLE_TRIES = 4, MOST_HELD = 8 };
+enum { MAX_SUSPECTS = 1024, MAX_EDGES = 1024, CYCLE_TRIES = 4, MOST_HELD = 8, MOST_CONTEXTS = 4, TRIES_IN_CONTEXT = 2 };
 
 struct edge {
     uint64_t from, to, place;
@@ -30,14 +30,26 @@ static void enqueue(struct rf_suspects *suspects, const struct rf_suspect *suspe
     suspects->queue[(suspects->first + suspects->count++) % MAX_SUSPECTS] = *suspect;
 }
 
-static void add(struct rf_suspects *suspects, const struct rf_suspect *suspect) {
+/* False if it is known, or there is no room. */
+static bool add(struct rf_suspects *suspects, const struct rf_suspect *suspect) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < suspect->key_count; i++) hash += rf_mix(suspect->keys[i]);
-    if (suspects->count < MAX_SUSPECTS && !rf_counter_map_count(&suspects->known, hash)) enqueue(suspects, suspect);
+    for (uint32_t i = 0; i < suspect->key_count; i++)
+        hash += rf_mix(suspect->keys[i] + (i < 2 ? suspect->contexts[i] : 0));
+    if (suspects->count == MAX_SUSPECTS || rf_counter_map_count(&suspects->known, hash)) return false;
+    enqueue(suspects, suspect);
+    return true;
 }
 
-void rf_suspect_race(struct rf_suspects *suspects, uint64_t first_site_id, uint64_t second_site_id, uint32_t tries) {
-    add(suspects, &(struct rf_suspect){.key_count = 2, .tries = tries, .keys = {first_site_id, second_site_id}});
+void rf_suspect_race(struct rf_suspects *suspects, const struct rf_access_pair *pair, uint32_t tries) {
+    struct rf_suspect anywhere = {.key_count = 2, .tries = tries, .keys = {pair->site_ids[0], pair->site_ids[1]}};
+    struct rf_suspect as_seen = anywhere;
+    as_seen.tries = TRIES_IN_CONTEXT;
+    as_seen.contexts[0] = pair->contexts[0];
+    as_seen.contexts[1] = pair->contexts[1];
+    uint64_t sites = rf_mix(pair->site_ids[0] + pair->site_ids[1]);
+    if (pair->contexts[1] && rf_counter_map_get(&suspects->known, sites) < MOST_CONTEXTS && add(suspects, &as_seen))
+        rf_counter_map_count(&suspects->known, sites);
+    add(suspects, &anywhere);
 }
 
 static void add_cycle(struct rf_suspects *suspects, uint32_t last, uint32_t first) {

@@ -14,10 +14,13 @@ struct rf_suspect {
     bool is_cycle;
     uint32_t key_count, tries;
     uint64_t keys[RF_SUSPECT_KEYS]; /* site ids, or for a cycle the places at which its locks are asked for */
+    uint64_t contexts[2];           /* of a race's accesses; 0 stands for any */
 };
 
 struct rf_suspects *rf_suspects_create(size_t bytes);
-void rf_suspect_race(struct rf_suspects *suspects, uint64_t first_site_id, uint64_t second_site_id, uint32_t tries);
+
+/* It is tried first in the calling contexts that it was seen in, and then in any. */
+void rf_suspect_race(struct rf_suspects *suspects, const struct rf_access_pair *pair, uint32_t tries);
 
 /* For a lock that was taken while others were held. */
 void rf_suspect_lock_order(struct rf_suspects *suspects, const struct rf_event *event);

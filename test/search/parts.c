@@ -50,6 +50,23 @@ static void rare_entries_get_growing_energy(void **state) {
     assert_in_range(rare_picks, 0, 32);
 }
 
+static void an_entry_from_elsewhere_gets_its_frequency(void **state) {
+    (void)state;
+    enum { COMMON = 1, RARE };
+    struct rf_corpus *corpus = rf_corpus_create(1 << 20);
+    struct rf_abstract_schedule common = {1, {{.read = COMMON}}}, rare = {1, {{.read = RARE}}};
+    uint64_t rng = 1;
+    for (int i = 0; i < 100; i++) rf_corpus_count(corpus, COMMON);
+    rf_corpus_count(corpus, RARE);
+    assert_true(rf_corpus_add(corpus, &common, 0, 1, &rng));
+    assert_true(rf_corpus_add(corpus, &rare, RARE, 1, &rng));
+    assert_int_equal(rf_corpus_next(corpus)->constraints[0].read, COMMON);
+    assert_true(rf_corpus_is_unmeasured(corpus));
+    rf_corpus_measure(corpus, COMMON);
+    for (int i = 0; i < 50; i++) assert_int_equal(rf_corpus_next(corpus)->constraints[0].read, RARE);
+    assert_false(rf_corpus_is_unmeasured(corpus));
+}
+
 static void mutants_are_well_formed_and_varied(void **state) {
     (void)state;
     static const struct toy_program program = {.code = {{{LOAD, 0, 0}, {PUT, 1, 1}, {STORE, 0, 1}, {LOAD, 2, 0}},
@@ -100,6 +117,20 @@ static void only_a_cycle_of_locks_is_suspect(void **state) {
     assert_int_equal(tries, 4);
 }
 
+static void a_race_is_tried_in_its_contexts_first(void **state) {
+    (void)state;
+    struct rf_suspects *suspects = rf_suspects_create(1 << 16);
+    struct rf_suspect suspect;
+    for (uint64_t context = 100; context < 200; context++)
+        rf_suspect_race(suspects, &(struct rf_access_pair){{1, 2}, {7, context}}, 3);
+    assert_true(rf_suspects_take(suspects, &suspect));
+    assert_true(suspect.contexts[0] == 7 && suspect.contexts[1] == 100);
+    int in_context = 1, anywhere = 0;
+    while (rf_suspects_take(suspects, &suspect)) ++*(suspect.contexts[1] ? &in_context : &anywhere);
+    assert_int_equal(in_context, 4 * 2);
+    assert_int_equal(anywhere, 3);
+}
+
 /* Runs an execution that needs so many steps; false if it was given up. */
 static bool walk(struct rf_step_limit *limit, uint64_t steps) {
     struct rf_plan plan = {0};
@@ -144,9 +175,11 @@ int main(void) {
         cmocka_unit_test(a_counter_map_grows_and_then_levels_off),
         cmocka_unit_test(patterns_match_function_names),
         cmocka_unit_test(rare_entries_get_growing_energy),
+        cmocka_unit_test(an_entry_from_elsewhere_gets_its_frequency),
         cmocka_unit_test(mutants_are_well_formed_and_varied),
         cmocka_unit_test(a_step_limit_stops_rare_runaways_but_not_long_programs),
         cmocka_unit_test(only_an_execution_that_passed_makes_a_long_one_a_hang),
+        cmocka_unit_test(a_race_is_tried_in_its_contexts_first),
         cmocka_unit_test(only_a_cycle_of_locks_is_suspect),
     };
     return cmocka_run_group_tests(tests, NULL, toy_free_all);

@@ -65,15 +65,12 @@ static void learn(void *state, uint64_t point) {
     if (rf_world.chooser.learn) rf_visit(rf_family.root, learn_in_root, &point, sizeof point);
 }
 
-static void suspect_in_root(void *data) {
-    const uint64_t *sites = data;
-    rf_world.chooser.suspect(rf_world.chooser.state, sites[0], sites[1]);
-}
+static void suspect_in_root(void *pair) { rf_world.chooser.suspect(rf_world.chooser.state, pair); }
 
-static void suspect(void *state, uint64_t first_site_id, uint64_t second_site_id) {
+static void suspect(void *state, const struct rf_access_pair *pair) {
     (void)state;
-    uint64_t sites[] = {first_site_id, second_site_id};
-    if (rf_world.chooser.suspect) rf_visit(rf_family.root, suspect_in_root, sites, sizeof sites);
+    struct rf_access_pair copy = *pair;
+    if (rf_world.chooser.suspect) rf_visit(rf_family.root, suspect_in_root, &copy, sizeof copy);
 }
 
 static void pause_in_root(void *pause) { rf_world.chooser.pause(rf_world.chooser.state, pause); }

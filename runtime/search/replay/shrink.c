@@ -103,7 +103,8 @@ static void start_search(struct shrinker *shrinker, enum phase phase, uint64_t r
     for (uint32_t i = 0; i < best->point_count; i++) rf_search_add_point(search, best->points[i]);
     if (best->verdict.kind != RF_DATA_RACE) return;
     for (int i = 0; i < 2; i++) rf_search_add_point(search, best->verdict.sites[i]);
-    rf_suspect_race(search->suspects, best->verdict.sites[0], best->verdict.sites[1], UINT32_MAX);
+    rf_suspect_race(search->suspects,
+                    &(struct rf_access_pair){.site_ids = {best->verdict.sites[0], best->verdict.sites[1]}}, UINT32_MAX);
     if (phase == WITNESSING)
         rf_retrace_offer(search->retrace, best, UINT64_MAX, best->verdict.sites, 2, WITNESS_RUNS / 4);
 }

@@ -3,12 +3,13 @@
  *
  * Invariant: `possible` holds pairs of calling contexts that were never seen at once, each one call away from a pair
  * that was. An execution sets breakpoints for some of them; one holds a thread until its partner arrives, or for a
- * limited number of steps. Contexts are seen at steps only, since no thread can be held elsewhere.
+ * limited number of steps. Entering a context that has a breakpoint is a step of that execution alone.
  */
 #include "base/arena.h"
 #include "search/strategy.h"
 
 enum { MAX_POSSIBLE = 4096, MAX_TRIED = 16, MAX_FRESH = 64, NEIGHBOURS = 4, MAX_CONTEXTS = 8192, PARTNERS = 8 };
+enum { RECENT_CALLS = 64 };
 
 struct pair {
     uint64_t contexts[2];
@@ -20,6 +21,10 @@ struct callpair {
     uint32_t select_count;
     uint64_t delay;
     bool hit;
+    const struct rf_actor *caller; /* of the latest call ... */
+    uint64_t called;               /* ... and the context that it made */
+    uint64_t calls_left;           /* to look at, which bounds the cost of an execution */
+    uint64_t recent[RECENT_CALLS];
     struct pair tried[MAX_TRIED];
     uint64_t deadlines[MAX_TRIED]; /* the step at which a breakpoint lets go; 0 until a thread reaches it */
     struct pair fresh[MAX_FRESH];  /* covered first in this execution */
@@ -55,7 +60,14 @@ static bool begin(void *self, struct rf_search *search) {
             *pair = callpair->possible[--callpair->possible_count];
         }
     }
-    if (callpair->tried_count) rf_plan_to_hold(&search->plan, search->usual_steps);
+    search->plan.shows_calls = true;
+    callpair->caller = NULL;
+    callpair->calls_left = MAX_CONTEXTS;
+    if (!callpair->tried_count) return true;
+    rf_plan_to_hold(&search->plan, search->usual_steps);
+    rf_search_lend_point(search, RF_CALL_POINT);
+    for (uint32_t i = 0; i < 2 * callpair->tried_count; i++)
+        rf_search_lend_point(search, callpair->tried[i / 2].contexts[i % 2]);
     return true;
 }
 
@@ -66,12 +78,17 @@ static uint64_t *neighbours_of(struct callpair *callpair, uint64_t context) {
     return *index && *index < MAX_CONTEXTS ? callpair->adjacent[*index] : NULL;
 }
 
-static void adjoin(struct callpair *callpair, uint64_t context, uint64_t neighbour) {
+static void add_neighbour(struct callpair *callpair, uint64_t context, uint64_t neighbour) {
     uint64_t *neighbours = neighbours_of(callpair, context);
     if (!neighbours) return;
     int i = 0;
     while (i < NEIGHBOURS - 1 && neighbours[i] && neighbours[i] != neighbour) i++;
     neighbours[i] = neighbour;
+}
+
+static void adjoin(struct callpair *callpair, uint64_t first, uint64_t second) {
+    add_neighbour(callpair, first, second);
+    add_neighbour(callpair, second, first);
 }
 
 static void cover(struct callpair *callpair, struct rf_search *search, uint64_t first, uint64_t second) {
@@ -82,6 +99,26 @@ static void cover(struct callpair *callpair, struct rf_search *search, uint64_t 
     callpair->fresh[callpair->fresh_count++] = (struct pair){{first, second}};
 }
 
+/* A context is next to its caller's, and to that of the call before it. */
+static void enter(void *self, struct rf_search *search, const struct rf_actor *actor, uint64_t caller,
+                  uint64_t context) {
+    struct callpair *callpair = self;
+    uint64_t before = callpair->caller == actor ? callpair->called : caller;
+    uint64_t *recent = &callpair->recent[context % RECENT_CALLS],
+             key = rf_combine(context + search->executions, search->steps);
+    callpair->caller = actor;
+    callpair->called = context;
+    if (*recent == key || !callpair->calls_left) return;
+    *recent = key;
+    callpair->calls_left--;
+    adjoin(callpair, caller, context);
+    adjoin(callpair, before, context);
+    for (uint32_t i = 0; i < RF_MIN(rf_actor_count(), (uint32_t)PARTNERS); i++) {
+        const struct rf_actor *other = rf_actor_at(i);
+        if (other != actor && !rf_actor_has_ended(other)) cover(callpair, search, context, other->context);
+    }
+}
+
 static bool has_other_in(struct rf_actor *const *ready, size_t n, const struct rf_actor *actor, uint64_t context) {
     for (size_t i = 0; i < n; i++)
         if (ready[i] != actor && ready[i]->context == context) return true;
@@ -89,13 +126,10 @@ static bool has_other_in(struct rf_actor *const *ready, size_t n, const struct r
 }
 
 /* A thread has come to a context that it was not in at its last step. */
-static void enter(struct callpair *callpair, struct rf_search *search, struct rf_actor *const *ready, size_t n,
-                  const struct rf_actor *actor) {
+static void arrive(struct callpair *callpair, struct rf_search *search, struct rf_actor *const *ready, size_t n,
+                   const struct rf_actor *actor) {
     uint64_t *previous = rf_scratch(actor, RF_SCRATCH_STRATEGY);
-    if (*previous) {
-        adjoin(callpair, *previous, actor->context);
-        adjoin(callpair, actor->context, *previous);
-    }
+    if (*previous) adjoin(callpair, *previous, actor->context);
     *previous = actor->context;
     for (size_t i = 0; i < RF_MIN(n, (size_t)PARTNERS); i++)
         if (ready[i] != actor) cover(callpair, search, actor->context, ready[i]->context);
@@ -123,7 +157,7 @@ static size_t pick(void *self, struct rf_search *search, struct rf_actor *const 
     (void)running;
     struct callpair *callpair = self;
     for (size_t i = 0; i < n; i++)
-        if (ready[i]->scratch[RF_SCRATCH_STRATEGY] != ready[i]->context) enter(callpair, search, ready, n, ready[i]);
+        if (ready[i]->scratch[RF_SCRATCH_STRATEGY] != ready[i]->context) arrive(callpair, search, ready, n, ready[i]);
     for (uint32_t i = callpair->tried_count; i--;) {
         if (!callpair->deadlines[i] || callpair->deadlines[i] > search->steps) continue;
         callpair->tried[i] = callpair->tried[--callpair->tried_count];
@@ -158,4 +192,5 @@ static void end(void *self, struct rf_search *search, const struct rf_outcome *o
     if (callpair->select_count > RF_MIN(callpair->possible_count, (uint32_t)MAX_TRIED)) callpair->select_count = 0;
 }
 
-const struct rf_strategy rf_callpair_strategy = {.create = create, .begin = begin, .pick = pick, .end = end};
+const struct rf_strategy rf_callpair_strategy = {
+    .create = create, .begin = begin, .pick = pick, .enter = enter, .end = end};

@@ -1,9 +1,9 @@
 /* directed.c: tries to make a suspect real, as in section IV-A of Jiang, Bai, Lu and Hu, "Context-Sensitive and
  * Directional Concurrency Fuzzing for Data-Race Detection".
  *
- * Invariant: a thread that reaches one of the suspect's steps waits there for as long as another can run. This only
- * brings threads together; the scheduler notices a meeting or a deadlock, as in any execution. Now and then an
- * execution runs lockset analysis, to find suspects that happens-before hides.
+ * Invariant: a thread that reaches one of the suspect's steps, in its calling context if it has one, waits there for as
+ * long as another can run. This only brings threads together; the scheduler notices a meeting or a deadlock, as in any
+ * execution. Now and then an execution runs lockset analysis, to find suspects that happens-before hides.
  */
 #include "base/arena.h"
 #include "program/sites.h"
@@ -45,7 +45,9 @@ static bool is_at(const struct rf_suspect *suspect, const struct rf_actor *actor
     if (suspect->is_cycle && !actor->held_count) return false;
     uint64_t key = suspect->is_cycle ? actor->op.place : rf_site(actor->op.site)->id;
     for (uint32_t i = 0; i < suspect->key_count; i++)
-        if (suspect->keys[i] == key) return true;
+        if (suspect->keys[i] == key &&
+            (suspect->is_cycle || !suspect->contexts[i] || suspect->contexts[i] == actor->context))
+            return true;
     return false;
 }
 

@@ -24,9 +24,11 @@ static bool begin(void *self, struct rf_search *search) {
     struct fuzzer *fuzzer = self;
     uint64_t *rng = &search->sampler.rng;
     fuzzer->mutant = *rf_corpus_next(search->corpus);
-    if (rf_one_in(&search->sampler, 8)) rf_abstract_cross(&fuzzer->mutant, rf_corpus_any(search->corpus, rng), rng);
-    do rf_abstract_mutate(&fuzzer->mutant, &search->catalog, rng);
-    while (rf_one_in(&search->sampler, 2));
+    if (!rf_corpus_is_unmeasured(search->corpus)) {
+        if (rf_one_in(&search->sampler, 8)) rf_abstract_cross(&fuzzer->mutant, rf_corpus_any(search->corpus, rng), rng);
+        do rf_abstract_mutate(&fuzzer->mutant, &search->catalog, rng);
+        while (rf_one_in(&search->sampler, 2));
+    }
     fuzzer->steering.abstract = fuzzer->mutant;
     rf_steer_begin(&fuzzer->steering);
     return true;
@@ -49,6 +51,7 @@ static void observe(void *self, struct rf_search *search, const struct rf_event 
 
 static void end(void *self, struct rf_search *search, const struct rf_outcome *outcome) {
     struct fuzzer *fuzzer = self;
+    if (rf_corpus_is_unmeasured(search->corpus)) rf_corpus_measure(search->corpus, search->catalog.combination);
     if (search->news.pairs || search->news.edges || outcome->ending == RF_ENDED_IN_FINDING)
         rf_search_remember(search, &fuzzer->mutant);
 }

@@ -123,7 +123,7 @@ const struct buffer side_buffers[] = {
     {"erand48 nrand48 jrand48", 0, true, .size = SEED48},
     {"drand48_r lrand48_r mrand48_r", 0, true, .size = SEED48},
     {"random_r", 0, true, .size = LINK},
-    {"frexp frexpf frexpl", 1, true, .size = INT},
+    {"frexp frexpf frexpl", 1, true, .size = INT, .floats = 1},
     {"sigemptyset sigfillset", 0, true, .size = SIGNALS},
     {"gethostname", 0, true, STRING, .condition = IF_NO_RESULT},
     {"mkstemp mkostemp mkdtemp", 0, true, .extent = STRING},

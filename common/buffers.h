@@ -36,6 +36,7 @@ struct buffer {
     unsigned offset;
     unsigned how;
     int other, count; /* further arguments; 0 for none */
+    int floats;       /* arguments before it that take no integer register */
     bool is_side;     /* its site is an RF_SITE_LIBRARY_ACCESS */
 };
 

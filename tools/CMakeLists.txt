@@ -36,17 +36,21 @@ if(LLVM_VERSION_MAJOR GREATER_EQUAL 17)
 endif()
 file(CONFIGURE OUTPUT ${RF_LIB_DIR}/rf/no-metadata.txt CONTENT "[metadata]\nsrc:*\n")
 
-function(rf_add_wrapper name compiler path)
+add_subdirectory(gcc)
+
+function(rf_add_wrapper name compiler)
   string(MAKE_C_IDENTIFIER ${name} target)
   add_executable(${target} rf-cc/rf-cc.c)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE RF_COMPILER_NAME="${compiler}" RF_COMPILER_PATH="${path}"
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE RF_COMPILER_NAME="${compiler}" ${ARGN}
                                                RF_LLVM_VERSION="${LLVM_VERSION_MAJOR}" RF_LINK_FLAGS="${RF_LINK_FLAGS}"
                                                RF_FUZZER_LINK_FLAGS="${RF_FUZZER_LINK_FLAGS}" ${metadata_definitions})
-  add_dependencies(${target} rf_pass rf_rt)
+  add_dependencies(${target} rf_pass rf_rt rf_gcc_hooks)
 endfunction()
-rf_add_wrapper(rf-cc clang ${RF_CLANG})
-rf_add_wrapper(rf-c++ clang++ ${RF_CLANGXX})
+rf_add_wrapper(rf-cc clang RF_COMPILER_PATH="${RF_CLANG}")
+rf_add_wrapper(rf-c++ clang++ RF_COMPILER_PATH="${RF_CLANGXX}")
+rf_add_wrapper(rf-gcc gcc RF_GCC_VARIABLE="RF_GCC")
+rf_add_wrapper(rf-g++ g++ RF_GCC_VARIABLE="RF_GXX")
 
 add_subdirectory(rf)
 
@@ -62,13 +66,14 @@ configure_file(cmake/rf.pc.in ${RF_LIB_DIR}/pkgconfig/rf.pc @ONLY)
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(${package}/rfConfig.cmake)
   add_custom_target(rf_tools)
-  add_dependencies(rf_tools rf_pass rf_rt rf)
+  add_dependencies(rf_tools rf_pass rf_rt rf_gcc_hooks rf)
   return()
 endif()
 
 # Always lib, never lib64: the tools find each other by these paths.
-install(PROGRAMS ${RF_BIN_DIR}/rf ${RF_BIN_DIR}/rf-cc ${RF_BIN_DIR}/rf-c++ DESTINATION bin)
-install(FILES ${RF_LIB_DIR}/librf.so ${RF_LIB_DIR}/librf_rt.a DESTINATION lib)
+install(PROGRAMS ${RF_BIN_DIR}/rf ${RF_BIN_DIR}/rf-cc ${RF_BIN_DIR}/rf-c++ ${RF_BIN_DIR}/rf-gcc ${RF_BIN_DIR}/rf-g++
+        DESTINATION bin)
+install(FILES ${RF_LIB_DIR}/librf.so ${RF_LIB_DIR}/librf_rt.a ${RF_LIB_DIR}/librf_gcc.a DESTINATION lib)
 install(DIRECTORY ${RF_LIB_DIR}/cmake ${RF_LIB_DIR}/pkgconfig ${RF_LIB_DIR}/rf DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/rf DESTINATION include)
 install(PROGRAMS rf.sbatch DESTINATION share/rf)

@@ -117,8 +117,6 @@ struct instruction_form {
     const char *intrinsic, *text, *constraints;
 };
 const struct instruction_form *form_of_intrinsic(const char *name); /* as assembly; NULL if it is none of them */
-/* The first such instruction in assembly at or after `*end`, which moves past it; or NULL. */
-const char *next_instruction(const char *text, const char **end);
 
 /* atomics.c */
 /* A function of libatomic, or a __sync one. */

@@ -31,6 +31,19 @@ static unsigned size_of(const struct decoder *decoder, LLVMTypeRef type) {
     return type && LLVMTypeIsSized(type) ? LLVMStoreSizeOfType(decoder->layout, type) : 0;
 }
 
+/* Where a constraint allows a register too, the compiler takes the constant itself if it is in range. */
+static bool is_immediate(LLVMValueRef value, const char *code, size_t length) {
+    if (!LLVMIsAConstantInt(value) || *code == '{' || LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64) return false;
+    long long number = LLVMConstIntGetSExtValue(value);
+    const char *letters = number < -128 || number > 255 ? "ineZ"
+                          : number < 0                  ? "ineK"
+                          : number < 32                 ? "ineZNKJI"
+                          : number < 64                 ? "ineZNKJ"
+                          : number < 128                ? "ineZNK"
+                                                        : "ineZN";
+    return strcspn(code, letters) < length;
+}
+
 /* `code` is one of the call's constraints, as "=*m", "={ax}", "ir" or "0". */
 static bool bind_operand(struct decoder *decoder, LLVMValueRef call, const char *code, unsigned *arguments,
                          unsigned *results) {
@@ -58,7 +71,7 @@ static bool bind_operand(struct decoder *decoder, LLVMValueRef call, const char 
     }
     LLVMValueRef value = LLVMGetOperand(call, (*arguments)++);
     operand->size = size_of(decoder, LLVMTypeOf(value));
-    operand->is_immediate = LLVMIsAConstantInt(value) && strcspn(code, "inIJKNeZ") < length;
+    operand->is_immediate = is_immediate(value, code, length);
     if (argument_of(call, (int)*arguments - 1)) decoder->registers[operand->home] = (struct source){value, 0, WORD, 0};
     return true;
 }

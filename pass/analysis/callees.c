@@ -2,6 +2,7 @@
  */
 #include "analysis/analysis.h"
 #include "analysis/assembly.h"
+#include "text/x86.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static enum role role_of_assembly(LLVMValueRef call) {
     if (starts_with_any(code, "lockadd lockor") && strstr(code, "$$0,") && strstr(code, "sp)")) return ROLE_FENCE;
     bool locked = strstr(code, "lock") || strstr(code, "xchg");
     if (locked || shim_asm_clobbers_memory(assembly)) return ROLE_ASSEMBLY;
-    if (next_instruction(text, &(const char *){text})) return ROLE_INSTRUCTION;
+    if (x86_next_reading(text, &(const char *){text})) return ROLE_INSTRUCTION;
     struct assembly decoded;
     decode_assembly(call, &decoded);
     return decoded.count ? ROLE_QUIET_ASSEMBLY : ROLE_NONE;

@@ -4,6 +4,7 @@
  * has a frame, and so makes calls and keeps nothing below the stack pointer.
  */
 #include "emit/emit.h"
+#include "text/x86.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ void hook_instructions(struct function *function, LLVMValueRef call, enum role r
     size_t length;
     const char *text = shim_asm_text(callee_of(call), &length), *copied = text;
     ARRAY(char) hooked = {0};
-    for (const char *end = text, *start; (start = next_instruction(text, &end));) {
+    for (const char *end = text, *start; (start = x86_next_reading(text, &end));) {
         while (copied < start) PUSH(hooked, *copied++);
         for (const char *at = hook; *at; at++) PUSH(hooked, *at);
     }

@@ -59,4 +59,7 @@ int x86_register(const char *name, size_t length, unsigned *size);
 /* What the instruction does to its operand of this index, which is in memory. */
 enum rf_x86_operation x86_operation(const struct x86_instruction *instruction, unsigned index);
 
+/* readings.c: the first rdtsc, rdrand or the like at or after `*end`, which moves past it; or NULL. */
+const char *x86_next_reading(const char *text, const char **end);
+
 #endif

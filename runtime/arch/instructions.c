@@ -4,7 +4,6 @@
 #include "arch/machine.h"
 #include "arch/owner.h"
 
-#include <cpuid.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -13,15 +12,29 @@ struct frame {
     uint64_t registers[16], flags;
     const uint8_t *next;
 };
-enum { RAX, RCX, RDX };
+enum { RAX, RCX, RDX, RDI = 7 };
 
 __attribute__((used)) static RF_WORKER rf_reader *read_value;
-__attribute__((used)) static RF_WORKER bool has_xsave;
+static RF_WORKER void (*follow)(const struct rf_assembly *assembly);
 
-void rf_emulate_instructions(rf_reader *reader) {
-    unsigned a, b, c, d;
-    has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
-    read_value = reader;
+void rf_emulate_instructions(rf_reader *reader) { read_value = reader; }
+void rf_follow_assembly(void (*follower)(const struct rf_assembly *assembly)) { follow = follower; }
+
+static void read_assembly(const struct frame *frame) {
+    enum { NO_OP = 3 };
+    rf_caller caller = (rf_caller)(frame + 1) + 1;
+    const uint8_t *word = (const uint8_t *)*caller + NO_OP;
+    const uint64_t *registers = frame->registers;
+    struct rf_assembly assembly = {word[0], (void *)registers[RDI], word[1], {registers[RAX], registers[RDX]}, caller};
+    if (word[3] && assembly.size == sizeof(uint64_t))
+        assembly.expected[0] = (uint32_t)registers[RAX] | registers[RDX] << 32;
+    if (word[2]) {
+        unsigned unused = 64 - 8 * (unsigned)assembly.size;
+        uint64_t bit = word[2] - 1 == RDI ? (uintptr_t)caller[-1] : registers[word[2] - 1];
+        assembly.address =
+            (char *)assembly.address + ((int64_t)(bit << unused) >> unused >> 3 & -(int64_t)assembly.size);
+    }
+    follow(&assembly);
 }
 
 static void read_counter(struct frame *frame, bool with_processor, unsigned length) {
@@ -37,6 +50,7 @@ static void read_counter(struct frame *frame, bool with_processor, unsigned leng
 __attribute__((used)) static void emulate(struct frame *frame) {
     enum { SHORT = 0x66, REPEAT = 0xf3, WIDE = 8, HIGH_REGISTER = 1, CARRY = 1, STATUS_FLAGS = 0x8d5 };
     const uint8_t *code = frame->next;
+    if (follow && !memcmp(code, &(uint32_t){RF_GCC_MARK}, sizeof(uint32_t))) return read_assembly(frame);
     if (code[0] == 0x0f && code[1] == 0x31) read_counter(frame, false, 2);
     if (code[0] == 0x0f && code[1] == 0x01 && code[2] == 0xf9) read_counter(frame, true, 3);
     uint8_t prefix = *code == SHORT || *code == REPEAT ? *code++ : 0, extension = *code >> 4 == 4 ? *code++ : 0;
@@ -48,9 +62,8 @@ __attribute__((used)) static void emulate(struct frame *frame) {
     frame->next = code + 3;
 }
 
-/* The reader may let other threads run, so it saves the vector registers too: those of x87, SSE, AVX and AVX-512 take
- * 2,688 bytes, and the header at 512 must start out as zero. The stack pointer is popped into rbp, ahead of that
- * register. */
+/* The reader may let other threads run, so it saves the vector registers too. The stack pointer is popped into rbp,
+ * ahead of that register. */
 __asm__(".text; .globl __rf_instruction; .type __rf_instruction, @function\n"
         "__rf_instruction: .cfi_startproc\n"
         "pushfq; .cfi_adjust_cfa_offset 8\n"
@@ -59,14 +72,9 @@ __asm__(".text; .globl __rf_instruction; .type __rf_instruction, @function\n"
         "push %\\r; .cfi_adjust_cfa_offset 8\n"
         ".endr\n"
         "mov %rsp, %rbx; .cfi_def_cfa_register rbx; .cfi_rel_offset rbx, 24\n"
-        "sub $2688, %rsp; and $-64, %rsp; cld\n"
-        "lea 512(%rsp), %rdi; xor %eax, %eax; mov $8, %ecx; rep stosq\n"
-        "mov $0xe7, %eax; xor %edx, %edx; cmpb $0, has_xsave(%rip); je 1f; xsave (%rsp); jmp 2f\n"
-        "1: fxsave (%rsp)\n"
-        "2: mov %rbx, %rdi; call emulate\n"
-        "mov $0xe7, %eax; xor %edx, %edx; cmpb $0, has_xsave(%rip); je 3f; xrstor (%rsp); jmp 4f\n"
-        "3: fxrstor (%rsp)\n"
-        "4: mov %rbx, %rsp; .cfi_def_cfa_register rsp\n"
+        "cld\n" RF_SAVE_VECTORS                             /**/
+        "mov %rbx, %rdi; call emulate\n" RF_RESTORE_VECTORS /**/
+        "mov %rbx, %rsp; .cfi_def_cfa_register rsp\n"
         ".cfi_restore rbx\n"
         ".irp r, rax, rcx, rdx, rbx, rbp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15\n"
         "pop %\\r; .cfi_adjust_cfa_offset -8\n"

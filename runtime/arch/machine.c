@@ -3,6 +3,7 @@
 
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
+#include <cpuid.h>
 #include <elf.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -14,6 +15,7 @@ RF_PROCESS uintptr_t rf_native_resume;
 RF_PROCESS void (*rf_native_child)(void);
 extern const char rf_native_syscall[], rf_stack_entry[];
 
+RF_WORKER bool rf_has_xsave;
 static RF_WORKER bool has_fsgsbase;
 
 #define FUNCTION(name) ".globl " #name "; .hidden " #name "; .type " #name ", @function\n" #name ":\n"
@@ -69,7 +71,11 @@ void *rf_prepare_stack(uintptr_t top, void (*entry)(void *), void *argument) {
     return frame;
 }
 
-void rf_machine_init(void) { has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE; }
+void rf_machine_init(void) {
+    unsigned a, b, c, d;
+    rf_has_xsave = __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
+    has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+}
 
 void rf_set_thread_pointer(void *pointer) {
     if (__builtin_expect(has_fsgsbase, 1))

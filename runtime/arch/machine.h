@@ -82,4 +82,17 @@ extern struct rf_registers rf_captured;
             "lea " #target "(%rip), %r11; jmp rf_capture_and_jump\n"                                                   \
             ".cfi_endproc; .size " #name ", . - " #name)
 
+/* Assembly that keeps the state of the x87, SSE, AVX and AVX-512 units below the stack pointer, which it moves; and
+ * that brings it back. That takes 2,688 bytes, and the header at 512 must start out as zero. Both change rax and rdx.
+ */
+extern bool rf_has_xsave;
+#define RF_SAVE_VECTORS                                                                                                \
+    "sub $2688, %rsp; and $-64, %rsp; xor %edx, %edx\n"                                                                \
+    ".irp at, 512, 520, 528, 536, 544, 552, 560, 568\nmov %rdx, \\at(%rsp)\n.endr\n"                                   \
+    "mov $0xe7, %eax; cmpb $0, rf_has_xsave(%rip); je 1f; xsave (%rsp); jmp 2f\n"                                      \
+    "1: fxsave (%rsp)\n2:\n"
+#define RF_RESTORE_VECTORS                                                                                             \
+    "mov $0xe7, %eax; xor %edx, %edx; cmpb $0, rf_has_xsave(%rip); je 1f; xrstor (%rsp); jmp 2f\n"                     \
+    "1: fxrstor (%rsp)\n2:\n"
+
 #endif

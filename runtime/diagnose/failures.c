@@ -39,7 +39,7 @@ static void find_last_call(struct rf_failure *failure) {
     uint32_t least = LONGEST_MACRO, order = 0;
     for (const struct call *call = calls.latest; call < calls.latest + calls.count; call++) {
         uint32_t site = rf_where_site(call->where);
-        uint32_t own = distance(rf_site_text(site, rf_site(site)->file), rf_site(site)->line, failure);
+        uint32_t own = distance(rf_site_place(site).file, rf_site_place(site).line, failure);
         if (own > least || (own == least && call->order < order)) continue;
         least = own, order = call->order;
         failure->thread = call->thread, failure->where = call->where, failure->step = call->step;

@@ -235,7 +235,7 @@ const char *rf_name_of_target(uint64_t value) {
 
 /* Without its parameters, unless more follows them, as in a lambda's name. */
 static const char *function_of(const struct object *local) {
-    const char *name = rf_site_text(local->origin, rf_site(local->origin)->function), *open = strrchr(name, '(');
+    const char *name = rf_site_place(local->origin).function, *open = strrchr(name, '(');
     size_t length = open && open > name && !strstr(open, "::$") ? (size_t)(open - name) : strlen(name);
     return length > LONGEST_FUNCTION ? rf_text("%.*s...", LONGEST_FUNCTION, name) : rf_text("%.*s", (int)length, name);
 }
@@ -255,11 +255,11 @@ static const char *describe(const struct object *object) {
     if (object->kind != LOCAL)
         return rf_text("%zu %s that T%u %s at %s", object->size, bytes, object->thread,
                        object->kind == SHARED ? "mapped" : "allocated", rf_line_of(object->origin));
-    const struct rf_site *site = rf_site(object->origin);
+    struct rf_site_place place = rf_site_place(object->origin);
     const char *text =
         rf_text("a local of %s in T%u, %zu %s", function_of(object), object->thread, object->size, bytes);
-    if (!site->callee) return text;
-    return rf_text("%s, declared at %s:%u", text, basename(rf_site_text(object->origin, site->file)), site->line);
+    if (!rf_site(object->origin)->callee) return text;
+    return rf_text("%s, declared at %s:%u", text, basename(place.file), place.line);
 }
 
 const char *rf_name_of_process(const struct rf_member *member) {

@@ -57,11 +57,11 @@ static const struct rf_frame *make_frame(struct rf_frame frame) {
 
 static const struct rf_frame *frames_of_site(uint32_t site, const struct rf_frame *caller) {
     uint32_t enclosing = rf_site_inlined_at(site);
-    const struct rf_site *record = rf_site(site);
+    struct rf_site_place place = rf_site_place(site);
     return make_frame((struct rf_frame){
-        .function = copy_text(rf_site_text(site, record->function)),
-        .file = copy_text(rf_site_text(site, record->file)),
-        .line = record->line,
+        .function = copy_text(place.function),
+        .file = copy_text(place.file),
+        .line = place.line,
         .object = copy_text(""),
         .caller = enclosing ? frames_of_site(enclosing, caller) : caller,
     });

@@ -34,7 +34,7 @@ static const char *describe_call(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
     const char *detail = describe_detail(self->step.detail);
     const char *callee = op->site ? rf_site_callee(op->site) : "";
-    if (rf_site(op->site)->kind == RF_SITE_FUNCTION) callee = rf_site_text(op->site, rf_site(op->site)->function);
+    if (rf_site(op->site)->kind == RF_SITE_FUNCTION) callee = rf_site_place(op->site).function;
     if (op->kind == RF_OP_SIGNAL && detail) return detail;
     return detail && *callee ? rf_text("%s, %s", callee, detail) : detail ? detail : rf_text("%s", callee);
 }

@@ -8,6 +8,7 @@
  */
 #include "hooks/interpose.h"
 #include "hooks/linkage.h"
+#include "rf/gcc_abi.h"
 #include "sched/execution.h"
 #include "sched/library.h"
 
@@ -63,6 +64,12 @@ static const struct export *export_named(const char *name) {
     return NULL;
 }
 
+const char *rf_export_at(const void *address) {
+    for (const struct export *export = rf_exports; export != rf_exports_end; export ++)
+        if (export->address == address) return export->name;
+    return NULL;
+}
+
 static void overwrite(const struct link_map *file, const char *name, void *to, const void *from, size_t size) {
     if (!rf_overwrite(file, to, from, size))
         rf_refuse("%s does not reach rf's %s, and rf may not change that in memory; link the program with -rdynamic, "
@@ -80,7 +87,7 @@ static void bind_reference(const struct rf_reference *reference, void *context) 
     const struct export *export = export_named(reference->name);
     if (!export) return;
     bool is_import = reference->symbol->st_shndx == SHN_UNDEF;
-    binding->registers |= export->address == __rf_register;
+    binding->registers |= export->address == __rf_register || export->address == __rf_gcc_register;
     if (binding->is_foreign && is_import && rf_begins_with(export->name, "sem_"))
         rf_refuse(
             "%s uses semaphores, which rf cannot follow in a library that dlmopen has loaded; load it with dlopen",

@@ -24,7 +24,7 @@ void __rf_register(struct rf_module *module) {
     rf_before_new_code();
     if (!rf_sites_add(module))
         rf_refuse("the program has more than %d instrumented sites; build part of it without the plugin",
-                  1 << RF_SITE_BITS);
+                  RF_FIRST_LAZY_SITE);
     rf_forget_code_kinds();
 }
 
@@ -146,8 +146,7 @@ static RF_NOINLINE uint32_t begin_overridden(void *address, size_t size, const v
     return spurious;
 }
 
-__attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, const void *expected, uint32_t how,
-                                                   uint32_t site) {
+uint32_t rf_announce_atomic(void *address, size_t size, const void *expected, uint32_t how, uint32_t site) {
     if (RF_UNLIKELY(rf_order_table)) return begin_overridden(address, size, expected, how, site);
     if (rf_coasting.quick && rf_fast.epoch) {
         struct rf_thread *self = rf_running();
@@ -157,7 +156,7 @@ __attribute__((used)) static uint32_t begin_atomic(void *address, size_t size, c
     }
     return begin_anew(address, size, expected, how, site);
 }
-RF_CAPTURING_ENTRY(__rf_atomic_begin, begin_atomic);
+RF_CAPTURING_ENTRY(__rf_atomic_begin, rf_announce_atomic);
 
 void __rf_atomic_end(void) {
     if (written_quickly) {

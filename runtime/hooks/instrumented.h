@@ -8,23 +8,34 @@ static inline uint32_t rf_known_site(uint32_t site) { return site < RF_UNREGISTE
 
 void rf_access_entry(uintptr_t address, size_t size, bool writes, uint32_t site);
 
+/* __rf_atomic_begin, for a hook that has captured the registers itself. */
+uint32_t rf_announce_atomic(void *address, size_t size, const void *expected, uint32_t how, uint32_t site);
+
+/* legacy/x86.c: whether a volatile access counts as a mov; and how to announce that. */
+static inline bool rf_is_volatile_atomic(uintptr_t address, size_t size) {
+    return rf_settings()->volatiles == RF_VOLATILE_ATOMIC && size <= sizeof(uint64_t) && !(address & (size - 1));
+}
+uint32_t rf_how_of_move(bool writes);
+
 /* Before the first thread nothing can race, but the heap can be misused. */
 RF_INLINE void rf_access_alone(const void *address, size_t size, bool writes, uint32_t site) {
     if (rf_heap_owns((uintptr_t)address) && size && rf_self())
         rf_check_heap((uintptr_t)address, size, writes, rf_known_site(site));
 }
 
-/* Of at most eight bytes. */
+/* Whether an access of at most eight bytes adds nothing to the thread's earlier ones. It is charged either way. */
+RF_INLINE bool rf_is_covered(uintptr_t address, size_t size, bool writes, uint32_t epoch) {
+    const uint64_t *cells = rf_cached_cells(address);
+    uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
+    return RF_LIKELY(--rf_fast.budget > 0 && cells && bytes <= RF_CELL_BYTES &&
+                     rf_cells_cover(cells, epoch, bytes | (writes ? RF_CELL_WRITE : 0)));
+}
+
 RF_INLINE void rf_access_word(const void *pointer, size_t size, bool writes, uint32_t site) {
     uint32_t epoch = rf_fast.epoch;
     if (!epoch) return rf_access_alone(pointer, size, writes, site);
-    uintptr_t address = (uintptr_t)pointer;
-    const uint64_t *cells = rf_cached_cells(address);
-    uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
-    if (RF_LIKELY(--rf_fast.budget > 0 && cells && bytes <= RF_CELL_BYTES &&
-                  rf_cells_cover(cells, epoch, bytes | (writes ? RF_CELL_WRITE : 0))))
-        return;
-    rf_access_entry(address, size, writes, site);
+    if (!rf_is_covered((uintptr_t)pointer, size, writes, epoch))
+        rf_access_entry((uintptr_t)pointer, size, writes, site);
 }
 
 RF_INLINE void rf_access_range(const void *address, size_t size, bool writes, uint32_t site) {

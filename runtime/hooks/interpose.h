@@ -41,7 +41,11 @@ extern void (*rf_before_native_exit)(int status, void *unused);
 /* False if the program brings an allocator, or a sanitizer does. */
 bool rf_uses_own_heap(void);
 
+/* The name of the runtime's public function at an address, or null. */
+const char *rf_export_at(const void *address);
+
 /* Called once in a worker, after rf_sched_init. */
+void rf_binary_hooks_init(void);
 void rf_allocation_init(void);
 void rf_wrap_other_allocators(void);
 void rf_process_hooks_init(void);

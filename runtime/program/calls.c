@@ -13,6 +13,12 @@ static RF_WORLD struct {
     struct rf_table known;
 } stacks = {.count = 1};
 
+void rf_calls_inherit(struct rf_calls *calls, const struct rf_calls *parents) {
+    size_t size = parents->footing_capacity * sizeof *parents->footings;
+    *calls = *parents;
+    if (size) calls->footings = memcpy(rf_borrow(size), parents->footings, size);
+}
+
 const struct rf_where_node *rf_where_node(uint32_t where) { return &stacks.nodes[where]; }
 
 static uint32_t intern(uint32_t site, uint32_t callers) {

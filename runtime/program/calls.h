@@ -25,12 +25,21 @@ enum { RF_MAX_CALLS = 4096 }; /* deeper frames are left out of stacks */
 
 struct rf_calls {
     struct rf_call *top, *root; /* the root is the thread itself */
+    /* By depth, for the frames of functions whose site is lazy: where on the stack their hooks' return address lies. */
+    struct rf_footing {
+        const char *const *at_entry, *const *at_call;
+        const char *return_address; /* of the latest call that has left such code */
+    } *footings;
+    uint32_t footing_capacity;
 };
 
 static inline void rf_calls_init(struct rf_calls *calls, struct rf_call *storage, uint64_t context) {
     calls->top = calls->root = storage;
     *storage = (struct rf_call){.context = context};
 }
+
+/* For the thread of a forked process, whose frames are at the same addresses. */
+void rf_calls_inherit(struct rf_calls *calls, const struct rf_calls *parents);
 
 /* Whether a where stands for a whole stack. */
 extern bool rf_keeps_stacks;

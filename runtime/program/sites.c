@@ -1,7 +1,10 @@
 /* sites.c: see sites.h. */
 #include "program/sites.h"
 #include "base/arena.h"
+#include "program/lazy_sites.h"
+#include "rf/gcc_abi.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 RF_PROCESS struct rf_site_table rf_sites;
@@ -21,13 +24,17 @@ static struct rf_site_run *run_of(uint32_t site) {
         uint32_t middle = (low + high) / 2;
         *(numbers->runs[middle].base <= site ? &low : &high) = middle;
     }
-    return numbers->runs[low].original ? run_of(numbers->runs[low].original) : &numbers->runs[low];
+    return &numbers->runs[low];
+}
+
+static uint32_t original_of(uint32_t site) {
+    return site && !rf_is_lazy(site) && run_of(site)->original ? run_of(site)->original : site;
 }
 
 uint32_t rf_exempt_copy(uint32_t site) {
     if (!site || rf_is_exempt(rf_site(site))) return site;
     uint32_t number = (uint32_t)rf_table_get(&numbers->copies, site);
-    if (number || numbers->count >= (1U << RF_SITE_BITS) - 2) return number ? number : site;
+    if (number || numbers->count >= RF_FIRST_LAZY_SITE) return number ? number : site;
     struct rf_site *copy = memcpy(rf_alloc(sizeof *copy), rf_site(site), sizeof *copy);
     copy->kind = RF_SITE_EXEMPT;
     RF_RESERVE(numbers->sites, numbers->count, numbers->capacity);
@@ -39,8 +46,8 @@ uint32_t rf_exempt_copy(uint32_t site) {
 }
 
 static void publish(const struct rf_module *module) {
-    struct rf_site_run *run = run_of(module->base);
-    if (!module->site_count || run->module) return;
+    struct rf_site_run *run = module->site_count ? run_of(module->base) : NULL;
+    if (!run || run->module) return;
     size_t size = module->site_count * sizeof *module->sites;
     const struct rf_site *sites = memcpy(rf_alloc(size), module->sites, size);
     for (uint32_t i = 0; i < module->site_count; i++) numbers->sites[module->base + i] = &sites[i];
@@ -65,7 +72,7 @@ static bool number_sites(struct rf_module *module) {
         module->base = run->base;
         return true;
     }
-    if (module->site_count >= (1U << RF_SITE_BITS) - 1 - numbers->count) return false;
+    if (module->site_count >= RF_FIRST_LAZY_SITE - numbers->count) return false;
     module->base = numbers->count;
     if (!module->site_count) return true;
     numbers->count += module->site_count;
@@ -78,6 +85,10 @@ static bool number_sites(struct rf_module *module) {
     return true;
 }
 
+void rf_note_layout(uint64_t version, const void *address) {
+    rf_sites.layout = rf_combine(rf_combine(rf_sites.layout, version), (uintptr_t)address) | 1;
+}
+
 bool rf_sites_add(struct rf_module *module) {
     if (!number_sites(module)) return false;
     for (uint32_t i = 0; i < module->function_count; i++)
@@ -85,6 +96,7 @@ bool rf_sites_add(struct rf_module *module) {
     RF_RESERVE(rf_sites.modules, rf_sites.module_count, rf_sites.module_capacity);
     rf_sites.modules[rf_sites.module_count++] = module;
     rf_sites.program += rf_mix(module->id);
+    if (rf_sites.layout) rf_note_layout(module->id, module);
     return true;
 }
 
@@ -99,20 +111,39 @@ void rf_sites_remove(const struct rf_module *module) {
         if (module->functions[i]) rf_table_put(&rf_sites.instrumented, (uintptr_t)module->functions[i], false);
 }
 
-const char *rf_site_text(uint32_t site, uint32_t offset) { return offset ? run_of(site)->strings + offset : ""; }
+static const char *text_of(uint32_t original, uint32_t offset) {
+    return !offset ? "" : rf_is_lazy(original) ? rf_lazy_text(offset) : run_of(original)->strings + offset;
+}
+
+const char *rf_site_callee(uint32_t site) { return text_of(original_of(site), rf_site(site)->callee); }
+
+static uint32_t with_source(uint32_t site) {
+    site = original_of(site);
+    if (rf_is_lazy(site)) rf_find_source(site);
+    return site;
+}
+
+struct rf_site_place rf_site_place(uint32_t site) {
+    const struct rf_site *record = rf_site(site = with_source(site));
+    return (struct rf_site_place){text_of(site, record->function), text_of(site, record->file), record->line,
+                                  record->column};
+}
 
 struct rf_layout rf_site_layout(uint32_t site) {
     uint32_t at = rf_site(site)->layout;
-    return (struct rf_layout){at ? run_of(site)->strings : NULL, at};
+    return (struct rf_layout){at ? run_of(original_of(site))->strings : NULL, at};
 }
 
 uint32_t rf_site_inlined_at(uint32_t site) {
-    uint32_t index = rf_site(site)->inlined_at;
-    return index ? run_of(site)->base + index - 1 : 0;
+    uint32_t index = rf_site(site = with_source(site))->inlined_at;
+    return index && !rf_is_lazy(site) ? run_of(site)->base + index - 1 : index;
 }
 
 bool rf_is_instrumented(const void *function) {
-    return function && rf_table_get(&rf_sites.instrumented, (uintptr_t)function);
+    struct dl_find_object file;
+    return function && (rf_table_get(&rf_sites.instrumented, (uintptr_t)function) ||
+                        (rf_sites.layout && !_dl_find_object((void *)function, &file) &&
+                         !memcmp(function, &(uint32_t){RF_GCC_MARK}, sizeof(uint32_t))));
 }
 
 const char *rf_global_name(uintptr_t address, size_t *offset, size_t *size, struct rf_layout *layout) {

@@ -12,12 +12,23 @@
 
 enum { RF_SITE_BITS = 22 };
 
+/* The highest numbers, but for the very last, are those of lazy_sites.h. */
+enum { RF_LAZY_SITES = (1 << 19) - 1, RF_FIRST_LAZY_SITE = (1 << RF_SITE_BITS) - 1 - RF_LAZY_SITES };
+struct rf_lazy_site {
+    struct rf_site site; /* its `inlined_at` is a site's number */
+    uint64_t identity;
+    uint32_t next;
+    uint32_t path, offset; /* in an ELF file; the first is 0 once the source has been looked for */
+    uint8_t note[12];      /* for whoever has made it */
+};
+
 /* The code of this process. */
 struct rf_site_table {
     struct rf_module **modules; /* in order of loading */
     uint32_t module_count, module_capacity;
     struct rf_table instrumented; /* functions, by address */
     uint64_t program;             /* identifies the code loaded so far */
+    uint64_t layout;              /* ... and where it lies, if some of it has lazy sites; else 0 */
 };
 extern struct rf_site_table rf_sites;
 
@@ -31,13 +42,23 @@ struct rf_site_numbers {
         uint32_t original; /* unless 0, the run is one site, which is a copy of this */
     } *runs;               /* one for each module and each copy, in order of numbers */
     struct rf_table copies;
+    struct rf_lazy_site *lazy;
+    struct rf_lazy_store *lazy_store;
     uint32_t count, capacity, run_count, run_capacity;
     bool published;
     bool checks_unsanitized; /* as a schedule of format 1 needs */
 };
 extern struct rf_site_numbers rf_site_numbers;
 
-static inline const struct rf_site *rf_site(uint32_t site) { return rf_site_numbers.sites[site]; }
+static inline bool rf_is_lazy(uint32_t site) { return site >= RF_FIRST_LAZY_SITE; }
+static inline struct rf_lazy_site *rf_lazy_record(uint32_t site) {
+    return &rf_site_numbers.lazy[site - RF_FIRST_LAZY_SITE];
+}
+
+/* Its file, function and lines may be yet to come: see rf_site_place. */
+static inline const struct rf_site *rf_site(uint32_t site) {
+    return RF_UNLIKELY(rf_is_lazy(site)) ? &rf_lazy_record(site)->site : rf_site_numbers.sites[site];
+}
 
 /* See "side accesses" in rf/abi.h. */
 static inline bool rf_is_exempt(const struct rf_site *site) {
@@ -48,9 +69,13 @@ static inline bool rf_is_side(const struct rf_site *site) {
     return site->kind == RF_SITE_LIBRARY_ACCESS || rf_is_exempt(site);
 }
 
-/* One of the site's strings, as in rf_site_text(site, rf_site(site)->function). */
-const char *rf_site_text(uint32_t site, uint32_t offset);
-static inline const char *rf_site_callee(uint32_t site) { return rf_site_text(site, rf_site(site)->callee); }
+const char *rf_site_callee(uint32_t site);
+
+struct rf_site_place {
+    const char *function, *file;
+    uint32_t line, column;
+};
+struct rf_site_place rf_site_place(uint32_t site);
 
 struct rf_layout rf_site_layout(uint32_t site);
 
@@ -61,7 +86,8 @@ uint32_t rf_site_inlined_at(uint32_t site);
 uint32_t rf_exempt_copy(uint32_t site);
 
 void rf_sites_init(void);
-bool rf_sites_add(struct rf_module *module); /* false if there are too many */
+bool rf_sites_add(struct rf_module *module);                /* false if there are too many */
+void rf_note_layout(uint64_t version, const void *address); /* of a file that has come, whose sites are lazy */
 void rf_sites_remove(const struct rf_module *module);
 
 /* Until this is called, the sites lie in the modules' own memory, where only a process with the same code can read

@@ -40,16 +40,17 @@ enum rf_job {
 };
 
 enum rf_message {
-    RF_MESSAGE_FINDING, /* `found` has a finding whose signature is new; the worker will not send it again */
-    RF_MESSAGE_UNENDED, /* `found` was given up, and may never end; see `unended` */
-    RF_MESSAGE_OUTCOME, /* `found` printed `text`, a new output; it is entry outcome_count - 1 of `outcome_runs` */
-    RF_MESSAGE_SAVE,    /* the user asked for `found` to be saved */
-    RF_MESSAGE_PROMPT,  /* show `text`, and put the user's line in `message`; at the end of input set `stop` */
-    RF_MESSAGE_INPUT,   /* the program is about to read descriptor 0: fill that file, and clear `input_pending` */
-    RF_MESSAGE_NOTICE,  /* `message` is one line for the user, to be shown once a campaign */
-    RF_MESSAGE_ATTACH,  /* the debugged space has begun as `debugged_pid`, and is not the first */
-    RF_MESSAGE_TRIAL,   /* the worker has answered the last request in `exchange` or `probe`, and waits for another */
-    RF_MESSAGE_PROOF,   /* `proof` has a report, and gets the answer */
+    RF_MESSAGE_FINDING,   /* `found` has a finding whose signature is new; the worker will not send it again */
+    RF_MESSAGE_UNENDED,   /* `found` was given up, and may never end; see `unended` */
+    RF_MESSAGE_OUTCOME,   /* `found` printed `text`, a new output; it is entry outcome_count - 1 of `outcome_runs` */
+    RF_MESSAGE_SAVE,      /* the user asked for `found` to be saved */
+    RF_MESSAGE_PROMPT,    /* show `text`, and put the user's line in `message`; at the end of input set `stop` */
+    RF_MESSAGE_INPUT,     /* the program is about to read descriptor 0: fill that file, and clear `input_pending` */
+    RF_MESSAGE_NOTICE,    /* `message` is one line for the user, to be shown once a campaign */
+    RF_MESSAGE_ATTACH,    /* the debugged space has begun as `debugged_pid`, and is not the first */
+    RF_MESSAGE_TRIAL,     /* the worker has answered the last request in `exchange` or `probe`, and waits for another */
+    RF_MESSAGE_PROOF,     /* `proof` has a report, and gets the answer */
+    RF_MESSAGE_SYMBOLIZE, /* replace the path in `symbols` by what rf_symbolize returns for it and `symbol_offset` */
     /* After these three the worker exits. */
     RF_MESSAGE_DESCEND, /* this isolation cannot undo what `message` names, as "the program calls fork" */
     RF_MESSAGE_REFUSE,  /* rf cannot go on; `message` gives the cause and the next step */
@@ -150,6 +151,8 @@ struct rf_channel {
     /* From both. */
     struct rf_probe_exchange probe;
     struct rf_order_table orders;
+    uint64_t symbol_offset;
+    char symbols[64 << 10];
 };
 
 /* Where the parts of a proof pass. It is the worker's arena, which holds nothing between two executions. */

@@ -9,11 +9,14 @@
 enum { MOST_LENT = 256, DEPTH = 4, MOST_WORDS = 8192, FRAME = 1024, WORDS_OF_A_LOCAL = 4 };
 
 static RF_PROCESS struct rf_table lent;
+static RF_PROCESS bool lends_everything;
 
 void rf_lend(const void *pointer) {
     if (pointer && (uintptr_t)pointer != RF_MORE_POINTERS && lent.count <= MOST_LENT)
         rf_table_put(&lent, (uintptr_t)pointer, true);
 }
+
+void rf_lend_everything(void) { lends_everything = true; }
 
 static bool is_on_a_stack(uintptr_t address) {
     RF_EACH_THREAD_HERE(thread)
@@ -55,7 +58,7 @@ static bool is_programs_own(uintptr_t address) {
 }
 
 bool rf_is_lent(uintptr_t address) {
-    if (lent.count > MOST_LENT || !is_programs_own(address)) return true;
+    if (lends_everything || lent.count > MOST_LENT || !is_programs_own(address)) return true;
     int budget = MOST_WORDS;
     for (uint32_t i = 0; i < lent.capacity; i++)
         if (lent.entries[i].key && leads_to(lent.entries[i].key, address, DEPTH, &budget)) return true;

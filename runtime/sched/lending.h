@@ -9,6 +9,7 @@
 #include "base/util.h"
 
 void rf_lend(const void *pointer);
+void rf_lend_everything(void); /* for a call whose arguments are not known */
 bool rf_is_lent(uintptr_t address);
 
 #endif

@@ -92,9 +92,11 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, co
     self->view.barriers += frame->under_lock;
     if (!hidden) return;
     if (code.kind == RF_CODE_LIBRARY) note_unseen_code();
-    for (int i = 0; i < RF_LENT_ARGUMENTS; i++) rf_lend(pointers[i]);
+    if (!pointers) rf_lend_everything();
+    for (int i = 0; pointers && i < RF_LENT_ARGUMENTS; i++) rf_lend(pointers[i]);
     /* Assembly may be a fence, and a further argument any pointer. */
-    if (!callee || (uintptr_t)pointers[RF_LENT_ARGUMENTS - 1] == RF_MORE_POINTERS) rf_stamp_clear(&self->view.glimpsed);
+    if (!callee || !pointers || (uintptr_t)pointers[RF_LENT_ARGUMENTS - 1] == RF_MORE_POINTERS)
+        rf_stamp_clear(&self->view.glimpsed);
     synchronize(self);
 }
 

@@ -11,7 +11,7 @@
 #include "sched/code.h"
 
 /* The thread is about to call `callee`, null for inline assembly, from its top frame. `pointers` are
- * those of __rf_call. */
+ * those of __rf_call, or null if they are not known. */
 void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers);
 
 /* Likewise for a key's destructor. Even the C++ library's synchronizes: it makes futures ready at thread exit. */

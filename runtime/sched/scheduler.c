@@ -277,6 +277,10 @@ void rf_done(struct rf_thread *self) {
 
 void rf_close_store(struct rf_thread *self) {
     rf_world.store_pending = false;
+    if (rf_world.atomic_pending) {
+        rf_world.atomic_pending = false;
+        return rf_atomic_end(self);
+    }
     self->step.event.written = rf_peek((const void *)rf_local_address(self->actor.op.address), self->actor.op.size);
     rf_done(self);
 }

@@ -31,6 +31,13 @@ static inline void rf_settle(struct rf_thread *self) {
     if (RF_UNLIKELY(rf_world.store_pending)) rf_close_store(self);
 }
 
+/* After rf_atomic_begin, has the operation closed in the same way. No plain access may come before that. */
+static inline void rf_leave_atomic_pending(void) {
+    rf_world.store_pending = rf_world.atomic_pending = true;
+    rf_bypass(false);
+}
+static inline bool rf_atomic_is_pending(void) { return RF_UNLIKELY(rf_world.atomic_pending); }
+
 /* A whole step that has no object, and one that only lets others run. */
 void rf_simple_step(struct rf_thread *self, enum rf_op_kind kind, uint32_t site);
 /* No step: it only shows in the trace, where the thread's call did something rare. */

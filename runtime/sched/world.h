@@ -73,6 +73,7 @@ struct rf_world {
     bool invites_signals;      /* see rf_host.offer_signal */
     bool may_stop_others;      /* see rf_offer_to_stop_others */
     bool store_pending;        /* see rf_settle */
+    bool atomic_pending;       /* ... which is of an atomic operation that has no hook after it */
     bool outside_is_stirred;   /* see rf_stir_outside */
     uint32_t operations;       /* done so far */
     uint64_t steps, max_steps;

@@ -57,7 +57,7 @@ bool rf_name_matches(const char *patterns, const char *name) {
 static bool matches(const char *patterns, uint32_t site) {
     if (rf_name_matches(patterns, rf_site_callee(site))) return true;
     for (; site; site = rf_site_inlined_at(site))
-        if (rf_name_matches(patterns, rf_site_text(site, rf_site(site)->function))) return true;
+        if (rf_name_matches(patterns, rf_site_place(site).function)) return true;
     return false;
 }
 
@@ -70,8 +70,9 @@ bool rf_any_site_matches(const char *patterns) {
 uint64_t rf_next_stop_point(struct rf_stops *stops) {
     while (stops->scanned + 1 < rf_site_numbers.count) {
         const struct rf_site *site = rf_site(++stops->scanned);
-        uint32_t name = site->kind == RF_SITE_FUNCTION ? site->function : site->callee;
-        if (rf_name_matches(stops->patterns, rf_site_text(stops->scanned, name))) return site->id;
+        const char *name =
+            site->kind == RF_SITE_FUNCTION ? rf_site_place(stops->scanned).function : rf_site_callee(stops->scanned);
+        if (rf_name_matches(stops->patterns, name)) return site->id;
     }
     return 0;
 }

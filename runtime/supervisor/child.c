@@ -231,6 +231,11 @@ static int serve(struct rf_task *task, struct rf_child *child, int type) {
             (!fill_input(task, child) && !fail_to(task, "copy standard input")))
             return RF_NEWS_FAILED;
         child->channel->input_pending = false;
+    } else if (type == RF_MESSAGE_SYMBOLIZE) {
+        char *text = child->channel->symbols;
+        text[sizeof child->channel->symbols - 1] = 0;
+        rf_ask_symbolizer(&task->symbolizers, text, child->channel->symbol_offset, text,
+                          sizeof child->channel->symbols);
     } else if (type > RF_MESSAGE_DONE) {
         snprintf(child->fate, sizeof child->fate, "wrote to descriptor %d, which is rf's", RF_MESSAGE_FD);
         return lose(task, child);

@@ -61,9 +61,6 @@ struct rf_report *rf_received_report(const struct rf_child *child);
 bool rf_received_proof_report(const struct rf_child *child, struct rf_proof_report *report);
 const char *rf_received_message(const struct rf_child *child);
 
-/* symbolize.c. Names the frames that have no site, if llvm-symbolizer is installed. */
-void rf_symbolize_report(struct rf_pool *pool, struct rf_report *report);
-
 bool rf_has_debugger(pid_t pid); /* or gone */
 
 #endif

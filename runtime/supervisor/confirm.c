@@ -61,12 +61,22 @@ static bool is_suppressed_by_program(struct rf_campaign *campaign, const struct 
     return rf_suppressions_match(&own, report);
 }
 
+/* What the plugin exempts in pass/prepare/patches.c, and GCC does not. */
+static bool is_race_of_cxx_library(struct rf_campaign *campaign, const struct rf_report *report) {
+    static const char rules[] = "race_top:^std::ctype<char>::narrow(\nrace_top:^std::basic_ios<*>::fill(\n"
+                                "race_top:^std::_Sp_atomic<";
+    struct rf_suppressions parsed;
+    return report->verdict.kind == RF_DATA_RACE &&
+           !rf_suppressions_parse(&campaign->task.pool, rf_bytes_of(rules), &parsed) &&
+           rf_suppressions_match(&parsed, report);
+}
+
 static bool is_unwanted(struct rf_campaign *campaign, const struct rf_rerun *rerun) {
     const struct rf_report *report = rerun->view.report;
     const struct rf_client *client = campaign->task.options.client;
     bool delayed = rerun->schedule.delayed;
     struct rf_summary *summary = &campaign->task.summary;
-    if (is_known(campaign, &report->verdict, delayed)) return true;
+    if (is_known(campaign, &report->verdict, delayed) || is_race_of_cxx_library(campaign, report)) return true;
     uint64_t identity = rf_fault_identity(report);
     for (size_t i = 0; i < summary->finding_count; i++)
         if (summary->findings[i].identity == identity && (delayed || !is_of_timing(&summary->findings[i]))) return true;

@@ -71,7 +71,7 @@ bool rf_rerun_replay(struct rf_task *task, struct rf_rerun *rerun, const struct 
     if (rerun->trouble) return false;
 
     struct rf_report *report = rf_received_report(child);
-    rf_symbolize_report(&rerun->pool, report);
+    rf_symbolize_report(&task->symbolizers, &rerun->pool, report);
     rerun->view = (struct rf_report_view){.pool = &rerun->pool, .report = report, .folder = task->summary.folder};
     rerun->view.output = rf_child_output(child, &rerun->pool, &rerun->view.output_omitted);
     rf_report_select(&rerun->view);

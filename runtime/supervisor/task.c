@@ -155,6 +155,7 @@ int rf_task_close(struct rf_task *task) {
     for (size_t i = 0; task->options.found_kinds && i < summary->finding_count; i++)
         *task->options.found_kinds |= 1U << summary->findings[i].verdict.kind;
     if (summary->error) rf_console_say("%s", summary->error);
+    rf_symbolizers_close(&task->symbolizers);
     rf_console_restore_signals(&task->signals);
     rf_pool_empty(&task->pool);
     return (int)status;

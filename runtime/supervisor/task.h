@@ -11,6 +11,7 @@
 #include "supervisor/options/options.h"
 #include "supervisor/report/summary.h"
 #include "supervisor/support/console.h"
+#include "supervisor/symbolize.h"
 
 struct rf_task {
     struct rf_pool pool;
@@ -27,6 +28,7 @@ struct rf_task {
     struct rf_overrides overrides;            /* that workers get, and schedules store */
     const struct rf_explanation *explanation; /* of the schedule that is being saved, or null */
     struct rf_console_signals signals;
+    struct rf_symbolizers symbolizers;
 };
 
 void rf_task_open(struct rf_task *task, const struct rf_options *options);

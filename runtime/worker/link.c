@@ -41,6 +41,14 @@ void rf_worker_notify(const char *line) {
     rf_worker_send(RF_MESSAGE_NOTICE);
 }
 
+const char *rf_worker_symbolize(const char *path, uint64_t offset) {
+    if (rf_is_apart()) return NULL;
+    memcpy(rf_channel->symbols, path, strlen(path) + 1);
+    rf_channel->symbol_offset = offset;
+    rf_worker_send(RF_MESSAGE_SYMBOLIZE);
+    return rf_channel->symbols;
+}
+
 static _Noreturn void leave_from_root(void *type) {
     rf_undo_ipc();
     send_from_root(type);

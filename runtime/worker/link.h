@@ -36,4 +36,7 @@ static inline void rf_count(_Atomic uint64_t *counter, uint64_t more) {
     atomic_store_explicit(counter, *counter + more, memory_order_relaxed);
 }
 
+/* See rf_symbolize. */
+const char *rf_worker_symbolize(const char *path, uint64_t offset);
+
 #endif

@@ -110,18 +110,18 @@ void rf_check_first_execution(const struct rf_outcome *outcome) {
         rf_worker_refuse(
             "the program has rf's runtime, but none of its code is instrumented; compile it with rf-cc or rf-c++, "
             "or add -fpass-plugin");
-    if (*rf_channel->settings.stop_at && !rf_any_site_matches(rf_channel->settings.stop_at))
+    if (*rf_channel->settings.stop_at && !rf_sites.layout && !rf_any_site_matches(rf_channel->settings.stop_at))
         rf_worker_refuse(
             "--stop-at matches no function of the program; check the names, and build with -g if they are inlined");
 }
 
 static void note_last_place(const struct rf_thread *thread) {
     uint32_t site = thread->actor.op.site;
-    const char *function = rf_site_text(site, rf_site(site)->function);
-    const char *file = basename(rf_site_text(site, rf_site(site)->file));
+    const char *function = rf_site_place(site).function;
+    const char *file = basename(rf_site_place(site).file);
     if (site)
         (void)snprintf(rf_channel->last_place, sizeof rf_channel->last_place, "; T%u was last in %.120s, at %.80s:%u",
-                       thread->actor.id, function, file, rf_site(site)->line);
+                       thread->actor.id, function, file, rf_site_place(site).line);
 }
 
 /* A chooser drops executions that others cover, and the campaign's end cuts off one that is as long as the rest. */

@@ -6,6 +6,7 @@
 #include "diagnose/trace.h"
 #include "hooks/interpose.h"
 #include "os/files/overlay.h"
+#include "program/lazy_sites.h"
 #include "sched/execution.h"
 #include "sched/orders/overrides.h"
 #include "search/search.h"
@@ -135,7 +136,7 @@ void rf_refuse_other_sanitizers(void) {
 
 static size_t kept_size(void) {
     return rf_align_up(rf_channel->settings.search_memory + rf_channel->settings.search_memory / FILES_SHARE +
-                           RF_SPARES_MEMORY + ((size_t)4 << 20),
+                           RF_SPARES_MEMORY + RF_LAZY_MEMORY + ((size_t)4 << 20),
                        RF_PAGE);
 }
 uint64_t rf_world_offset(void) { return rf_channel->size + kept_size(); }
@@ -174,6 +175,8 @@ bool rf_prepare_process(void) {
     refuse_unseen_heap(&rf_channel->settings);
     rf_process_hooks_init();
     rf_instruction_hooks_init();
+    rf_binary_hooks_init();
+    rf_symbolize = rf_worker_symbolize;
     return has_fibers;
 }
 
@@ -218,6 +221,7 @@ void rf_become_worker(struct rf_chooser (*trials)(void)) {
     if (rf_under_sanitizer() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "the program uses a sanitizer");
     if (!rf_prepare_process() && fibers) rf_worker_leave(RF_MESSAGE_DESCEND, "this libc does not describe its threads");
     rf_results_init();
+    rf_lazy_sites_init();
     struct rf_chooser chooser = make_chooser(trials);
 
     struct rf_host host = rf_make_host(fibers);

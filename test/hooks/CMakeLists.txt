@@ -7,3 +7,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME hooks/${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR} ${RF_CLANG})
   set_tests_properties(hooks/${name} PROPERTIES LABELS programs TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME gcc/store_order COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/store_order.sh ${PROJECT_BINARY_DIR} ${RF_CLANG})
+set_tests_properties(gcc/store_order PROPERTIES LABELS programs TIMEOUT 600
+                                                ENVIRONMENT "RF_TEST_CC=rf-gcc;RF_TEST_COUNT=8")

@@ -16,13 +16,14 @@ finds() {
 
 passes() { campaign 0 30 "$*"; }
 
-# judge PROGRAM: it lists pairs of actions. Those called racy_* race unless they take a lock, and the rest never do;
-# fails_* are for the caller.
+# judge PROGRAM [SKIPPED]: it lists pairs of actions. Those called racy_* race unless they take a lock, and the rest never do;
+# fails_* are for the caller, and those that match the glob SKIPPED are left out.
 judge() {
     "$1" >pairs
     [ -s pairs ] || fail "$1 lists no pairs"
     for pair in $(cat pairs); do
         case $pair in
+        ${2:-fails_*}) ;;
         racy_*) finds data-race "$1" "$pair" && passes "$1" "$pair" locked ;;
         fails_*) ;;
         *) passes "$1" "$pair" ;;

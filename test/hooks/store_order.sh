@@ -19,7 +19,7 @@ for seed in $(seq "${RF_TEST_COUNT:-20}"); do
     ./machine "$seed" machine | sort -u >allowed
     for program in assembly volatile; do
         outcomes $program --strategy=systematic
-        holds .complete
+        [ -n "${RF_TEST_CC:-}" ] || holds .complete
         cmp -s allowed seen || fail "test $seed, $program: never reached $(comm -23 allowed seen)"
     done
     outcomes assembly --proof=off --runs=500

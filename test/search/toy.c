@@ -56,7 +56,14 @@ int toy_free_all(void **unused) {
     return 0;
 }
 
-const char *rf_site_text(uint32_t site, uint32_t offset) { return !offset ? "" : site <= 2 ? "head" : "tail"; }
+struct rf_site_place rf_site_place(uint32_t site) {
+    const char *name = !rf_site(site)->function ? "" : site <= 2 ? "head" : "tail";
+    return (struct rf_site_place){name, name, rf_site(site)->line, 0};
+}
+const char *rf_site_callee(uint32_t site) {
+    (void)site;
+    return "";
+}
 uint32_t rf_site_inlined_at(uint32_t site) {
     (void)site;
     return 0;

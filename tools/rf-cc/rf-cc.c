@@ -1,8 +1,8 @@
 /* rf-cc.c: rf-cc and rf-c++, which run the matching clang with the plugin, and with the runtime when it links a
- * program.
+ * program; and, where RF_GCC_VARIABLE is defined, rf-gcc and rf-g++, which run GCC with tools/gcc/gcc.specs.
  *
- * Invariant: the user's arguments reach clang unchanged and in order, and what is added draws no warning. Everything
- * of rf's is found relative to this executable, so the tree can be moved.
+ * Invariant: the user's arguments reach the compiler unchanged and in order, and what is added draws no warning.
+ * Everything of rf's is found relative to this executable, so the tree can be moved.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -23,7 +23,7 @@ static const char *const sanitizer_names[SANITIZERS] = {"address", "thread", "me
 /* What a command line asks for. */
 struct request {
     bool stops_early; /* before linking */
-    bool links_library;
+    bool links_library, links_object;
     bool has_input;    /* that would reach the linker */
     bool in_headers;   /* -x names a kind of header */
     bool by_extension; /* no -x is in force */
@@ -37,7 +37,8 @@ struct request {
 static const char *const stopping[] = {
     "-c",           "-S",        "-E",           "-M",        "-MM", "-fsyntax-only", "--compile", "--assemble",
     "--preprocess", "--analyze", "--precompile", "-emit-ast", NULL};
-static const char *const not_a_program[] = {"-shared", "--shared", "-Bshareable", "-r", "--relocatable", NULL};
+static const char *const library_flags[] = {"-shared", "--shared", "-Bshareable", NULL};
+static const char *const object_flags[] = {"-r", "--relocatable", NULL};
 static const char *const static_flags[] = {"-static", "--static", "-static-pie", NULL};
 static const char *const fuzzing_engines[] = {"libclang_rt.fuzzer.a", "libFuzzer.a", "libFuzzingEngine.a",
                                               "-lFuzzingEngine", NULL};
@@ -123,7 +124,8 @@ static void note_language(struct request *request, const char *language) {
 
 static void note_linker_options(struct request *request, const char *commas) {
     request->has_input = true;
-    for (const char *const *flag = not_a_program; *flag; flag++) request->links_library |= lists(commas, *flag);
+    for (const char *const *flag = library_flags; *flag; flag++) request->links_library |= lists(commas, *flag);
+    for (const char *const *flag = object_flags; *flag; flag++) request->links_object |= lists(commas, *flag);
 }
 
 static bool is_fuzzing_engine(const char *argument) {
@@ -156,7 +158,8 @@ static void note_argument(struct request *request, const char *argument) {
         request->has_ignore_list |=
             after(argument, "-fsanitize-ignorelist=") || after(argument, "-fsanitize-blacklist=");
         request->stops_early |= find(argument, stopping) != NULL;
-        request->links_library |= find(argument, not_a_program) != NULL;
+        request->links_library |= find(argument, library_flags) != NULL;
+        request->links_object |= find(argument, object_flags) != NULL;
         if (!request->static_flag) request->static_flag = find(argument, static_flags);
     }
 }
@@ -213,6 +216,36 @@ static char *part_of_rf(const char *path) {
     return file;
 }
 
+#ifdef RF_GCC_VARIABLE
+
+/* Fortified string functions become built-ins, which GCC expands unchecked. The user may still ask for them. */
+static char **add_instrumentation(char **next, const struct request *request) {
+    if (request->sanitizes[ADDRESS])
+        refuse("GCC cannot combine -fsanitize=address with rf. Remove it: rf checks the heap itself.");
+    *next++ = "-B";
+    *next++ = in_tree("/lib/rf/gcc/");
+    *next++ = join("-specs=", part_of_rf("/lib/rf/gcc/gcc.specs"));
+    *next++ = "-idirafter";
+    *next++ = in_tree("/include");
+    *next++ = "-U_FORTIFY_SOURCE";
+    return next;
+}
+
+/* Or the driver would link libtsan. */
+static char **add_overrides(char **next, const struct request *request) {
+    if (request->sanitizes[THREAD]) *next++ = "-fno-sanitize=thread";
+    return next;
+}
+
+static _Noreturn void run_compiler(char **command) {
+    char *chosen = getenv(RF_GCC_VARIABLE);
+    command[0] = chosen && *chosen ? chosen : RF_COMPILER_NAME;
+    execvp(command[0], command);
+    refuse("cannot run %s: %s. Install GCC, or name it in " RF_GCC_VARIABLE ".", command[0], strerror(errno));
+}
+
+#else
+
 /* Clang then decides which functions are exempt, and the plugin stands in for ThreadSanitizer. */
 static char **add_sanitizer_build(char **next) {
     static char *const flags[] = {"-fsanitize=thread", "-fno-sanitize-link-runtime",
@@ -221,7 +254,7 @@ static char **add_sanitizer_build(char **next) {
     return mempcpy(next, flags, sizeof flags);
 }
 
-static char **add_plugin(char **next, const struct request *request) {
+static char **add_instrumentation(char **next, const struct request *request) {
     char *plugin = part_of_rf("/lib/librf.so");
     *next++ = "--start-no-unused-arguments";
     *next++ = join("-fpass-plugin=", plugin);
@@ -238,6 +271,27 @@ static char **add_plugin(char **next, const struct request *request) {
     return next;
 }
 
+static char **add_overrides(char **next, const struct request *request) {
+    (void)request;
+    return next;
+}
+
+static _Noreturn void run_compiler(char **command) {
+    command[0] = access(RF_COMPILER_PATH, X_OK) == 0 ? RF_COMPILER_PATH : RF_COMPILER_NAME "-" RF_LLVM_VERSION;
+    execvp(command[0], command);
+    refuse("cannot run %s: %s. This rf was built for clang " RF_LLVM_VERSION "; install clang-" RF_LLVM_VERSION ".",
+           command[0], strerror(errno));
+}
+
+#endif
+
+/* Only objects from GCC take anything from it, and either compiler may link those. */
+static char **add_hooks_of_gcc(char **next) {
+    *next++ = "-Xlinker";
+    *next++ = part_of_rf("/lib/librf_gcc.a");
+    return next;
+}
+
 /* Last, so that the program's own definitions come first; and through -Xlinker, which no -x can reach. */
 static char **add_runtime(char **next) {
     *next++ = RF_LINK_FLAGS;
@@ -250,7 +304,8 @@ static char **add_runtime(char **next) {
 int main(int argc, char **argv) {
     struct request request = {.by_extension = true};
     for (int i = 1; i < argc; i++) note_word(&request, argv[i], 0);
-    bool links_program = request.has_input && !request.stops_early && !request.links_library && !request.awaiting;
+    bool links = request.has_input && !request.stops_early && !request.links_object && !request.awaiting;
+    bool links_program = links && !request.links_library;
     if (request.sanitizes[THREAD] && request.sanitizes[FUZZER])
         refuse(
             "-fsanitize=thread cannot be combined with both rf and libFuzzer. Remove it: rf finds data races itself.");
@@ -266,14 +321,13 @@ int main(int argc, char **argv) {
 
     char **command = calloc(argc + MOST_ADDED, sizeof *command);
     if (!command) refuse("out of memory");
-    char **next = add_plugin(command + 1, &request), **given = argv + 1;
+    char **next = add_instrumentation(command + 1, &request), **given = argv + 1;
     while (*given && strcmp(*given, "--") != 0) *next++ = *given++;
     if (links_program && (request.sanitizes[FUZZER] || request.names_fuzzer)) *next++ = RF_FUZZER_LINK_FLAGS;
+    if (!request.awaiting) next = add_overrides(next, &request);
+    if (links) next = add_hooks_of_gcc(next);
     if (links_program) next = add_runtime(next);
     while (*given) *next++ = *given++;
 
-    command[0] = access(RF_COMPILER_PATH, X_OK) == 0 ? RF_COMPILER_PATH : RF_COMPILER_NAME "-" RF_LLVM_VERSION;
-    execvp(command[0], command);
-    refuse("cannot run %s: %s. This rf was built for clang " RF_LLVM_VERSION "; install clang-" RF_LLVM_VERSION ".",
-           command[0], strerror(errno));
+    run_compiler(command);
 }

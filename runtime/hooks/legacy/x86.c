@@ -68,10 +68,12 @@ void __rf_x86_end(void) {
     rf_refresh(rf_running());
 }
 
+uint32_t rf_how_of_move(bool writes) { return accesses[writes ? RF_X86_STORE : RF_X86_LOAD]; }
+
 void __rf_volatile(void *address, size_t size, uint32_t writes, uint32_t site) {
     if (!rf_fast.calls) return;
-    if (rf_settings()->volatiles == RF_VOLATILE_ATOMIC && !((uintptr_t)address & (size - 1)))
-        __rf_atomic_begin(address, size, NULL, accesses[writes ? RF_X86_STORE : RF_X86_LOAD], site);
+    if (rf_is_volatile_atomic((uintptr_t)address, size))
+        __rf_atomic_begin(address, size, NULL, rf_how_of_move(writes), site);
     else if (rf_site(rf_known_site(site))->kind == RF_SITE_EXEMPT)
         rf_access_range(address, size, writes, site);
     else

@@ -65,6 +65,8 @@ static bool may_run_out(const struct rf_thread *self, const void *caller) {
     enum rf_code_kind kind = rf_file_kind(caller);
     const char *callee = rf_site_callee(site);
     bool is_of_cxx = rf_name_is_among(callee, "operator* std::*");
+    if (kind == RF_CODE_VISIBLE && rf_is_lazy(site)) /* the runtime makes the call, to see its result */
+        return rf_name_is_among(callee, "malloc calloc realloc aligned_alloc memalign valloc");
     if (kind == RF_CODE_VISIBLE || rf_begins_with(callee, "__cxa_")) return false;
     if (is_in_libc(caller)) return rf_name_is_among(callee, "strdup strndup wcsdup reallocarray");
     return is_of_cxx ? !has_just_failed(self) : kind == RF_CODE_LIBRARY;

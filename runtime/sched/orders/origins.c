@@ -8,7 +8,7 @@
 #include "program/calls.h"
 #include "sched/orders/overrides.h"
 
-static const char *file_of(uint32_t site) { return rf_site_text(site, rf_site(site)->file); }
+static const char *file_of(uint32_t site) { return rf_site_place(site).file; }
 
 static bool is_in_atomic_header(uint32_t site, bool is_innermost) {
     const char *name = basename(file_of(site));
@@ -52,17 +52,18 @@ static uint32_t first_of_user(const uint32_t *sites, uint32_t count) {
 uint32_t rf_origin_of_atomic(const uint32_t *sites, uint32_t count, uint32_t origin[RF_ORDER_FRAMES]) {
     uint32_t at = first_of_user(sites, count), depth = 0;
     if (at == count || !rf_site(sites[0])->atomic) return 0;
-    rf_order_table->lacks_lines |= !rf_site(sites[at])->line;
+    rf_order_table->lacks_lines |= !rf_site_place(sites[at]).line;
     if (at && rf_site(sites[0])->atomic == 1 + RF_ATOMIC_LOAD) {
-        uint32_t called = kind_of_function(rf_site_text(sites[at - 1], rf_site(sites[at - 1])->function));
+        uint32_t called = kind_of_function(rf_site_place(sites[at - 1]).function);
         if (called == 1 + RF_ATOMIC_RMW) return 0;
     }
-    for (; at < count && depth < RF_ORDER_FRAMES && rf_site(sites[at])->line; at++) origin[depth++] = sites[at];
+    for (; at < count && depth < RF_ORDER_FRAMES && rf_site_place(sites[at]).line; at++) origin[depth++] = sites[at];
     return depth;
 }
 
 struct rf_position rf_position_of(struct rf_file_names *files, uint32_t site) {
-    return (struct rf_position){rf_name_file(files, file_of(site)), rf_site(site)->line, rf_site(site)->column};
+    return (struct rf_position){rf_name_file(files, file_of(site)), rf_site_place(site).line,
+                                rf_site_place(site).column};
 }
 
 void rf_list_compiled_orders(void) {
@@ -76,9 +77,9 @@ void rf_list_compiled_orders(void) {
         if (!kind && rf_site(site)->kind == RF_SITE_CALL) kind = kind_of_function(rf_site_callee(site));
         if (!kind) continue;
         uint32_t count = rf_sites_of_stack(NULL, site, sites, DEEPEST_INLINING), at = first_of_user(sites, count);
-        if (at == count || !rf_site(sites[at])->line || rf_is_system_path(file_of(sites[at]))) continue;
-        const struct rf_site *own = rf_site(sites[at]);
-        if (rf_table_put(&listed, rf_position_key(file_of(sites[at]), own->line, own->column) | 1, true)) continue;
+        if (at == count || !rf_site_place(sites[at]).line || rf_is_system_path(file_of(sites[at]))) continue;
+        struct rf_site_place own = rf_site_place(sites[at]);
+        if (rf_table_put(&listed, rf_position_key(own.file, own.line, own.column) | 1, true)) continue;
         if (table->compiled_count == RF_MAX_COMPILED_ORDERS) {
             table->has_overflowed = true;
             return;

@@ -19,9 +19,8 @@ static uint32_t find_use(const struct rf_thread *self, uint32_t how, uint32_t si
                                .failure_order = RF_MIN(how >> 16 & 0xff, RF_SEQ_CST)};
     uint64_t key = how;
     for (uint32_t i = 0; i < depth; i++) {
-        const struct rf_site *frame = rf_site(origin[i]);
-        use.keys[i] = key =
-            rf_combine(key, rf_position_key(rf_site_text(origin[i], frame->file), frame->line, frame->column));
+        struct rf_site_place frame = rf_site_place(origin[i]);
+        use.keys[i] = key = rf_combine(key, rf_position_key(frame.file, frame.line, frame.column));
     }
     for (uint32_t i = 0; i < table->use_count; i++)
         if (table->uses[i].keys[depth - 1] == key) return i + 1;

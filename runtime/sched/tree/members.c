@@ -80,7 +80,7 @@ struct rf_thread *rf_fork_thread(struct rf_thread *self) {
     lead(child, rf_new_member(self->member), rf_new_space(0));
     child->space->has_root_code = self->space->has_root_code;
     rf_family.work += RF_FORK_WORK;
-    child->calls = self->calls;
+    rf_calls_inherit(&child->calls, &self->calls);
     child->carrier = self->carrier;
     child->cancel = (struct rf_cancellation){false, self->cancel.disabled, self->cancel.async};
     child->life.start = self->life.start;

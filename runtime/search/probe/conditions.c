@@ -30,7 +30,7 @@ static uint64_t name_of_site(struct rf_keeper *keeper, uint32_t site) {
     uint64_t name = rf_table_get(&keeper->names, site);
     if (name) return name;
     uint32_t outer = site;
-    while (outer && rf_is_toolchain_path(rf_site_text(outer, rf_site(outer)->file))) outer = rf_site_inlined_at(outer);
+    while (outer && rf_is_toolchain_path(rf_site_place(outer).file)) outer = rf_site_inlined_at(outer);
     rf_table_put(&keeper->names, site, rf_site(outer)->id);
     return rf_site(outer)->id;
 }

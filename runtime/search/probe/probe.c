@@ -67,8 +67,7 @@ static struct rf_position position_of(struct prober *prober, const struct rf_thr
     uint32_t count =
         rf_sites_of_stack(rf_is_here(thread) ? &thread->calls : NULL, thread->actor.op.site, sites, RF_COUNT(sites));
     for (uint32_t i = 0; i < count; i++)
-        if (!rf_is_system_path(rf_site_text(sites[i], rf_site(sites[i])->file)))
-            return rf_position_of(prober->files, sites[i]);
+        if (!rf_is_system_path(rf_site_place(sites[i]).file)) return rf_position_of(prober->files, sites[i]);
     return (struct rf_position){0};
 }
 

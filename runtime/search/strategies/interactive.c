@@ -90,13 +90,13 @@ static void describe_step(struct rf_text_buffer *buffer, const struct rf_actor *
         rf_text_buffer_add_number(buffer, offset);
     }
     if (op->site) {
-        const char *file = rf_site_text(op->site, rf_site(op->site)->file), *slash = strrchr(file, '/');
+        const char *file = rf_site_place(op->site).file, *slash = strrchr(file, '/');
         rf_text_buffer_add(buffer, " at ");
         rf_text_buffer_add(buffer, slash ? slash + 1 : file);
         rf_text_buffer_add(buffer, ":");
-        rf_text_buffer_add_number(buffer, rf_site(op->site)->line);
+        rf_text_buffer_add_number(buffer, rf_site_place(op->site).line);
         rf_text_buffer_add(buffer, " in ");
-        rf_text_buffer_add(buffer, rf_site_text(op->site, rf_site(op->site)->function));
+        rf_text_buffer_add(buffer, rf_site_place(op->site).function);
     }
     rf_text_buffer_add(buffer, "\n");
 }

@@ -49,7 +49,10 @@ static bool parse_call(struct rf_report_view *view, const char *file, uint32_t l
                        struct call *call) {
     struct rf_bytes text = code_of(view, file, line);
     if (!column || column > text.size) return false;
-    text = from(text, text.data + column - 1);
+    const char *start = text.data + column - 1;
+    if (*start == '(') /* GCC's column for a call in C++ */
+        while (start > text.data && (is_letter(start[-1]) || start[-1] == ':')) start--;
+    text = from(text, start);
     *call = (struct call){.name = {line, {text.data, word_length(text, ":")}}};
     text = rf_trimmed(from(text, text.data + call->name.text.size));
     if (!call->name.text.size || !text.size || *text.data != '(') return false;

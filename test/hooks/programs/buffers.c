@@ -1,5 +1,6 @@
 // Pairs of actions of which one is libc's. See pairs.h.
 #define _GNU_SOURCE
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,7 @@ static void read_line(void) {
     X(racy_line, read_line(), read_line()) \
     X(racy_wide, wide[2] = 'x', wmemcpy(wide_copy, wide, 3)) \
     X(racy_seed, sink = nrand48(seed), sink = nrand48(seed)) \
+    X(racy_exponent, sink = (long)frexp((double)capacity, numbers), sink = numbers[0]) \
     X(racy_path, strcpy(text, "/"), sink = access(text, F_OK)) \
     X(racy_status, stat("/", &status), sink = status.st_size) \
     X(racy_pipe, sink = pipe(numbers), sink = numbers[1]) \

@@ -10,6 +10,10 @@
 #include <unistd.h>
 #include <x86intrin.h>
 
+#ifndef __clang__
+#define __builtin_readcyclecounter __rdtsc
+#endif
+
 void *read_all(void *unused);
 
 #ifndef USER
@@ -40,10 +44,11 @@ static void read_random(void) {
     unsigned long long wide, seed, spelled;
     unsigned short narrow;
     unsigned word;
-    register uint64_t retried __asm__("r9") = 0x1111222233330000;
     int all = _rdrand64_step(&wide) & _rdrand32_step(&word) & _rdrand16_step(&narrow) & _rdseed64_step(&seed);
+    register uint64_t retried __asm__("r9") = 0x1111222233330000;
     __asm__ volatile("1: rdrand %w0; jnc 1b" : "+r"(retried));
-    assert(all && wide != seed && retried >> 16 == 0x111122223333);
+    uint64_t upper = retried >> 16;
+    assert(all && wide != seed && upper == 0x111122223333);
     __asm__ volatile(".byte 0x48, 0x0f, 0xc7, 0xf0" : "=a"(spelled));
     printf("%llx %x %x %llx %llx\n", wide, word, narrow, seed, spelled);
 }

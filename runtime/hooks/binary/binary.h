@@ -1,0 +1,45 @@
+/* binary.h: code that the plugin has not seen, and whose sites are lazy: what GCC has instrumented.
+ *
+ * Invariant: its calls reach __rf_branch on their way out, but nothing tells of their return, nor of the end of a
+ * volatile access or of a jump. Each hook first catches up with those. No other thread can have run in between, so the
+ * execution is the one that prompt hooks would have given.
+ */
+#ifndef RF_HOOKS_BINARY_H
+#define RF_HOOKS_BINARY_H
+
+#include "arch/branch.h"
+#include "arch/instructions.h"
+#include "common/buffers.h"
+#include "hooks/instrumented.h"
+#include "program/lazy_sites.h"
+
+/* gcc.c. The code at `caller` is running, in the top frame's function unless it has no frame. */
+void rf_catch_up(struct rf_thread *self, rf_caller caller);
+void rf_note_departure(struct rf_thread *self, rf_caller caller);
+
+void rf_on_assembly(const struct rf_assembly *assembly);
+
+/* callees.c: what is known of a call, which is kept as its site's note. */
+enum rf_libatomic_call {
+    RF_NOT_ATOMIC,
+    RF_LIBATOMIC_LOAD,
+    RF_LIBATOMIC_STORE,
+    RF_LIBATOMIC_EXCHANGE,
+    RF_LIBATOMIC_CAS
+};
+struct rf_callee {
+    uint8_t role; /* enum role */
+    uint8_t size_arguments : 2, libatomic : 3, string_use : 2;
+    uint8_t stream_argument : 2, stream_is_llvms : 1; /* 1 + its number, or 0 */
+    uint8_t has_late_rows : 1;
+    uint8_t rows[9]; /* up to a 0; see rf_row */
+};
+uint32_t rf_site_of_branch(const struct rf_branch *branch);
+static inline const struct rf_callee *rf_callee_at(uint32_t site) { return (const void *)rf_lazy_record(site)->note; }
+const struct buffer *rf_row(uint8_t number, bool *is_side);
+bool rf_is_late(const struct buffer *row); /* it is checked after the call */
+
+/* buffers.c: checks the memory that the callee is about to touch; or, given its result, that it has. */
+void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *branch, const uintptr_t *result);
+
+#endif

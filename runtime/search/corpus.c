@@ -78,7 +78,7 @@ const struct rf_abstract_schedule *rf_corpus_next(struct rf_corpus *corpus) {
     while (!corpus->energy) {
         if (++corpus->current >= corpus->count) begin_round(corpus);
         struct entry *entry = &corpus->entries[corpus->current];
-        if (frequency(corpus, entry) > corpus->mean) {
+        if (entry->combination && frequency(corpus, entry) > corpus->mean) {
             entry->streak = 0;
             continue;
         }

@@ -139,7 +139,16 @@ LLVMValueRef shim_distinct_node(LLVMContextRef context) {
     return LLVMMetadataAsValue(context, wrap(MDNode::getDistinct(*unwrap(context), {})));
 }
 
-char *shim_demangle(const char *name, size_t length) { return strdup(demangle(std::string(name, length)).c_str()); }
+/* The <cxxabi.h> in LLVM's folder is libc++'s, and conflicts with libstdc++. */
+extern "C" char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+/* LLVM's demangler fails on generic lambdas, which libstdc++'s reads. */
+char *shim_demangle(const char *name, size_t length) {
+    std::string mangled(name, length), plain = demangle(mangled);
+    int status = 0;
+    char *second = plain == mangled ? __cxa_demangle(mangled.c_str(), nullptr, nullptr, &status) : nullptr;
+    return second ? second : strdup(plain.c_str());
+}
 
 bool shim_signature(const char *mangled, signature *signature) {
     ItaniumPartialDemangler parts;

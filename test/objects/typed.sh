@@ -5,7 +5,7 @@ rf-c++ -std=c++17 -g -O0 -Wall -Wextra -Werror "$here/programs/typed.cpp" -o typ
 passes typed whole
 search 1 typed split --runs=20000 --html=page.html
 holds '.findings[0] | .location == "typed.cpp:23" and (.calls | map(.call + .outcome) == ["push(1)", "pop()= 1", "pop()= 1"])'
-says 'pop() returns nothing, not 1'
+says 'pop() returns nothing, not 1' 'operator()<Queue>'
 
 command -v chromium >/dev/null || exit 0
 [ "$(id -u)" = 0 ] && set -- --no-sandbox || set --

@@ -40,7 +40,7 @@ int main(int, char **words) {
     bool is_whole = !strcmp(words[1], "whole");
     rf::object<Queue> queue([is_whole] { return std::make_unique<Queue>(is_whole); });
     queue.operation("push", [](Queue &q, long item) { q.push(item); }).role(1);
-    queue.operation("pop", [](Queue &q) { return q.pop(); });
+    queue.operation("pop", [](auto &q) { return q.pop(); });
     if (is_whole) queue.reference(model).max_threads(3);
     queue.check();
 }

@@ -25,8 +25,9 @@ static struct rf_thread *heap_user(void) { return use_own_heap ? rf_self() : NUL
 
 #define CALLER __builtin_return_address(0)
 
+/* With no caller, --faults does not make it fail. */
 static void *allocate(struct rf_thread *self, size_t size, size_t alignment, const void *caller) {
-    bool fails = rf_injects(RF_INJECT_ALLOC) && rf_allocation_fails(self, caller);
+    bool fails = rf_injects(RF_INJECT_ALLOC) && caller && rf_allocation_fails(self, caller);
     void *block = fails ? NULL : rf_allocate(self, size, alignment);
     if (!block) errno = ENOMEM;
     return block;
@@ -73,10 +74,11 @@ RF_WEAK void *realloc(void *block, size_t size) {
         void *moved = RF_REAL(realloc)(block, size);
         return (uintptr_t)moved == before ? moved : reborn(moved, size);
     }
+    size_t kept = block ? malloc_usable_size(block) : 0;
+    const void *caller = block && size <= kept ? NULL : CALLER; /* glibc needs no memory to shrink a block */
     void *moved = NULL;
-    if (size || !block) moved = heap_user() ? allocate(heap_user(), size, 1, CALLER) : own_malloc(size);
+    if (size || !block) moved = heap_user() ? allocate(heap_user(), size, 1, caller) : own_malloc(size);
     if (!block || (size && !moved)) return moved;
-    size_t kept = malloc_usable_size(block);
     if (moved) memcpy(moved, block, RF_MIN(kept, size));
     free(block);
     return moved;

@@ -10,7 +10,7 @@ exits 1 rf replay "$(schedule)"
 never_says diverged
 passes faults crash --faults=thread,eintr,short-io,kill
 for case in pointer strdup aligned second; do finds assertion faults $case; done
-for case in exits in-libc realloc third; do
+for case in exits in-libc realloc shrink third; do
     passes faults $case
     holds .complete
 done

@@ -38,6 +38,7 @@ static void allocate(void) {
         char *old = strdup("text"), *grown = old ? realloc(old, 100) : NULL;
         assert(!old || (grown ? !strcmp(grown, "text") : errno == ENOMEM && !strcmp(old, "text")));
     }
+    if (is("shrink")) assert(!keeps(malloc(100)) || keeps(realloc(kept, 10)));
     if (is("second") && !allocates()) assert(allocates());
     if (is("third") && !allocates() && !allocates()) assert(allocates());
     if (is("rare-context")) {

@@ -169,7 +169,7 @@ static _Noreturn void fail(struct rf_thread *self, const struct rf_check *check,
 static _Noreturn void judge(struct rf_thread *self, struct rf_check *check, bool is_plain) {
     const struct rf_script *history = &check->history;
     if (history->alone & ~history->returned) fail(self, check, RF_NOT_LOCK_FREE);
-    if (history->alone || rf_injections.count || rf_world.plan->lockset) pass();
+    if (history->alone || rf_injections.count || rf_world.plan->lockset || rf_has_failed_check()) pass();
     check->excused = excused_in(history);
     rf_go_offstage();
     if (rf_has_witness(self, check)) pass();

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_REPORTS = 5, MOST_ROWS = 20, MOST_NAMES = 3, COLUMN = 16 };
+enum { MOST_REPORTS = 5, MOST_ROWS = 20, MOST_NAMES = 3, COLUMN = 17 };
 
 static void put_row(FILE *out, const char *label, const char *text) {
     fprintf(out, "  %-*s", COLUMN, label);

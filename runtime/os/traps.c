@@ -99,9 +99,9 @@ static void on_tick(int number, siginfo_t *info, void *context) {
     traps->progress = progress;
     uintptr_t pc = rf_interrupted_pc(context);
     bool stepping = rf_steps_taken() != traps->steps;
-    if (now - traps->stalled_since > rf_settings()->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE)
-        rf_time_out(stepping, pc);
-    rf_os.tick(now - traps->stalled_since > RF_SECOND / 4);
+    uint64_t since = traps->stalled_since, stalled = now - RF_MIN(now, since); /* a nested tick has a later time */
+    if (stalled > rf_settings()->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE) rf_time_out(stepping, pc);
+    rf_os.tick(stalled > RF_SECOND / 4);
     if (rf_is_threaded())
         preempt_library(self, pc);
     else if (rf_time.first && rf_file_kind((void *)pc) == RF_CODE_LIBRARY)

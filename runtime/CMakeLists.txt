@@ -43,3 +43,20 @@ add_custom_command(
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(rf_rt STATIC ${CMAKE_CURRENT_BINARY_DIR}/rf_runtime.o)
 set_target_properties(rf_rt PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# The same code as a shared library, for --uninstrumented. There, a file that names a variable of libc's needs -fPIC,
+# which would slow the others down; the link says if one is missing here.
+file(GLOB_RECURSE sources harness/*.c supervisor/*.c worker/*.c os/*.c)
+set_property(SOURCE ${sources} hooks/binary/uninstrumented.c hooks/binding.c hooks/linkage.c hooks/other_allocators.c
+                    hooks/quick_exit.c hooks/stdio.c model/location.c sched/checks/output.c sched/lifecycle.c
+             APPEND PROPERTY COMPILE_OPTIONS -fPIC)
+set(preloaded ${RF_LIB_DIR}/rf/librf_preload.so)
+add_custom_command(
+  OUTPUT ${preloaded}
+  COMMAND ${CMAKE_OBJCOPY} --strip-debug --remove-section=.preinit_array --remove-section=.rela.preinit_array layers.o
+          preloaded.o
+  COMMAND ${CMAKE_C_COMPILER} -shared -o ${preloaded} preloaded.o exports.o -pthread
+          -Wl,-Bsymbolic,-z,initfirst,-z,now,-z,noexecstack,-init=rf_start_preloaded
+  DEPENDS rf_rt
+  VERBATIM)
+add_custom_target(rf_preload ALL DEPENDS ${preloaded})

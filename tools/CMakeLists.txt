@@ -66,7 +66,7 @@ configure_file(cmake/rf.pc.in ${RF_LIB_DIR}/pkgconfig/rf.pc @ONLY)
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(${package}/rfConfig.cmake)
   add_custom_target(rf_tools)
-  add_dependencies(rf_tools rf_pass rf_rt rf_gcc_hooks rf)
+  add_dependencies(rf_tools rf_pass rf_rt rf_preload rf_gcc_hooks rf)
   return()
 endif()
 

@@ -4,6 +4,8 @@
 
 #include "rf/gcc_abi.h"
 
+#include <stdbool.h>
+
 enum { RF_REGISTER_ARGUMENTS = 6 };
 
 struct rf_branch {
@@ -15,5 +17,14 @@ struct rf_branch {
 
 /* Until this is called, a call goes straight on. */
 void rf_catch_branches(void (*handler)(struct rf_branch *branch));
+
+/* A stub calls __rf_branch on the way to its target, and can stand for that in a linkage table. */
+struct rf_stubs {
+    const char *code;
+    const void **targets;
+};
+bool rf_make_stubs(struct rf_stubs *stubs, size_t count); /* false if the kernel refuses */
+const void *rf_aim_stub(struct rf_stubs *stubs, size_t number, const void *target);
+const void *rf_stub_target(const struct rf_stubs *stubs, const void *function); /* itself, if it is no stub */
 
 #endif

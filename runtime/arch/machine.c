@@ -118,6 +118,13 @@ void rf_trapped_run_natively(void *context, void (*in_child)(void)) {
     registers[REG_RIP] = (greg_t)rf_native_syscall;
 }
 
+uint64_t rf_interrupted_state(const void *context) {
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    uint64_t state = 0;
+    for (int i = 0; i <= REG_RIP; i++) state = (state << 7 | state >> 57) * 0x9e3779b97f4a7c15 + (uint64_t)registers[i];
+    return state;
+}
+
 uintptr_t rf_interrupted_pc(const void *context) {
     return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 }

@@ -27,8 +27,9 @@ void rf_trapped_run_natively(void *context, void (*in_child)(void)); /* a clone,
 void rf_trapped_set_stack(void *context, uintptr_t stack);
 uintptr_t rf_interrupted_pc(const void *context);
 uintptr_t rf_interrupted_stack(const void *context);
-void rf_retry_trapped_call(void *context); /* if a trap is what was interrupted */
-bool rf_is_pausing(uintptr_t pc);          /* at, or just after, the instruction that spin loops use */
+uint64_t rf_interrupted_state(const void *context); /* a hash of the integer registers and the place */
+void rf_retry_trapped_call(void *context);          /* if a trap is what was interrupted */
+bool rf_is_pausing(uintptr_t pc);                   /* at, or just after, the instruction that spin loops use */
 
 /* Saves the registers and the floating-point environment on this stack, and resumes another. */
 void rf_switch_stack(void **save, void *resume);
@@ -55,6 +56,8 @@ static inline void *rf_thread_pointer(void) {
     __asm__ volatile("mov %%fs:0, %0" : "=r"(pointer));
     return pointer;
 }
+
+#define RF_ELF_MACHINE EM_X86_64
 
 /* The function behind a procedure linkage table's stub, or `function` itself. */
 const void *rf_skip_linkage_stub(const void *function);

@@ -9,7 +9,7 @@ static const char *describe_detail(struct rf_detail detail) {
     switch (detail.kind) {
     case RF_ON_DESCRIPTOR: return rf_text("descriptor %d", detail.number);
     case RF_ABOUT_TO_BEGIN: return rf_text("about to begin");
-
+    case RF_RETURNING: return rf_text("which returns");
     case RF_ON_PROCESS: return detail.target == RF_NONE ? rf_text("any child") : rf_text("P%u", detail.target);
     case RF_PROGRAM_STARTED: return rf_text("which starts a program");
     case RF_PROGRAM_BEGINS: return rf_text("the new program begins");

@@ -1,5 +1,6 @@
 /* startup.c: the runtime's entry, before any constructor. The environment says what this process is: a worker, the
  * supervisor of a campaign over itself, a process of some execution, or just the program. */
+#include "arch/machine.h"
 #include "harness/fuzzer/exchange.h"
 #include "harness/harness.h"
 #include "hooks/interpose.h"
@@ -8,6 +9,7 @@
 #include "worker/link.h"
 #include "worker/worker.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,6 +48,15 @@ static void start_up(int argc, char **argv, char **envp) {
         rf_join_execution(worker);
     }
     if (argc && argv[argc - 1]) rf_take_case(argc, argv);
+}
+
+/* Of the preloaded library, which the loader starts first. A child that was built with rf has its own runtime. */
+void rf_start_preloaded(int argc, char **argv, char **envp);
+void rf_start_preloaded(int argc, char **argv, char **envp) {
+    long file = rf_syscall(SYS_openat, AT_FDCWD, "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    bool has_runtime = rf_read_markings((int)file).runtime;
+    rf_syscall(SYS_close, file);
+    if (!has_runtime && variable(envp, RF_WORKER_VARIABLE)) start_up(argc, argv, envp);
 }
 
 static void (*const entry)(int, char **, char **) __attribute__((section(".preinit_array"), used)) = start_up;

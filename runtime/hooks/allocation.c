@@ -145,7 +145,7 @@ bool rf_uses_own_heap(void) { return use_own_heap; }
 
 void rf_allocation_init(void) {
     void *(*volatile linked)(size_t) = malloc;
-    use_own_heap = linked == own_malloc && RF_REAL(malloc) == __libc_malloc;
+    use_own_heap = linked == own_malloc && RF_REAL(malloc) == __libc_malloc && !rf_is_overridden("malloc");
     if (__sanitizer_install_malloc_and_free_hooks)
         __sanitizer_install_malloc_and_free_hooks(on_sanitizer_malloc, on_sanitizer_free);
     if (!rf_under_sanitizer()) rf_wrap_other_allocators();

@@ -47,9 +47,18 @@ static const struct link_map *file_of(const void *address) {
     return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
 }
 
+bool rf_is_overridden(const char *name) {
+    return rf_runtime_file() != _r_debug.r_map && rf_next_definition(_r_debug.r_map, name, NULL);
+}
+
 /* Not so if the program, or a sanitizer, has a definition of its own. */
-static bool is_ours(const struct export *export) { return rf_file_kind(export->address) == RF_CODE_VISIBLE; }
-static bool is_hidden(const struct export *export) { return !rf_next_definition(_r_debug.r_map, export->name, NULL); }
+static bool is_ours(const struct export *export) {
+    return rf_file_kind(export->address) == RF_CODE_VISIBLE && !rf_is_overridden(export->name);
+}
+
+static bool is_hidden(const struct export *export) {
+    return !rf_next_definition(rf_runtime_file(), export->name, NULL);
+}
 
 static const struct export *export_named(const char *name) {
     for (const struct export *low = rf_exports, *high = rf_exports_end; low != high;) {
@@ -148,4 +157,5 @@ void rf_bind_libraries(void) {
     for (const struct export *export = rf_exports; export != rf_exports_end; export ++)
         if (is_ours(export) && is_hidden(export)) override_definition(export);
     for (const struct link_map *file = _r_debug.r_map->l_next; file; file = file->l_next) bind_file(file, false);
+    if (rf_settings()->uninstrumented) rf_catch_uninstrumented_calls();
 }

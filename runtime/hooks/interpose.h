@@ -44,6 +44,9 @@ bool rf_uses_own_heap(void);
 /* The name of the runtime's public function at an address, or null. */
 const char *rf_export_at(const void *address);
 
+/* Whether the runtime is preloaded into an executable that defines this name itself. */
+bool rf_is_overridden(const char *name);
+
 /* Called once in a worker, after rf_sched_init. */
 void rf_binary_hooks_init(void);
 void rf_allocation_init(void);
@@ -51,6 +54,7 @@ void rf_wrap_other_allocators(void);
 void rf_process_hooks_init(void);
 void rf_instruction_hooks_init(void);
 void rf_bind_libraries(void); /* last, when the runtime has looked up all that it interposes */
+void rf_catch_uninstrumented_calls(void);
 void rf_stdio_hooks_init(void);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* The loader relocates these entries in place, unless the section is read-only. */
@@ -26,7 +27,8 @@ void rf_visit_references(const struct link_map *file,
         for (const ElfW(Rela) *at = relocations; count--; at++) {
             if (!rf_is_linkage_slot(ELF64_R_TYPE(at->r_info)) || at->r_addend) continue;
             const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(at->r_info)];
-            visit(&(struct rf_reference){file, names + symbol->st_name, symbol, (void **)(file->l_addr + at->r_offset)},
+            visit(&(struct rf_reference){file, names + symbol->st_name, symbol, (void **)(file->l_addr + at->r_offset),
+                                         tables[table][0] == DT_JMPREL},
                   context);
         }
     }
@@ -62,14 +64,24 @@ ElfW(Sym) * rf_next_definition(const struct link_map *file, const char *name, co
     return NULL;
 }
 
+const struct link_map *rf_runtime_file(void) {
+    struct dl_find_object found;
+    return _dl_find_object((void *)rf_runtime_file, &found) ? _r_debug.r_map : found.dlfo_link_map;
+}
+
 /* Of the segment that holds the address; 0 if that cannot be told. */
 static int protection_of(const struct link_map *file, uintptr_t address) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found)) return 0;
-    const ElfW(Ehdr) *header = found.dlfo_map_start;
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return 0;
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)((const char *)header + header->e_phoff);
-    for (const ElfW(Phdr) *at = segments; at < segments + header->e_phnum; at++)
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    if (file != _r_debug.r_map) { /* whose mapping may have gaps, and then does not lead to its header */
+        struct dl_find_object found;
+        if (_dl_find_object((void *)address, &found)) return 0;
+        const ElfW(Ehdr) *header = found.dlfo_map_start;
+        if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0) return 0;
+        segments = (const ElfW(Phdr) *)((const char *)header + header->e_phoff);
+        count = header->e_phnum;
+    }
+    for (const ElfW(Phdr) *at = segments; at < segments + count; at++)
         if (at->p_type == PT_LOAD && address - file->l_addr - at->p_vaddr < at->p_memsz)
             return PROT_READ | (at->p_flags & PF_W ? PROT_WRITE : 0) | (at->p_flags & PF_X ? PROT_EXEC : 0);
     return 0;

@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 
-extern rf_finalizer *const __fini_array_start[] __attribute__((visibility("hidden")));
-extern rf_finalizer *const __fini_array_end[] __attribute__((visibility("hidden")));
+extern rf_finalizer *const __fini_array_start[] __attribute__((weak, visibility("hidden")));
+extern rf_finalizer *const __fini_array_end[] __attribute__((weak, visibility("hidden")));
 
 static RF_PROCESS rf_finalizer *finalize_all;
 static RF_PROCESS const struct link_map *last_loaded;

@@ -25,6 +25,7 @@ static RF_WORKER struct traps {
     stack_t main_stack;
     uint64_t progress, steps, stalled_since;
     uint32_t ticks_without_step;
+    uint64_t states[8]; /* of the registers, at the latest of those ticks */
 } *traps;
 
 static long pass_unscheduled(const struct rf_system_call *call) {
@@ -64,16 +65,33 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     rf_report_signal(self, number, rf_interrupted_pc(context), (uintptr_t)info->si_addr);
 }
 
+static bool comes_round_again(const void *context) {
+    uint64_t state = rf_interrupted_state(context);
+    bool is_known = false;
+    for (uint32_t i = 0; i < RF_MIN(traps->ticks_without_step, RF_COUNT(traps->states)); i++)
+        is_known |= traps->states[i] == state;
+    traps->states[traps->ticks_without_step % RF_COUNT(traps->states)] = state;
+    return is_known;
+}
+
 /* A library's spin loop has no hook. Preempting it is a step that a replay may not repeat, so one that does not show
- * itself by a pause instruction gets time to turn out a computation. */
-static void preempt_library(struct rf_thread *self, uintptr_t pc) {
+ * itself, by a pause instruction or by repeating its state, gets time to turn out a computation. Under
+ * --uninstrumented all code is such, and long computations are usual. */
+static void preempt_library(struct rf_thread *self, const void *context) {
+    uintptr_t pc = rf_interrupted_pc(context);
+    bool is_unseen = rf_settings()->uninstrumented;
     traps->ticks_without_step = rf_steps_taken() == traps->steps ? traps->ticks_without_step + 1 : 0;
     traps->steps = rf_steps_taken();
-    if (!rf_called_by_library(self) || rf_file_kind((void *)pc) != RF_CODE_LIBRARY) return;
-    if (traps->ticks_without_step < (rf_is_pausing(pc) ? 1 : TICKS_BEFORE_PREEMPTION)) return;
+    bool repeats = comes_round_again(context) && is_unseen;
+    if ((!is_unseen && !rf_called_by_library(self)) || rf_file_kind((void *)pc) != RF_CODE_LIBRARY) return;
+    bool spins = repeats || rf_is_pausing(pc);
+    uint64_t patience = is_unseen ? rf_settings()->timeout / TICK / 8 : TICKS_BEFORE_PREEMPTION;
+    if (traps->ticks_without_step < (spins ? 1 : patience)) return;
     if (rf_ready_count() < 2 && !rf_time.first) return;
     int saved = errno;
-    rf_advance_to(rf_time.now + (uint64_t)TICK * traps->ticks_without_step);
+    if (is_unseen && rf_time.first) rf_note_effect(self); /* it may be working until another thread wakes */
+    if (repeats && rf_ready_count() < 2) rf_advance_to(rf_time.first->deadline);
+    rf_advance_to(rf_time.now + (uint64_t)TICK * (spins && is_unseen ? 1 : traps->ticks_without_step));
     rf_yield(self, rf_call_site(self));
     errno = saved;
 }
@@ -103,7 +121,7 @@ static void on_tick(int number, siginfo_t *info, void *context) {
     if (stalled > rf_settings()->timeout && rf_file_kind((void *)pc) != RF_CODE_VISIBLE) rf_time_out(stepping, pc);
     rf_os.tick(stalled > RF_SECOND / 4);
     if (rf_is_threaded())
-        preempt_library(self, pc);
+        preempt_library(self, context);
     else if (rf_time.first && rf_file_kind((void *)pc) == RF_CODE_LIBRARY)
         pass_time_alone(self);
 }

@@ -128,18 +128,16 @@ static bool take_frame(const char **answer, struct rf_site *site) {
     return true;
 }
 
-/* As "worker at pigz+0x3a1c", which a disassembler can find. */
+/* Its file becomes, say, "pigz+0x3a1c", which a disassembler can find. */
 static void name_by_offset(struct rf_lazy_site *record) {
-    char name[2 * LONGEST_NAME];
+    char name[LONGEST_NAME];
     struct rf_text_buffer text = rf_text_buffer(name, sizeof name);
-    rf_text_buffer_add(&text, rf_lazy_text(record->site.function));
-    rf_text_buffer_add(&text, record->site.function ? " at " : "");
     rf_text_buffer_add(&text, basename(rf_lazy_text(record->path)));
     rf_text_buffer_add(&text, "+0x");
     for (int shift = (31 - __builtin_clz(record->offset | 1)) / 4 * 4; shift >= 0; shift -= 4)
         rf_text_buffer_add(&text, (char[]){"0123456789abcdef"[record->offset >> shift & 15], 0});
-    record->site.function = keep_text(name, strlen(name));
-    record->site.file = record->path;
+    record->site.file = keep_text(name, strlen(name));
+    if (!record->site.function) record->site.function = record->site.file;
 }
 
 void rf_find_source(uint32_t site) {

@@ -60,6 +60,7 @@ struct rf_settings {
     uint32_t faults; /* a bit for each enum rf_injection_kind */
     uint64_t max_faults;
     bool leaks;
+    bool uninstrumented;
     uint64_t malloc_limit, rss_limit; /* bytes, or 0 */
     char scene[1024];                 /* a folder (files.h), or empty */
     uint64_t exit_status;             /* passes, as 0 does */

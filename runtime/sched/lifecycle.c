@@ -3,6 +3,7 @@
 #include "arch/glibc.h"
 #include "base/real.h"
 #include "model/history.h"
+#include "program/lazy_sites.h"
 #include "sched/carrier.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
@@ -173,11 +174,18 @@ static _Noreturn void finish(struct rf_thread *self) {
     __builtin_unreachable();
 }
 
+/* No access of the new thread's can become a step, and it must be possible for its creator to come first. */
+static void step_at_start(struct rf_thread *self) {
+    struct rf_site_form form = {.kind = RF_SITE_FUNCTION};
+    rf_simple_step(self, RF_OP_CALL, rf_lazy_site((const char *)self->life.start + 1, form));
+}
+
 static void run_thread(void *argument) {
     struct rf_thread *self = rf_me = argument;
     rf_unwind_target buffer;
     uselocale(LC_GLOBAL_LOCALE); /* sets up the ctype tables, which a fiber lacks */
     if (!RF_UNWOUND_TO(buffer)) {
+        if (rf_settings()->uninstrumented) step_at_start(self);
         rf_enter_code(self, (const void *)self->life.start, 0, (const void *[RF_LENT_ARGUMENTS]){self->life.argument});
         void *result = self->life.start(self->life.argument);
         if (rf_me) rf_me->life.result = result;

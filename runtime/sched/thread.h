@@ -22,6 +22,7 @@ struct rf_detail {
         RF_NO_DETAIL,
         RF_ON_DESCRIPTOR,
         RF_ABOUT_TO_BEGIN,
+        RF_RETURNING,
         RF_ON_PROCESS, /* `target` is its number, or RF_NONE for any child */
         RF_PROGRAM_STARTED,
         RF_PROGRAM_BEGINS,

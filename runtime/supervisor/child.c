@@ -208,9 +208,10 @@ static int lose(struct rf_task *task, struct rf_child *child) {
             rf_pool_text(&task->pool, "'%s' was built with another version of rf; rebuild it with this one", name);
     else if (!*message)
         message = rf_pool_text(&task->pool,
-                               "'%s' %s before rf's runtime started: it is not instrumented (build it with rf-cc), or "
-                               "cannot start (run it by itself to see why)",
-                               name, child->fate);
+                               "'%s' %s before rf's runtime started: %s, or cannot start (run it by itself to see why)",
+                               name, child->fate,
+                               task->command.is_uninstrumented ? "it has a sanitizer or capabilities, which keep rf out"
+                                                               : "it is not instrumented (build it with rf-cc)");
     rf_task_fail(task, message);
     return RF_NEWS_FAILED;
 }

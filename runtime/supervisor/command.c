@@ -51,7 +51,20 @@ static bool is_launcher(const char *path) {
     return false;
 }
 
-static const char *check_program(struct rf_pool *pool, const char *name, const char *path) {
+static const char *check_for_preloading(struct rf_pool *pool, const char *name, struct rf_markings markings,
+                                        mode_t mode) {
+    if (markings.runtime) return rf_pool_text(pool, "'%s' was built with rf; leave --uninstrumented out", name);
+    const char *obstacle = markings.is_foreign          ? "is for another processor"
+                           : markings.is_static         ? "is linked statically"
+                           : mode & (S_ISUID | S_ISGID) ? "is set-user-ID or set-group-ID"
+                                                        : NULL;
+    return obstacle ? rf_pool_text(pool, "'%s' %s, so rf cannot load its runtime into it; build it with rf-cc", name,
+                                   obstacle)
+                    : NULL;
+}
+
+static const char *check_program(struct rf_pool *pool, const struct rf_command *command, const char *path) {
+    const char *name = command->name;
     struct stat status;
     if (stat(path, &status)) return rf_pool_text(pool, "cannot run '%s': %s", name, strerror(errno));
     if (!S_ISREG(status.st_mode)) return rf_pool_text(pool, "cannot run '%s': it is not a file", name);
@@ -59,6 +72,7 @@ static const char *check_program(struct rf_pool *pool, const char *name, const c
         return rf_pool_text(pool, "cannot run '%s': it is not executable; rf runs a program built with rf-cc", name);
 
     struct rf_markings markings = markings_of(path);
+    if (command->is_uninstrumented) return check_for_preloading(pool, name, markings, status.st_mode);
     if (markings.runtime && markings.version != RF_CHANNEL_VERSION)
         return rf_pool_text(pool, "'%s' was built with %s rf than this one; rebuild it with this rf's rf-cc", name,
                             markings.version > RF_CHANNEL_VERSION ? "a newer" : "an older");
@@ -68,7 +82,7 @@ static const char *check_program(struct rf_pool *pool, const char *name, const c
                             "'%s' was compiled with rf's plugin but has no runtime; link it with rf-cc, or add "
                             "librf_rt.a",
                             name);
-    return rf_pool_text(pool, "'%s' is not instrumented; build it with rf-cc or rf-c++", name);
+    return rf_pool_text(pool, "'%s' is not instrumented; build it with rf-cc or rf-c++, or try --uninstrumented", name);
 }
 
 static bool same_name(const char *a, const char *b) { return !strncmp(a, b, strcspn(a, "=") + 1); }
@@ -106,17 +120,33 @@ static void pad(struct rf_pool *pool, struct rf_word_list *list, const struct rf
     list->words[last] = rf_pool_text(pool, PADDING_VARIABLE "=%*s", (int)(rf_align_up(size, PADDING_UNIT) - size), "");
 }
 
-static char **make_environment(struct rf_pool *pool, const struct rf_command *command) {
+static void put_first(struct rf_pool *pool, struct rf_word_list *list, const struct rf_word_list *user,
+                      const char *name, const char *item) {
+    const char *rest = value_of(user, name);
+    add_variable(pool, list, rf_pool_text(pool, "%s%s%s%s", name, item, rest && *rest ? ":" : "", rest ? rest : ""));
+}
+
+/* Null, or a message. */
+static const char *find_preloaded(struct rf_pool *pool, const char **path) {
+    const char *self = rf_path_real(pool, "/proc/self/exe");
+    if (!self) return "rf cannot find its own file through /proc";
+    *path = rf_path_join(pool, rf_path_folder(pool, rf_path_folder(pool, self)), "lib/rf/" RF_PRELOADED_NAME);
+    if (access(*path, R_OK))
+        return rf_pool_text(pool, "cannot read %s: %s; build or install rf again", *path, strerror(errno));
+    return strpbrk(*path, ":;") ? rf_pool_text(pool, "the loader cannot take the path %s; move rf", *path) : NULL;
+}
+
+static char **make_environment(struct rf_pool *pool, const struct rf_command *command, const char *preloaded) {
     struct rf_word_list user = {0}, list = {0};
     for (char *const *at = command->variables; at && *at; at++) add_variable(pool, &user, *at);
     for (char **at = environ; at && *at; at++) add_variable(pool, &user, *at);
 
     add_variable(pool, &list, RF_WORKER_VARIABLE "=1");
     add_variable(pool, &list, "LD_BIND_NOW=1"); /* or each execution would bind its symbols again */
-    const char *sanitizer = value_of(&user, "ASAN_OPTIONS=");
-    add_variable(
-        pool, &list,
-        rf_pool_text(pool, "ASAN_OPTIONS=detect_leaks=0%s%s", sanitizer ? ":" : "", sanitizer ? sanitizer : ""));
+    put_first(pool, &list, &user, "ASAN_OPTIONS=", "detect_leaks=0");
+    bool has_space = preloaded && strchr(preloaded, ' '); /* which would split LD_PRELOAD */
+    if (preloaded) put_first(pool, &list, &user, "LD_PRELOAD=", has_space ? RF_PRELOADED_NAME : preloaded);
+    if (has_space) put_first(pool, &list, &user, "LD_LIBRARY_PATH=", rf_path_folder(pool, preloaded));
     for (size_t i = 0; i < user.count; i++) add_variable(pool, &list, user.words[i]);
     add_variable(pool, &list, "OMP_WAIT_POLICY=passive");
     pad(pool, &list, command);
@@ -128,10 +158,12 @@ const char *rf_command_prepare(struct rf_pool *pool, struct rf_command *command)
     if (!folder) return rf_pool_text(pool, "cannot use the working folder: %s", strerror(errno));
     command->folder = folder;
     command->path = strchr(name, '/') ? name : rf_find_in_path(pool, name);
-    const char *error = command->path ? check_program(pool, name, rf_path_join(pool, folder, command->path))
+    const char *error = command->path ? check_program(pool, command, rf_path_join(pool, folder, command->path))
                                       : rf_pool_text(pool, "cannot run '%s': it is not in PATH", name);
     if (error && *name && !strchr(name, '/') && !access(rf_path_join(pool, folder, name), F_OK))
         return rf_pool_text(pool, "'%s' names no instrumented program in PATH; did you mean './%s'?", name, name);
-    if (!error) command->environment = make_environment(pool, command);
+    const char *preloaded = NULL;
+    if (!error && command->is_uninstrumented) error = find_preloaded(pool, &preloaded);
+    if (!error) command->environment = make_environment(pool, command, preloaded);
     return error;
 }

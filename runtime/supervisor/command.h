@@ -13,6 +13,7 @@ struct rf_command {
     char *const *argv;      /* ends in null */
     const char *folder;     /* where it runs; null for here */
     char *const *variables; /* more of the environment, as NAME=VALUE, ending in null; or null */
+    bool is_uninstrumented; /* the runtime is to be preloaded */
 
     /* Set by rf_command_prepare, which also makes `folder` a real path. */
     const char *path;

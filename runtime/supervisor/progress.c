@@ -210,6 +210,9 @@ static void tell_verdict(const struct rf_campaign *campaign) {
                        *coverage->bound ? " within its bound: " : "", coverage->bound);
     else
         rf_console_say("this is no proof: schedules that were not tried may still fail");
+    if (campaign->task.options.settings.uninstrumented)
+        rf_console_say("uninstrumented: threads switched only at library and system calls; rf cannot see data races, "
+                       "atomics, weak memory, or a bad access outside such calls unless it crashes");
 }
 
 void rf_progress_end(struct rf_campaign *campaign) {

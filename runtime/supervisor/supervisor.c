@@ -278,6 +278,12 @@ const char *rf_resolve_options(struct rf_options *options) {
         return "--delay-bound, --preemption-bound and --traversal apply to --strategy=systematic only";
     if (options->unused_suppressions && !options->suppressions)
         return "--unused-suppressions needs --suppressions=FILE";
+    if (settings->uninstrumented && rf_option_given(options, "races") && settings->races != RF_RACES_OFF)
+        return "--uninstrumented sees no atomic operations, so it cannot judge races; leave --races out";
+    if (settings->uninstrumented) {
+        settings->races = RF_RACES_OFF;
+        settings->proof = false;
+    }
 
     bool interactive = settings->strategy == RF_STRATEGY_INTERACTIVE;
     if (interactive && options->jobs > 1) return "--strategy=interactive has one prompt, so it needs --jobs=1";

@@ -122,6 +122,7 @@ bool rf_task_prepare(struct rf_task *task) {
         const char *path = *rf_output_path(options, i);
         if (path && !check_written(task, path, rf_probe_file(path))) return false;
     }
+    task->command.is_uninstrumented = options->settings.uninstrumented;
     if (!rf_task_fail(task, set_up(task)) || !rf_task_fail(task, rf_command_prepare(&task->pool, &task->command)))
         return false;
     const char *here = rf_path_real(&task->pool, ".");

@@ -58,7 +58,7 @@ static const char *objection(struct rf_campaign *campaign) {
         !(campaign->doubt && (campaign->honest || (summary->abandoned && !summary->cut_short))))
         return why_none_ended(task);
     if (campaign->doubt) return campaign->doubt;
-    if (summary->most_threads > 1 && !summary->instrumented_threads)
+    if (summary->most_threads > 1 && !summary->instrumented_threads && !task->options.settings.uninstrumented)
         return "the program's threads ran only code that is not instrumented, so rf could not check them; build the "
                "code that they run with rf-cc or rf-c++ too";
     /* What the isolation is to blame for shows at once. What a rare schedule does needs as long to show again. */

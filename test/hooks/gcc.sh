@@ -25,7 +25,7 @@ cp "$account" account.c
 rf-gcc -O1 -masm=intel account.c -o account
 exits 1 rf replay --json=s.json "$(schedule)"
 holds '.diverged == false'
-says 'main at account+0x'
+says 'main  account+0x'
 
 echo "a pass is no proof"
 exits 0 rf run --strategy=systematic --runs=1000 --json=s.json -- ./assembly on_stack

@@ -1,4 +1,5 @@
-/* binary.h: code that the plugin has not seen, and whose sites are lazy: what GCC has instrumented.
+/* binary.h: code that the plugin has not seen, and whose sites are lazy: what GCC has instrumented, and all of
+ * a program under --uninstrumented.
  *
  * Invariant: its calls reach __rf_branch on their way out, but nothing tells of their return, nor of the end of a
  * volatile access or of a jump. Each hook first catches up with those. No other thread can have run in between, so the
@@ -32,7 +33,8 @@ struct rf_callee {
     uint8_t size_arguments : 2, libatomic : 3, string_use : 2;
     uint8_t stream_argument : 2, stream_is_llvms : 1; /* 1 + its number, or 0 */
     uint8_t has_late_rows : 1;
-    uint8_t rows[9]; /* up to a 0; see rf_row */
+    uint8_t may_step : 1, releases : 1, loads : 1; /* under --uninstrumented */
+    uint8_t rows[9];                               /* up to a 0; see rf_row */
 };
 uint32_t rf_site_of_branch(const struct rf_branch *branch);
 static inline const struct rf_callee *rf_callee_at(uint32_t site) { return (const void *)rf_lazy_record(site)->note; }
@@ -41,5 +43,12 @@ bool rf_is_late(const struct buffer *row); /* it is checked after the call */
 
 /* buffers.c: checks the memory that the callee is about to touch; or, given its result, that it has. */
 void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *branch, const uintptr_t *result);
+
+/* uninstrumented.c */
+const void *rf_behind_stub(const void *function); /* itself, if it is no stub */
+bool rf_is_programs_code(const void *address);    /* not that of the runtime, nor of the C and C++ libraries */
+void rf_judge_uninstrumented(struct rf_callee *callee, const char *name, const void *target);
+void rf_before_uninstrumented_call(struct rf_thread *self, const struct rf_branch *branch, uint32_t site);
+void rf_after_uninstrumented_release(struct rf_thread *self);
 
 #endif

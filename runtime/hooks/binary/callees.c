@@ -58,7 +58,7 @@ struct lookup {
 static void consider(const struct rf_reference *reference, void *context) {
     static const char *const of_facets[] = {FACET_SYMBOLS};
     struct lookup *lookup = context;
-    if (!lookup->name && *reference->slot == lookup->target) lookup->name = reference->name;
+    if (!lookup->name && rf_behind_stub(*reference->slot) == lookup->target) lookup->name = reference->name;
     for (size_t i = 0; i < RF_COUNT(of_facets); i++) lookup->has_facets |= !strcmp(reference->name, of_facets[i]);
 }
 
@@ -76,12 +76,16 @@ static struct lookup look_up(const void *target, const char *return_address) {
 static RF_NOINLINE uint32_t make_site(const struct rf_branch *branch) {
     struct dl_find_object file;
     const void *target = branch->target;
-    if (!_dl_find_object((void *)target, &file)) target = rf_skip_linkage_stub(target);
+    if (!_dl_find_object((void *)target, &file)) target = rf_behind_stub(rf_skip_linkage_stub(target));
     struct lookup lookup = look_up(target, branch->return_address);
     struct rf_callee callee = rf_is_instrumented(target) ? (struct rf_callee){.role = ROLE_QUIET_CALL}
                                                          : judge(lookup.name, lookup.has_facets);
     struct rf_site_form form = {.kind = site_kind_of_call(callee.role)};
-    uint32_t site = rf_make_lazy_site(branch->return_address, form, lookup.name);
+    bool is_preloaded = rf_settings()->uninstrumented;
+    if (is_preloaded) rf_judge_uninstrumented(&callee, lookup.name, target);
+    /* After a tail call the caller is gone, and only the callee is left to name the place. */
+    bool is_lost = is_preloaded && !rf_is_programs_code(branch->return_address);
+    uint32_t site = rf_make_lazy_site(is_lost ? (const char *)target + 1 : branch->return_address, form, lookup.name);
     if (site) memcpy(rf_lazy_record(site)->note, &callee, sizeof callee);
     return site;
 }

@@ -25,6 +25,7 @@ static uintptr_t call_and_check(void) {
     unsigned sizes = call.callee->size_arguments;
     if (sizes) __rf_allocated((const void *)result, (sizes & 1 ? a[0] : 1) * (sizes & 2 ? a[1] : 1));
     if (call.callee->has_late_rows && rf_self()) rf_check_buffers(call.callee, &call.branch, &result);
+    if (call.callee->releases && rf_self()) rf_after_uninstrumented_release(rf_me);
     return result;
 }
 
@@ -59,13 +60,14 @@ static void on_branch(struct rf_branch *branch) {
     const struct rf_callee *callee = rf_callee_at(site);
     self->calls.top->site = site;
     rf_note_departure(self, &branch->return_address);
+    if (rf_settings()->uninstrumented) rf_before_uninstrumented_call(self, branch, site);
     rf_check_buffers(callee, branch, NULL);
     if (callee->role != ROLE_QUIET_CALL) {
         rf_settle(self);
         RF_OBSERVE(call, self, site);
         rf_enter_code(self, branch->target, site, NULL);
     }
-    if (!callee->libatomic && !callee->size_arguments && !callee->has_late_rows) return;
+    if (!callee->libatomic && !callee->size_arguments && !callee->has_late_rows && !callee->releases) return;
     diverted = (struct diversion){*branch, callee};
     branch->target = (const void *)(callee->libatomic ? call_libatomic : call_and_check);
 }

@@ -66,6 +66,8 @@ const struct rf_option rf_option_table[] = {
         "A heap that takes more physical memory than this is a finding.", 0, 1ULL << 60),
     WORD("outcomes", "", NULL, FLAG, SETS_UP, settings.outcomes,
          "List each distinct output of the program, with its count and a schedule."),
+    WORD("uninstrumented", "", NULL, FLAG, SETS_UP, settings.uninstrumented,
+         "Search a dynamically linked program that was not built with rf, at its library and system calls."),
     WORD("case", "NAME", NULL, PATH, ORDERS | ONE, test_case,
          "Search only this case of the program's test framework; rf cases names them."),
     WORD("env", "NAME=VALUE", NULL, LIST, ORDERS | SETS_UP, variables,

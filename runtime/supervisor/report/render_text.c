@@ -52,6 +52,7 @@ static void put_source(const struct printer *p, const char *before, const struct
 
 static void put_frame(const struct printer *p, const struct rf_frame *frame) {
     paint_bytes(p, PLAIN, rf_bytes_of(*frame->function ? frame->function : "?"), LONGEST_NAME);
+    if (*frame->function && !strcmp(frame->function, frame->file)) return; /* stripped code has only its offset */
     fputs("  ", p->out);
     paint(p, CYAN, rf_report_place(p->view, frame, false));
 }

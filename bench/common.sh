@@ -29,6 +29,8 @@ timed() {
 # campaign OPTION... -- COMMAND...: whole, sampled executions that must find nothing. Also sets each, the processor seconds of an execution.
 campaign() {
     rm -rf out
-    timed 1 "$bin/rf" run --seed=1 --long=whole --proof=off --out=out --json=summary.json "$@"
+    whole=$("$bin/rf" run --help | sed -n 's/^ *--long=.*/--long=whole --proof=off/p') # older builds know no other way
+    # shellcheck disable=SC2086
+    timed 1 "$bin/rf" run --seed=1 $whole --out=out --json=summary.json "$@"
     each=$(calculate "$cpu / $(field executions)")
 }

@@ -91,10 +91,11 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
         for (size_t i = 0; i < survey->turns.count; i++) hook_turn(&function, &survey->turns.items[i], i);
         open_frame(&function);
         for (size_t i = 0; i < survey->local_ends.count; i++) hook_local_end(&function, survey->local_ends.items[i]);
-        for (size_t i = 0; i < survey->accesses.count; i++) hook_access(&function, &survey->accesses.items[i]);
+        hook_accesses(&function);
         for (size_t i = 0; i < survey->operations.count; i++) hook_operation(&function, survey->operations.items[i]);
         for (size_t i = 0; i < survey->locals.count; i++) hook_local(&function, survey->locals.items[i]);
     }
     for (size_t i = 0; i < survey->delays.count; i++) hook_delay(module, survey->delays.items[i]);
+    skip_settled_writes(&function);
     free_survey(survey);
 }

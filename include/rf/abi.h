@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 7
+#define RF_ABI_VERSION 8
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -168,6 +168,13 @@ void __rf_write_range(const void *address, size_t size, uint32_t site);
 void __rf_write_vptr(const void *address, const void *value, uint32_t site);
 void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t site); /* n: SIZE_MAX if none */
 void __rf_object(const void *object, size_t from, size_t count, uint32_t use, uint32_t site);
+
+/* In place of the hook of a read, if that of a write of the same bytes is next. Unless it returns 0, it stands for
+ * both. */
+uint32_t __rf_update1(const void *address, uint32_t site);
+uint32_t __rf_update2(const void *address, uint32_t site);
+uint32_t __rf_update4(const void *address, uint32_t site);
+uint32_t __rf_update8(const void *address, uint32_t site);
 
 /* After a call of malloc, operator new or their like in another module, which may be one that rf cannot interpose. */
 void __rf_allocated(const void *block, size_t size);

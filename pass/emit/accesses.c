@@ -4,9 +4,31 @@
  */
 #include "emit/emit.h"
 
-void hook_access(struct function *function, const struct access *access) {
+#include <stdlib.h>
+
+static bool has_sized_hook(const struct function *function, const struct access *access) {
+    return function->survey.checks_races && !access->is_side && !access->may_be_atomic && !access->vptr &&
+           !access->length && access->size <= 8 && __builtin_popcountll(access->size) == 1;
+}
+
+/* As `x++` does. Nothing between the two has a hook. */
+static bool is_update(const struct function *function, const struct access *read, const struct access *write) {
+    if (!function->optimized || read->write || !write->write || read->pointer != write->pointer ||
+        read->offset != write->offset || read->size != write->size || !has_sized_hook(function, read) ||
+        !has_sized_hook(function, write) || !read->position)
+        return false;
+    LLVMValueRef next = read->position;
+    do next = LLVMGetNextInstruction(next);
+    while (next && next != write->position &&
+           (LLVMIsABinaryOperator(next) || LLVMIsACastInst(next) || LLVMIsACmpInst(next) || LLVMIsASelectInst(next) ||
+            LLVMIsADbgInfoIntrinsic(next)));
+    return next && next == write->position;
+}
+
+/* Returns the call, if it is of a sized hook. `sized` is the first of the four to choose from. */
+static LLVMValueRef hook_access(struct function *function, const struct access *access, enum hook sized) {
     struct module *module = function->module;
-    if (!access->position) return;
+    if (!access->position) return NULL;
     place_before(module, access->position);
     bool is_side = access->is_side && function->survey.checks_races;
     LLVMValueRef site = is_side ? site_of_kind(function, access->instruction, RF_SITE_LIBRARY_ACCESS)
@@ -22,13 +44,35 @@ void hook_access(struct function *function, const struct access *access) {
         call_hook(module, HOOK_ATOMIC_END, NULL);
     } else if (access->vptr) {
         CALL_HOOK(module, HOOK_WRITE_VPTR, address, LLVMGetOperand(access->instruction, 0), site);
-    } else if (function->survey.checks_races && !is_side && !access->length && access->size <= 8 &&
-               __builtin_popcountll(access->size) == 1) {
-        CALL_HOOK(module, (access->write ? HOOK_WRITE1 : HOOK_READ1) + __builtin_ctzll(access->size), address, site);
+    } else if (has_sized_hook(function, access)) {
+        return CALL_HOOK(module, sized + __builtin_ctzll(access->size), address, site);
     } else {
         LLVMValueRef length = access->length ? access->length : size_constant(module, access->size);
         CALL_HOOK(module, access->write ? HOOK_WRITE_RANGE : HOOK_READ_RANGE, address, length, site);
     }
+    return NULL;
+}
+
+void hook_accesses(struct function *function) {
+    const struct access *access = function->survey.accesses.items, *end = access + function->survey.accesses.count;
+    for (; access < end; access++) {
+        if (access + 1 < end && is_update(function, access, access + 1)) {
+            struct update update = {.read = hook_access(function, access++, HOOK_UPDATE1)};
+            update.write = hook_access(function, access, HOOK_WRITE1);
+            PUSH(function->updates, update);
+        } else {
+            hook_access(function, access, access->write ? HOOK_WRITE1 : HOOK_READ1);
+        }
+    }
+}
+
+void skip_settled_writes(struct function *function) {
+    for (size_t i = 0; i < function->updates.count; i++) {
+        const struct update *update = &function->updates.items[i];
+        place_before(function->module, update->write);
+        shim_skip_if(update->write, LLVMBuildIsNotNull(function->module->builder, update->read, ""));
+    }
+    free(function->updates.items);
 }
 
 /* One range a lane, of no bytes where the lane is off. Expanding and compressing forms pack their lanes into one. */

@@ -19,6 +19,10 @@
     X(WRITE2, write2, "vpw")                                                                                           \
     X(WRITE4, write4, "vpw")                                                                                           \
     X(WRITE8, write8, "vpw")                                                                                           \
+    X(UPDATE1, update1, "wpw")                                                                                         \
+    X(UPDATE2, update2, "wpw")                                                                                         \
+    X(UPDATE4, update4, "wpw")                                                                                         \
+    X(UPDATE8, update8, "wpw")                                                                                         \
     X(READ_RANGE, read_range, "vpzw")                                                                                  \
     X(WRITE_RANGE, write_range, "vpzw")                                                                                \
     X(WRITE_VPTR, write_vptr, "vppw")                                                                                  \
@@ -68,11 +72,17 @@ struct module {
     struct map occurrences;    /* how many sites each function has of each sort */
 };
 
+/* The two hooks of `x++` or the like; see __rf_update1. */
+struct update {
+    LLVMValueRef read, write;
+};
+
 struct function {
     struct module *module;
     struct survey survey;
     uint64_t key; /* from which its sites' ids are made */
     bool optimized;
+    ARRAY(struct update) updates;
     LLVMValueRef base, frame;
     uint32_t name, entry_site;
 };
@@ -115,7 +125,8 @@ uint32_t layout_of(struct module *module, LLVMMetadataRef type);
 uint32_t layout_of_block(struct module *module, LLVMValueRef call); /* that the call allocates */
 
 /* accesses.c */
-void hook_access(struct function *function, const struct access *access);
+void hook_accesses(struct function *function);
+void skip_settled_writes(struct function *function); /* last, since it splits blocks */
 void hook_masked_access(struct function *function, LLVMValueRef call);
 
 /* instructions.c */

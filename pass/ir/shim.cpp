@@ -14,6 +14,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassManager.h>
 #include <llvm/Support/CommandLine.h>
@@ -340,6 +341,15 @@ void shim_call_asm(LLVMValueRef call, const char *text, const char *constraints)
 bool shim_is_musttail(LLVMValueRef call) { return unwrap<CallBase>(call)->isMustTailCall(); }
 void shim_set_musttail(LLVMValueRef call) { unwrap<CallInst>(call)->setTailCallKind(CallInst::TCK_MustTail); }
 LLVMValueRef shim_first_position(LLVMBasicBlockRef block) { return wrap(&*unwrap(block)->getFirstInsertionPt()); }
+
+void shim_skip_if(LLVMValueRef instruction, LLVMValueRef condition) {
+    auto *skipped = unwrap<Instruction>(instruction);
+    BasicBlock *head = skipped->getParent(), *body = head->splitBasicBlock(skipped);
+    BasicBlock *tail = body->splitBasicBlock(skipped->getNextNode());
+    BranchInst *branch = BranchInst::Create(tail, body, unwrap(condition));
+    branch->setMetadata(LLVMContext::MD_prof, MDBuilder(head->getContext()).createBranchWeights(3, 1));
+    ReplaceInstWithInst(head->getTerminator(), branch);
+}
 
 LLVMValueRef shim_case_value(LLVMValueRef branch, unsigned successor) {
     return wrap(SwitchInst::CaseIt::fromSuccessorIndex(unwrap<SwitchInst>(branch), successor)->getCaseValue());

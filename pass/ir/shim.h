@@ -80,6 +80,7 @@ void shim_set_asm_text(LLVMValueRef call, const char *text, size_t length);
 void shim_call_asm(LLVMValueRef call, const char *text, const char *constraints); /* in place of its callee */
 bool shim_is_musttail(LLVMValueRef call);
 void shim_set_musttail(LLVMValueRef call);
+void shim_skip_if(LLVMValueRef instruction, LLVMValueRef condition);   /* which is likely; leaves the flow stale */
 LLVMValueRef shim_case_value(LLVMValueRef branch, unsigned successor); /* of a switch; 0 is its default */
 LLVMValueRef shim_first_position(LLVMBasicBlockRef block);
 /* A block that runs only when the invoke has returned. May split an edge, which leaves the flow stale. */

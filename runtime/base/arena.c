@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 16, MAP_STEP = 1 << 20, SIZE_CLASSES = 48 };
+enum { ALIGNMENT = 16, MAP_STEP = 1 << 20, SIZE_CLASSES = 4 * 36 };
 
 struct zone_header {
     uintptr_t mapped[RF_ZONE_COUNT];
@@ -83,12 +83,11 @@ void *rf_process_alloc(size_t size) { return take(&process, size); }
 uintptr_t rf_alloc_top(void) { return execution.top; }
 uintptr_t rf_process_alloc_top(void) { return process.top; }
 
-static unsigned size_class(size_t size) { return 64 - (unsigned)__builtin_clzl((size - 1) | (ALIGNMENT - 1)); }
-
 RF_INLINE void *borrow(struct pool *pool, size_t size) {
-    unsigned class = size_class(size);
+    size_t capacity;
+    unsigned class = rf_round_to_class(size, &capacity);
     void *block = pool->spare[class];
-    if (!block) return take(pool, (size_t)1 << class);
+    if (!block) return take(pool, capacity);
     pool->spare[class] = *(void **)block;
     return memset(block, 0, size);
 }
@@ -103,7 +102,8 @@ void *rf_borrow_for(const void *holder, size_t size) {
 }
 
 void rf_give_back(void *block, size_t size) {
-    void **spare = &(rf_in_zone((uintptr_t)block, RF_ZONE_PROCESS) ? &process : &execution)->spare[size_class(size)];
+    struct pool *pool = rf_in_zone((uintptr_t)block, RF_ZONE_PROCESS) ? &process : &execution;
+    void **spare = &pool->spare[rf_round_to_class(size, &size)];
     *(void **)block = *spare;
     *spare = block;
 }

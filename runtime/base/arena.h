@@ -16,6 +16,14 @@ struct rf_arena {
 /* NULL when the arena is full. */
 void *rf_arena_take(struct rf_arena *arena, size_t size);
 
+/* Multiples of 16 up to 128, then four sizes to each doubling. */
+static inline unsigned rf_round_to_class(size_t size, size_t *capacity) {
+    size_t last = size ? size - 1 : 0;
+    unsigned shift = last < 128 ? 4 : 61 - (unsigned)__builtin_clzl(last);
+    *capacity = ((last >> shift) + 1) << shift;
+    return (shift - 4) * 4 + (unsigned)(last >> shift);
+}
+
 /* These last until the execution ends. The first is the world's; of the second, a child process gets a copy. */
 void *rf_alloc(size_t size);
 void *rf_process_alloc(size_t size);

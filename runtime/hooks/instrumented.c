@@ -36,13 +36,29 @@ void __rf_unregister(struct rf_module *module) {
     rf_forget_code_kinds();
 }
 
-__attribute__((used)) static void access_slowly(uintptr_t address, size_t size, bool writes, uint32_t site) {
+__attribute__((used)) static uint32_t access_slowly(uintptr_t address, size_t size, bool writes, uint32_t site) {
     rf_access(rf_running(), address, size, writes, rf_known_site(site));
+    return 0;
 }
 RF_CAPTURING_ENTRY(rf_access_entry, access_slowly);
 __asm__(".hidden rf_access_entry");
 
+RF_INLINE uint32_t read_to_update(const void *pointer, size_t size, uint32_t site) {
+    uintptr_t address = (uintptr_t)pointer;
+    uint32_t epoch = rf_fast.epoch;
+    if (RF_UNLIKELY(!epoch)) {
+        rf_access_alone(pointer, size, false, site);
+        return 0;
+    }
+    if (RF_LIKELY(rf_fast.budget > 2) && RF_LIKELY(rf_is_repeat(address, size, true, epoch))) {
+        rf_fast.budget -= 2;
+        return 1;
+    }
+    return rf_is_covered(address, size, false, epoch) ? 0 : rf_access_entry(address, size, false, site);
+}
+
 #define SIZED_HOOKS(size)                                                                                              \
+    uint32_t __rf_update##size(const void *address, uint32_t site) { return read_to_update(address, size, site); }     \
     void __rf_read##size(const void *address, uint32_t site) { rf_access_word(address, size, false, site); }           \
     void __rf_write##size(const void *address, uint32_t site) { rf_access_word(address, size, true, site); }
 SIZED_HOOKS(1)

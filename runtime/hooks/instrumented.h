@@ -6,7 +6,8 @@
 
 static inline uint32_t rf_known_site(uint32_t site) { return site < RF_UNREGISTERED ? site : 0; }
 
-void rf_access_entry(uintptr_t address, size_t size, bool writes, uint32_t site);
+/* Returns 0, so that a hook which has a result can jump here too. */
+uint32_t rf_access_entry(uintptr_t address, size_t size, bool writes, uint32_t site);
 
 /* __rf_atomic_begin, for a hook that has captured the registers itself. */
 uint32_t rf_announce_atomic(void *address, size_t size, const void *expected, uint32_t how, uint32_t site);
@@ -23,17 +24,24 @@ RF_INLINE void rf_access_alone(const void *address, size_t size, bool writes, ui
         rf_check_heap((uintptr_t)address, size, writes, rf_known_site(site));
 }
 
-/* Whether an access of at most eight bytes adds nothing to the thread's earlier ones. It is charged either way. */
+/* Whether an access of 1, 2, 4 or 8 bytes adds nothing to the thread's earlier ones. Every instruction here shows in a
+ * program that only computes. */
+RF_INLINE bool rf_is_repeat(uintptr_t address, size_t size, bool writes, uint32_t epoch) {
+    uint64_t write = writes ? RF_CELL_WRITE : 0;
+    const uint64_t *cells = rf_cached_cells_if_aligned(address, size);
+    if (RF_LIKELY(cells)) return rf_cells_cover(cells, epoch, rf_bytes_in_word(address & (8 - size), size) | write);
+    cells = address % 8 + size <= 8 ? rf_cached_cells(address) : NULL;
+    return cells && rf_cells_cover(cells, epoch, rf_bytes_in_word(address, size) | write);
+}
+
+/* The same while the budget lasts. The access is charged either way. */
 RF_INLINE bool rf_is_covered(uintptr_t address, size_t size, bool writes, uint32_t epoch) {
-    const uint64_t *cells = rf_cached_cells(address);
-    uint64_t bytes = (((uint64_t)1 << size) - 1) << address % 8;
-    return RF_LIKELY(--rf_fast.budget > 0 && cells && bytes <= RF_CELL_BYTES &&
-                     rf_cells_cover(cells, epoch, bytes | (writes ? RF_CELL_WRITE : 0)));
+    return RF_LIKELY(--rf_fast.budget > 0) && RF_LIKELY(rf_is_repeat(address, size, writes, epoch));
 }
 
 RF_INLINE void rf_access_word(const void *pointer, size_t size, bool writes, uint32_t site) {
     uint32_t epoch = rf_fast.epoch;
-    if (!epoch) return rf_access_alone(pointer, size, writes, site);
+    if (RF_UNLIKELY(!epoch)) return rf_access_alone(pointer, size, writes, site);
     if (!rf_is_covered((uintptr_t)pointer, size, writes, epoch))
         rf_access_entry((uintptr_t)pointer, size, writes, site);
 }

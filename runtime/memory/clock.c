@@ -1,8 +1,6 @@
 /* clock.c: see clock.h. */
 #include "memory/clock.h"
 
-#include <string.h>
-
 RF_WORLD struct rf_epochs rf_epochs;
 
 /* The first unused epoch. It survives a rewind, as the shadow does. */
@@ -46,70 +44,43 @@ void rf_view_destroy(struct rf_view *view) {
     rf_stamp_clear(&view->glimpsed);
 }
 
-static size_t clock_bytes(uint32_t capacity) { return sizeof(struct rf_clock) + capacity * sizeof(uint32_t); }
-
-void rf_clock_free(struct rf_clock *clock) { rf_give_back(clock, clock_bytes(clock->capacity)); }
-
-/* Gives `*owner` a clock of its own with at least `size` entries. */
-static struct rf_clock *writable(struct rf_clock **owner, uint32_t size) {
-    struct rf_clock *clock = *owner;
-    if (!clock || clock->references > 1 || clock->capacity < size) {
-        uint32_t capacity = 5, old_size = clock ? clock->size : 0; /* capacities that fill rf_borrow's blocks */
-        while (capacity < size || capacity < old_size) capacity = 2 * capacity + 3;
-        struct rf_clock *copy = rf_borrow(clock_bytes(capacity));
-        *copy = (struct rf_clock){.references = 1, .size = old_size, .capacity = capacity};
-        if (clock) memcpy(copy->at, clock->at, old_size * sizeof(uint32_t));
-        rf_clock_drop(clock);
-        *owner = clock = copy;
-    }
-    clock->size = RF_MAX(clock->size, size);
-    return clock;
-}
-
-static void learn(struct rf_clock **owner, const struct rf_stamp *stamp) {
-    const struct rf_clock *from = stamp->clock == *owner ? NULL : stamp->clock;
-    uint32_t size = from ? from->size : 0;
-    uint32_t *restrict at = writable(owner, RF_MAX(size, stamp->thread + 1))->at;
-    for (uint32_t i = 0; i < size; i++) at[i] = RF_MAX(at[i], from->at[i]);
-    at[stamp->thread] = RF_MAX(at[stamp->thread], stamp->epoch);
-}
-
-static bool within(const struct rf_clock *small, const struct rf_clock *large) {
-    if (!small || small == large) return true;
-    if (small->size > large->size) return false;
-    bool exceeds = false;
-    for (uint32_t i = 0; i < small->size; i++) exceeds |= small->at[i] > large->at[i];
-    return !exceeds;
-}
-
 static bool covers(const struct rf_stamp *large, const struct rf_stamp *small) {
     return small->epoch ? rf_knows(large, small->thread, small->epoch) : !small->clock || small->clock == large->clock;
 }
 
+/* By the invariant, without looking at its entries. */
+static bool knows_witness(const struct rf_stamp *stamp, struct rf_clock *clock) {
+    const struct rf_witness *witness = clock && RF_UNLIKELY(clock->height) ? rf_witness_of(clock) : NULL;
+    return witness && witness->epoch && rf_knows(stamp, witness->thread, witness->epoch);
+}
+
+static void learn(struct rf_stamp *into, const struct rf_stamp *from) {
+    if (knows_witness(from, into->clock))
+        rf_stamp_copy(into, &(struct rf_stamp){from->clock, into->thread, into->epoch});
+    else if (!knows_witness(into, from->clock))
+        rf_clock_join(&into->clock, from->clock);
+    if (from->epoch) rf_clock_raise(&into->clock, from->thread, from->epoch);
+}
+
 bool rf_stamp_covers(const struct rf_stamp *large, const struct rf_stamp *small) {
-    if (covers(large, small)) return true;
-    for (uint32_t thread = 0; !small->epoch && thread < small->clock->size; thread++)
-        if (!rf_knows(large, thread, small->clock->at[thread])) return false;
-    return !small->epoch;
+    return covers(large, small) ||
+           (!small->epoch && rf_clock_is_within(small->clock, large->clock, large->thread, large->epoch));
 }
 
 void rf_acquire(struct rf_view *view, const struct rf_stamp *stamp) {
     if (covers(&view->now, stamp)) return;
-    if (!stamp->epoch && within(view->now.clock, stamp->clock)) {
-        /* The threads that leave a barrier share one clock. */
-        rf_clock_drop(view->now.clock);
-        view->now.clock = rf_clock_share(stamp->clock);
-    } else {
-        learn(&view->now.clock, stamp);
-    }
+    learn(&view->now, stamp);
+    struct rf_clock *clock = view->now.clock;
+    if (RF_UNLIKELY(clock->height) && clock->references == 1)
+        *rf_witness_of(clock) = (struct rf_witness){view->now.thread, view->now.epoch};
 }
 
 void rf_stamp_join(struct rf_stamp *into, const struct rf_stamp *from) {
     if (covers(from, into)) {
         rf_stamp_copy(into, from);
     } else if (!covers(into, from)) {
-        learn(&into->clock, from);
-        if (into->epoch) learn(&into->clock, &(struct rf_stamp){NULL, into->thread, into->epoch});
+        learn(into, from);
+        if (into->epoch) rf_clock_raise(&into->clock, into->thread, into->epoch);
         into->thread = into->epoch = 0;
     }
 }

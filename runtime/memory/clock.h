@@ -2,17 +2,12 @@
  *
  * Invariant: a thread's time is cut into epochs, each ended by one release, so whoever knows an epoch knows all that
  * its thread knew by then. Epoch numbers rise over the life of the process: one below `rf_epochs.base` belongs to an
- * earlier execution, which spares clearing the shadow. A clock with several references is never changed.
+ * earlier execution, which spares clearing the shadow.
  */
 #ifndef RF_MEMORY_CLOCK_H
 #define RF_MEMORY_CLOCK_H
 
-#include "base/arena.h"
-
-struct rf_clock {
-    uint32_t references, size, capacity;
-    uint32_t at[]; /* by thread: its latest known epoch */
-};
+#include "memory/vector.h"
 
 /* What a release passes on: a clock, and one epoch more unless `epoch` is 0. All zero is nothing. */
 struct rf_stamp {
@@ -54,25 +49,11 @@ static inline uint32_t rf_epoch_owner(uint32_t epoch) {
     return rf_epochs.owner[(epoch - rf_epochs.base) / RF_EPOCH_BLOCK];
 }
 
-static inline uint32_t rf_clock_at(const struct rf_clock *clock, uint32_t thread) {
-    return clock && thread < clock->size ? clock->at[thread] : 0;
-}
-
 static inline bool rf_knows(const struct rf_stamp *stamp, uint32_t thread, uint32_t epoch) {
     return (stamp->thread == thread && stamp->epoch >= epoch) || rf_clock_at(stamp->clock, thread) >= epoch;
 }
 
 static inline bool rf_stamp_is_empty(const struct rf_stamp *stamp) { return !stamp->epoch && !stamp->clock; }
-
-static inline struct rf_clock *rf_clock_share(struct rf_clock *clock) {
-    if (clock) clock->references++;
-    return clock;
-}
-
-void rf_clock_free(struct rf_clock *clock);
-static inline void rf_clock_drop(struct rf_clock *clock) {
-    if (clock && !--clock->references) rf_clock_free(clock);
-}
 
 static inline void rf_stamp_clear(struct rf_stamp *stamp) {
     rf_clock_drop(stamp->clock);

@@ -38,14 +38,6 @@ static uint8_t *map_of(uintptr_t address) {
     return (uint8_t *)(RF_ZONE(RF_ZONE_HEAP_MAP) + (address - RF_ZONE(RF_ZONE_HEAP)) / GRANULE);
 }
 
-/* Multiples of 16 up to 128, then four sizes to each doubling. */
-static unsigned class_of(size_t size, size_t *capacity) {
-    size_t last = size ? size - 1 : 0;
-    unsigned shift = last < 128 ? 4 : 61 - (unsigned)__builtin_clzl(last);
-    *capacity = ((last >> shift) + 1) << shift;
-    return (shift - 4) * 4 + (unsigned)(last >> shift);
-}
-
 static struct header *carve(size_t capacity, size_t alignment) {
     uintptr_t block = rf_align_up(heap.small_top + sizeof(struct header), alignment), top = block + capacity;
     if (top + NEARBY > heap.small_end) {
@@ -121,16 +113,16 @@ static void *hand_out(struct header *header, size_t size, struct rf_origin origi
 void *rf_heap_allocate(size_t size, size_t alignment, struct rf_origin origin) {
     if (size >= LARGE || alignment > RF_PAGE) return allocate_large(size, alignment, origin);
     size_t capacity;
-    unsigned class = class_of(size, &capacity);
+    unsigned class = rf_round_to_class(size, &capacity);
     struct header *header = take(&heap.reusable[class], size, capacity, alignment);
     return hand_out(header ? header : carve(capacity, RF_MAX(alignment, GRANULE)), size, origin);
 }
 
-unsigned rf_size_class(size_t size) { return size < LARGE ? class_of(size, &(size_t){0}) : RF_NO_CLASS; }
+unsigned rf_size_class(size_t size) { return size < LARGE ? rf_round_to_class(size, &(size_t){0}) : RF_NO_CLASS; }
 
 void *rf_heap_reuse(size_t size, size_t alignment, struct rf_origin origin) {
     size_t capacity;
-    unsigned class = class_of(size, &capacity);
+    unsigned class = rf_round_to_class(size, &capacity);
     return hand_out(take(&heap.set_aside[class], size, capacity, alignment), size, origin);
 }
 
@@ -206,7 +198,7 @@ void rf_heap_free(const struct rf_block *block, struct rf_origin origin) {
         heap.oldest_freed = header->next;
         heap.quarantined -= header->size + sizeof *header;
         size_t capacity;
-        unsigned class = class_of(header->size, &capacity);
+        unsigned class = rf_round_to_class(header->size, &capacity);
         header->next = heap.reusable[class];
         heap.reusable[class] = header;
     }

@@ -36,8 +36,8 @@ static RF_NOINLINE void report(struct rf_word *word, uintptr_t address, uint64_t
     if (rf_on_race(&race)) word->racy_bytes |= common;
 }
 
-static void check_list(const struct rf_view *view, struct rf_word *word, struct rf_cell_list *list, uintptr_t address,
-                       uint64_t cell) {
+static RF_NOINLINE void check_list(const struct rf_view *view, struct rf_word *word, struct rf_cell_list *list,
+                                   uintptr_t address, uint64_t cell) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         uint64_t old = list->cells[i];
@@ -67,28 +67,28 @@ static RF_NOINLINE void supersede_within_threads(struct rf_cell_list *list) {
 }
 
 /* Superseded cells are dropped only when the list is full, so that a thousand readers cost a constant each. */
-static void append(const struct rf_view *view, struct rf_cell_list *list, uint64_t cell) {
-    RF_RESERVE(list->cells, 0U, list->capacity);
+static RF_NOINLINE void make_room(const struct rf_view *view, struct rf_cell_list *list, uint64_t cell) {
+    uint32_t kept = 0;
+    if (list->count >= LONG_LIST) supersede_within_threads(list);
+    for (uint32_t i = 0; i < list->count; i++) {
+        uint64_t old = without(list->cells[i], happened_before(view, list->cells[i]) ? cell : 0);
+        if (old) list->cells[kept++] = old;
+    }
+    list->count = kept;
+    RF_RESERVE(list->cells, kept + kept / 2, list->capacity);
+}
+
+RF_INLINE void append(const struct rf_view *view, struct rf_cell_list *list, uint64_t cell) {
     uint64_t *last = list->count ? &list->cells[list->count - 1] : NULL;
     if (last && same_but_for_bytes(*last, cell)) {
         *last |= cell;
-        return;
-    }
-    if (last && !without(*last, cell) && happened_before(view, *last)) {
+    } else if (last && !without(*last, cell) && happened_before(view, *last)) {
         *last = cell;
-        return;
+    } else {
+        if (last && list->count == list->capacity) make_room(view, list, cell);
+        RF_RESERVE(list->cells, list->count, list->capacity);
+        list->cells[list->count++] = cell;
     }
-    if (list->count == list->capacity) {
-        uint32_t kept = 0;
-        if (list->count >= LONG_LIST) supersede_within_threads(list);
-        for (uint32_t i = 0; i < list->count; i++) {
-            uint64_t old = without(list->cells[i], happened_before(view, list->cells[i]) ? cell : 0);
-            if (old) list->cells[kept++] = old;
-        }
-        list->count = kept;
-        RF_RESERVE(list->cells, kept + kept / 2, list->capacity);
-    }
-    list->cells[list->count++] = cell;
 }
 
 static RF_NOINLINE void check_side_lists(const struct rf_view *view, struct rf_word *word, uintptr_t address,
@@ -100,10 +100,9 @@ static RF_NOINLINE void check_side_lists(const struct rf_view *view, struct rf_w
 
 void rf_record_in_word(const struct rf_view *view, struct rf_word *word, uintptr_t address, uint64_t cell) {
     enum rf_access_class class = rf_cell_class(cell);
-    unsigned occupied = 0;
-    for (int other = 0; other < RF_ACCESS_CLASSES; other++) occupied |= (word->lists[other].count != 0) << other;
-    for (unsigned left = occupied & conflicting[class]; left; left &= left - 1)
-        check_list(view, word, &word->lists[__builtin_ctz(left)], address, cell);
+    for (int other = 0; other < RF_ACCESS_CLASSES; other++)
+        if (word->lists[other].count && conflicting[class] >> other & 1)
+            check_list(view, word, &word->lists[other], address, cell);
     if (RF_UNLIKELY(word->side_lists)) check_side_lists(view, word, address, cell);
     append(view, &word->lists[class], cell);
     if (class == RF_PLAIN_WRITE) word->overwritten_bytes |= (uint8_t)cell;
@@ -159,28 +158,34 @@ static RF_NOINLINE uintptr_t record_in_runs(const struct rf_view *view, uintptr_
 
 static inline bool begins_run(uintptr_t address, uintptr_t end) { return end - address >= LONG_RUN && !(address % 8); }
 
-bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size, enum rf_access_class class,
-                      uint32_t where) {
-    const uint32_t epoch = view->now.epoch;
-    const uint64_t stem = rf_cell(epoch, where, class);
-    const bool plain = class <= RF_PLAIN_WRITE;
+RF_INLINE bool record(const struct rf_view *view, uint64_t cells[2], uintptr_t address, uint64_t cell) {
+    const bool plain = rf_cell_class(cell) <= RF_PLAIN_WRITE;
+    if (plain && rf_cells_cover(cells, rf_cell_epoch(cell), cell & (RF_CELL_BYTES | RF_CELL_WRITE))) return false;
+    struct rf_word *word = rf_word_of(cells);
+    if (!word && plain && record_in_cells(view, cells, cell)) return false;
+    if (!word) word = rf_expand(cells);
+    rf_record_in_word(view, word, address, cell);
+    return word->racy_bytes & cell;
+}
+
+static RF_NOINLINE bool record_words(const struct rf_view *view, uintptr_t address, uintptr_t end, uint64_t stem) {
     bool racy = false;
-    uint64_t *cells = NULL;
-    for (uintptr_t end = address + size; address < end; address = (address | 7) + 1) {
-        if (RF_UNLIKELY(begins_run(address, end)) && plain) {
+    for (uint64_t *cells = NULL; address < end; address = (address | 7) + 1) {
+        if (begins_run(address, end) && rf_cell_class(stem) <= RF_PLAIN_WRITE) {
             if ((address = record_in_runs(view, address, end, stem, true)) == end) break;
             cells = NULL;
         }
         cells = cells && address % RF_PAGE ? cells + 2 : rf_cells(address);
-        uint64_t bytes = rf_bytes_in_word(address, end - address);
-        if (plain && rf_cells_cover(cells, epoch, bytes | (stem & RF_CELL_WRITE))) continue;
-        struct rf_word *word = rf_word_of(cells);
-        if (!word && plain && record_in_cells(view, cells, stem | bytes)) continue;
-        if (!word) word = rf_expand(cells);
-        rf_record_in_word(view, word, address, stem | bytes);
-        racy |= (word->racy_bytes & bytes) != 0;
+        racy |= record(view, cells, address, stem | rf_bytes_in_word(address, end - address));
     }
     return racy;
+}
+
+bool rf_record_access(const struct rf_view *view, uintptr_t address, size_t size, enum rf_access_class class,
+                      uint32_t where) {
+    const uint64_t stem = rf_cell(view->now.epoch, where, class);
+    if (size - 1 >= 8 - address % 8) return record_words(view, address, address + size, stem);
+    return record(view, rf_cells(address), address, stem | rf_bytes_in_word(address, size));
 }
 
 static void record_beside_word(const struct rf_view *view, struct rf_word *word, uintptr_t address, uint64_t cell) {

@@ -3,7 +3,8 @@
  * Invariant: a word's two cells hold every access of this execution that a later one could still race with. When two
  * are too few, or the word holds an atomic, a lock or a scheduling point, the second cell points to an rf_word that
  * holds them, and the first is at most a copy of the latest access. A cell of an earlier execution counts as empty.
- * The shadow of shared memory belongs to the world, and that of other memory to its process.
+ * The shadow of shared memory belongs to the world, and that of other memory to its process. Where that grows large,
+ * its pages are packed while out of use, so a pointer to cells, or to a word that is not pinned, is not to be kept.
  */
 #ifndef RF_MEMORY_SHADOW_H
 #define RF_MEMORY_SHADOW_H
@@ -25,11 +26,15 @@ static inline enum rf_access_class rf_cell_class(uint64_t cell) { return cell >>
 
 static inline bool rf_differ_in_place_only(uint64_t a, uint64_t b) { return !((a ^ b) & ~rf_cell(0, UINT32_MAX, 0)); }
 
+static inline bool rf_cell_covers(const uint64_t *cell, uint32_t epoch, uint32_t bytes_and_write) {
+    const uint32_t __attribute__((may_alias)) *halves = (const uint32_t *)cell; /* each is compared where it lies */
+    return halves[1] == epoch && !((halves[0] ^ (RF_CELL_WRITE | RF_CELL_BYTES)) & (RF_CELL_SIDE | bytes_and_write));
+}
+
 /* True if the cells already record these bytes as accessed in this epoch, at least as strongly. */
 static inline bool rf_cells_cover(const uint64_t cells[2], uint32_t epoch, uint64_t bytes_and_write) {
-    uint64_t wanted = (uint64_t)epoch << 32 | bytes_and_write,
-             compared = ~(uint64_t)UINT32_MAX | RF_CELL_SIDE | bytes_and_write;
-    return (cells[0] & compared) == wanted || (cells[1] & compared) == wanted;
+    return RF_LIKELY(rf_cell_covers(cells, epoch, bytes_and_write)) ||
+           rf_cell_covers(cells + 1, epoch, bytes_and_write);
 }
 
 struct rf_word {
@@ -45,19 +50,23 @@ struct rf_word {
     uint8_t overwritten_bytes; /* by plain stores, since the memory model last cleared this */
 };
 
-enum { RF_SHADOW_CACHE = 4096 };
+enum { RF_SHADOW_CACHE = 4096, RF_PAGE_CELLS = RF_PAGE / 8 * 2 };
 
 struct rf_shadow_cache {
-    uintptr_t tag; /* the page's last address */
-    uint64_t *cells;
+    uintptr_t tag;  /* the page's last address */
+    uintptr_t bias; /* a word's cells lie here, plus twice its address */
 };
 extern struct rf_shadow_cache *rf_shadow_cache;
 
-/* The cells of an address, or null if finding them takes a call. */
-static inline uint64_t *rf_cached_cells(uintptr_t address) {
+/* The cells of an address, or null if finding them takes a call, or it is no multiple of this power of two. */
+static inline uint64_t *rf_cached_cells_if_aligned(uintptr_t address, size_t alignment) {
     const struct rf_shadow_cache *entry = &rf_shadow_cache[address / RF_PAGE % RF_SHADOW_CACHE];
-    return RF_LIKELY(entry->tag == (address | (RF_PAGE - 1))) ? entry->cells + address % RF_PAGE / 8 * 2 : NULL;
+    if (RF_UNLIKELY(entry->tag != ((address | (RF_PAGE - alignment)) ^ (alignment - 1)))) return NULL;
+    uint64_t *cells = (uint64_t *)(entry->bias + 2 * (alignment < 8 ? rf_align_down(address, 8) : address));
+    if (!cells) __builtin_unreachable();
+    return cells;
 }
+static inline uint64_t *rf_cached_cells(uintptr_t address) { return rf_cached_cells_if_aligned(address, 1); }
 
 uint64_t *rf_find_cells(uintptr_t address);
 static inline uint64_t *rf_cells(uintptr_t address) {
@@ -91,10 +100,13 @@ uintptr_t rf_shadow_shared_page(uint32_t index);
 /* Memory starts a new life: nothing that happened to it counts any more. */
 void rf_shadow_forget(uintptr_t address, size_t size);
 
-/* Called before a word is recycled, to free what hangs from it. */
-extern void (*rf_on_forget)(struct rf_word *word);
+/* For what hangs from a word: to free it before the word is recycled, and to pass it (packing.h). */
+extern void (*rf_on_forget)(struct rf_word *word), (*rf_on_pass)(struct rf_word *word);
 
-/* Before an execution, and whenever a shared range has gone. */
+/* Packs some of the pages that have not been used for longest. */
+void rf_shadow_move_hand(void);
+
+/* Whenever a shared range has gone. */
 void rf_shadow_drop_shared(void);
 
 /* A private page is about to be shared, and keeps what it has recorded. Its locations are left behind. */
@@ -102,6 +114,8 @@ void rf_shadow_share(uintptr_t address, uintptr_t world);
 
 /* Again in a forked child: all that it inherits happened before it began. */
 void rf_shadow_init(void);
-void rf_shadow_clear(void);
+
+/* Before an execution, with the result of rf_epochs_begin. */
+void rf_shadow_begin(bool must_clear);
 
 #endif

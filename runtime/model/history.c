@@ -3,6 +3,7 @@
 #include "model/history.h"
 #include "base/approximation.h"
 #include "memory/heap.h"
+#include "memory/packing.h"
 #include "memory/race.h"
 #include "model/seq_cst.h"
 #include "program/sites.h"
@@ -318,5 +319,23 @@ void rf_history_free(struct rf_location *location) {
         next = history->next;
         while (history->count) drop_oldest(history);
         rf_give_back(history, size_for(history->capacity));
+    }
+}
+
+void rf_pass_histories(struct rf_location *location) {
+    for (struct rf_history **link = &location->histories; *link; link = &(*link)->next) {
+        uint64_t capacity = rf_is_packing() ? (*link)->capacity : 0;
+        rf_pass_bytes(RF_PACKED_CAPACITY, &capacity, sizeof capacity, 0);
+        struct rf_history *history = *link = rf_pass_block(RF_PACKED_HISTORY, *link, size_for(capacity),
+                                                           RF_LINK(rf_history, next) | -RF_LINK(rf_history, stores));
+        for (struct rf_store **at = history->stores; at < history->stores + history->count; at++) {
+            enum rf_packed_kind kind =
+                RF_MIN(RF_PACKED_STORE + (history->stores + history->count - 1 - at), RF_PACKED_READERS - 1);
+            struct rf_store *store = *at =
+                rf_pass_block(kind, *at, sizeof **at + history->size, RF_LINK(rf_store, readers));
+            rf_pass_stamp(&store->released);
+            store->readers =
+                rf_pass_block(RF_PACKED_READERS, store->readers, store->reader_capacity * sizeof *store->readers, 0);
+        }
     }
 }

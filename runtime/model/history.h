@@ -97,6 +97,7 @@ extern bool rf_weak_order_used;
 static inline bool rf_weak_order_seen(void) { return rf_weak_order_used; }
 
 void rf_history_free(struct rf_location *location);
+void rf_pass_histories(struct rf_location *location); /* see memory/packing.h */
 
 static inline bool rf_order_acquires(enum rf_order order) { return order != RF_RELAXED && order != RF_RELEASE; }
 static inline bool rf_order_releases(enum rf_order order) { return order >= RF_RELEASE; }

@@ -2,6 +2,7 @@
 #include "model/location.h"
 #include "arch/glibc.h"
 #include "memory/heap.h"
+#include "memory/packing.h"
 #include "memory/sharing.h"
 #include "model/history.h"
 #include "program/calls.h"
@@ -72,7 +73,19 @@ static void free_locations(struct rf_word *word) {
     }
 }
 
+static void pass_locations(struct rf_word *word) {
+    uint64_t links = RF_LINK(rf_location, next) | RF_LINK(rf_location, word) | RF_LINK(rf_location, histories);
+    for (struct rf_location **link = &word->locations; *link; link = &(*link)->next) {
+        struct rf_location *location = *link = rf_pass_block(RF_PACKED_LOCATION, *link, sizeof **link, links);
+        location->word = word;
+        rf_pass_stamp(&location->released);
+        rf_pass_stamp(&location->released_by_readers);
+        rf_pass_histories(location);
+    }
+}
+
 void rf_locations_init(void) {
+    rf_on_pass = pass_locations;
     rf_on_forget = free_locations;
     named_globals = rf_worker_alloc(GLOBALS_CACHED * sizeof *named_globals);
 }

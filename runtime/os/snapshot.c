@@ -24,13 +24,16 @@ enum {
 
 struct dirty_page {
     struct dirty_page *next;
-    char *page, *copy;
+    char *page;
+    const char *copy; /* `room`, or the snapshot's zeros, which leave that untouched and so without cost */
+    char *room;
     struct rf_region *region;
 };
 
 static RF_WORKER struct snapshot {
     struct dirty_page *dirty, *spare;
     struct rf_loose_runs loose;
+    const char *zeros; /* a page */
     uint64_t restores;
     struct rf_heap_tops heap;
     uintptr_t alloc_top, process_alloc_top, shadow_top, stacks_top; /* the last two are 0 unless it holds those */
@@ -79,11 +82,13 @@ void rf_save_page(struct rf_region *region, uintptr_t page) {
         struct dirty_page *batch = snapshot->spare = rf_worker_alloc(BATCH * sizeof *batch);
         char *copies = rf_worker_alloc((size_t)BATCH * RF_PAGE);
         for (size_t i = 0; i < BATCH; i++)
-            batch[i] = (struct dirty_page){.next = i + 1 < BATCH ? &batch[i + 1] : NULL, .copy = copies + i * RF_PAGE};
+            batch[i] = (struct dirty_page){.next = i + 1 < BATCH ? &batch[i + 1] : NULL, .room = copies + i * RF_PAGE};
     }
     struct dirty_page *dirty = snapshot->spare;
     snapshot->spare = dirty->next;
-    *dirty = (struct dirty_page){snapshot->dirty, (char *)page, memcpy(dirty->copy, (void *)page, RF_PAGE), region};
+    const char *copy =
+        memcmp((void *)page, snapshot->zeros, RF_PAGE) ? memcpy(dirty->room, (void *)page, RF_PAGE) : snapshot->zeros;
+    *dirty = (struct dirty_page){snapshot->dirty, (char *)page, copy, dirty->room, region};
     snapshot->dirty = dirty;
     snapshot->dirty_count += is_counted(page);
     rf_flip_page_bit(region, &region->dirty, page);
@@ -231,6 +236,7 @@ const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle) {
     if (snapshot) lift_protection();
     rf_heap_pin();
     snapshot = rf_worker_alloc(sizeof *snapshot);
+    snapshot->zeros = rf_worker_alloc(RF_PAGE);
     snapshot->review_above = MANY_PAGES;
     if (in_the_middle) {
         snapshot->shadow_top = rf_shadow_top();

@@ -17,13 +17,20 @@ static bool is_plain(const struct rf_op *op) {
 }
 
 void rf_meet_rivals(struct rf_thread *self) {
-    if (rf_settings()->races == RF_RACES_OFF) return;
     const struct rf_op *op = &self->actor.op;
-    for (uint32_t i = 0; i < rf_world.ready.count; i++) {
-        struct rf_thread *other = rf_world.ready.threads[i];
+    if (rf_settings()->races == RF_RACES_OFF) return;
+    for (uint32_t i = 0; i < rf_ready_count(); i++) {
+        struct rf_thread *other = rf_ready_thread(i);
         if (other != self && rf_ops_conflict(op, &other->actor.op) && (is_plain(op) || is_plain(&other->actor.op)))
             other->step.met = self->step.where;
     }
+}
+
+void rf_step_among_rivals(struct rf_thread *self) {
+    rf_world.plain_waiting++;
+    rf_step(self);
+    rf_world.plain_waiting--;
+    rf_meet_rivals(self);
 }
 
 /* A search for another fault, as in a replay, passes over those of side accesses. */
@@ -59,8 +66,7 @@ static void check(struct rf_thread *self, uintptr_t address, size_t size, bool w
 static RF_NOINLINE void access_as_step(struct rf_thread *self, uintptr_t address, size_t size, bool writes,
                                        uint32_t site) {
     rf_prepare(self, writes ? RF_OP_WRITE : RF_OP_READ, site, address, size, writes ? RF_WRITES : RF_READS);
-    rf_step(self);
-    rf_meet_rivals(self);
+    rf_step_among_rivals(self);
     if (rf_heap_owns(address) && may_fault(rf_site(site))) rf_check_heap(address, size, writes, site);
     uint64_t value = rf_peek((const void *)address, size);
     if (!writes) {

@@ -24,6 +24,9 @@ void rf_model_release_store(struct rf_thread *self, struct rf_location *location
 /* A step's access has been picked: tells the threads that are about to make a conflicting one. */
 void rf_meet_rivals(struct rf_thread *self);
 
+/* In place of rf_step for a plain access, a free or the like, which it then lets meet its rivals. */
+void rf_step_among_rivals(struct rf_thread *self);
+
 /* Something is about to order the plain accesses that the thread has made since its last step, and might have come
  * before them. In later executions the first is a step. */
 void rf_loosen_sequel(const struct rf_thread *thread);

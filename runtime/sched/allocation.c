@@ -113,8 +113,7 @@ static bool find_live_block(uintptr_t address, struct rf_block *block, bool *fou
 
 static void begin_release(struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
     rf_prepare(self, RF_OP_FREE, site, address, size, RF_WRITES);
-    rf_step(self);
-    rf_meet_rivals(self);
+    rf_step_among_rivals(self);
 }
 
 /* Giving memory back writes all of it. */

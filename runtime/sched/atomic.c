@@ -189,7 +189,8 @@ bool rf_atomic_begin(struct rf_thread *self, uintptr_t address, size_t size, con
     rf_step(self);
     rf_check_storage(self, address, size, kind != RF_ATOMIC_LOAD, site);
     (void)*(volatile const char *)address; /* faults now, if at all, while the model is whole */
-    if (self->step.location->word->racy_bytes || rf_world.plan->point_count) rf_meet_rivals(self);
+    if (rf_world.plain_waiting && (self->step.location->word->racy_bytes || rf_world.plan->point_count))
+        rf_meet_rivals(self);
 
     request.atomic.view = &self->view;
     request.atomic.history = rf_history(self->step.location, (uint32_t)size);

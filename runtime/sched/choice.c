@@ -56,7 +56,7 @@ struct rf_stretch *rf_record_stretch(const struct rf_stretch *stretch) {
 static bool is_hurried(void) { return rf_time.hurried && rf_settings()->max_delay != RF_UNLIMITED; }
 
 void rf_pause_for_chooser(struct rf_pause *pause) {
-    pause->has_choice = rf_world.ready.count > 1;
+    pause->has_choice = rf_ready_count() > 1;
     pause->has_sleeper = !rf_coasting.on && rf_some_thread_sleeps_long();
     pause->hurried = is_hurried();
     pause->complained = rf_has_complained();
@@ -94,7 +94,7 @@ bool rf_may_come_early(const struct rf_timer *timer) {
 static struct rf_thread *early_sleeper(const struct rf_timer *timer) {
 
     for (; rf_may_come_early(timer); timer = timer->later)
-        if (timer->sleeper && timer->sleeper->run.ready_at == RF_NONE) return timer->sleeper;
+        if (timer->sleeper && !rf_is_ready(timer->sleeper)) return timer->sleeper;
     return NULL;
 }
 
@@ -112,18 +112,18 @@ static bool is_parked(const struct rf_thread *thread, uint32_t patience) {
 static uint32_t narrow(struct rf_thread *sleeper) {
     enum { MOST_SLEEPERS = 4 };
     const struct rf_plan *plan = rf_world.plan;
-    uint32_t count = 0, span = rf_world.ready.count, at = 0;
-    RF_RESERVE(choices.offered, rf_world.ready.count + MOST_SLEEPERS, choices.offered_capacity);
+    uint32_t count = 0, span = rf_ready_count(), at = 0;
+    RF_RESERVE(choices.offered, rf_ready_count() + MOST_SLEEPERS, choices.offered_capacity);
     struct rf_thread *kept = NULL;
     if (plan->window && span > plan->window) {
         span = plan->window;
-        at = (uint32_t)rf_random_below(&choices.random_state, rf_world.ready.count);
-        if (choices.last_picked->run.ready_at != RF_NONE && !is_parked(choices.last_picked, plan->patience))
+        at = (uint32_t)rf_random_below(&choices.random_state, rf_ready_count());
+        if (rf_is_ready(choices.last_picked) && !is_parked(choices.last_picked, plan->patience))
             choices.offered[count++] = kept = choices.last_picked;
     }
-    struct rf_thread *longest_waiting = rf_world.ready.threads[at];
-    for (; span--; at = at + 1 == rf_world.ready.count ? 0 : at + 1) {
-        struct rf_thread *thread = rf_world.ready.threads[at];
+    struct rf_thread *longest_waiting = rf_ready_thread(at);
+    for (; span--; at = at + 1 == rf_ready_count() ? 0 : at + 1) {
+        struct rf_thread *thread = rf_ready_thread(at);
         if (!is_parked(thread, plan->patience)) {
             if (thread != kept) choices.offered[count++] = thread;
         } else if (thread->run.last_step < longest_waiting->run.last_step) {
@@ -135,7 +135,7 @@ static uint32_t narrow(struct rf_thread *sleeper) {
     for (; sleeper && sleepers < MOST_SLEEPERS; sleeper = next_sleeper(sleeper), sleepers++)
         if (!is_parked(sleeper, plan->patience)) choices.offered[count++] = sleeper;
     if (sleeper) rf_approximate("the timeouts that are offered at once");
-    if (count < rf_world.ready.count + sleepers) rf_approximate("the turns of a spin loop");
+    if (count < rf_ready_count() + sleepers) rf_approximate("the turns of a spin loop");
     return count;
 }
 
@@ -144,30 +144,31 @@ static uint32_t narrow(struct rf_thread *sleeper) {
 static struct rf_thread *pick_fairly(struct rf_thread *sleeper) {
     enum { LONGEST_BURST = 64, PATIENCE = 4, BURSTS_A_WAKE = 64 };
     rf_approximate("the depth of the search in steps");
-    if (choices.burst && choices.last_picked->run.ready_at != RF_NONE && choices.last_picked->actor.spins < PATIENCE) {
+    if (choices.burst && rf_is_ready(choices.last_picked) && choices.last_picked->actor.spins < PATIENCE) {
         choices.burst--;
         return choices.last_picked;
     }
     choices.burst = (uint32_t)rf_random_below(&choices.random_state, LONGEST_BURST);
     if (sleeper && !rf_random_below(&choices.random_state, BURSTS_A_WAKE)) return sleeper;
-    return rf_world.ready.threads[rf_random_below(&choices.random_state, rf_world.ready.count)];
+    return rf_ready_thread(rf_random_below(&choices.random_state, rf_ready_count()));
 }
 
 static struct rf_thread *pick(void) {
     const struct rf_plan *plan = rf_world.plan;
     struct rf_thread *sleeper = rf_time.first ? early_sleeper(rf_time.first) : NULL, *const *threads =
                                                                                          rf_world.ready.threads;
-    uint32_t count = rf_world.ready.count;
-    if (count == 1 && !sleeper && !plan->picks_always) return threads[0];
+    uint32_t count = rf_ready_count();
+    if (count == 1 && !sleeper && !plan->picks_always) return rf_ready_thread(0);
     if (RF_UNLIKELY(plan->fair_after && rf_world.steps - choices.began_at >= plan->fair_after))
         return pick_fairly(sleeper);
-    if (sleeper || (plan->patience && rf_spin.most_spins >= plan->patience) || (plan->window && count > plan->window)) {
+    if (sleeper || rf_world.ready_crowds || (plan->patience && rf_spin.most_spins >= plan->patience) ||
+        (plan->window && count > plan->window)) {
         count = narrow(sleeper);
         threads = choices.offered;
     }
     if (count == 1 && !plan->picks_always) return threads[0];
     uint32_t awake = count;
-    while (sleeper && threads[awake - 1]->run.ready_at == RF_NONE) threads[--awake]->actor.by_timer = true;
+    while (sleeper && !rf_is_ready(threads[awake - 1])) threads[--awake]->actor.by_timer = true;
     size_t index = rf_process.chooser->pick_thread(rf_process.chooser->state, (struct rf_actor *const *)threads, count,
                                                    &choices.last_picked->actor);
     while (awake < count) threads[awake++]->actor.by_timer = false;
@@ -185,7 +186,7 @@ struct rf_thread *rf_choose_thread(void) {
     }
     if (RF_UNLIKELY(rf_world.steps >= rf_world.max_steps)) rf_out_of_steps();
     struct rf_thread *next = choices.last_picked = pick();
-    if (RF_UNLIKELY(next->run.ready_at == RF_NONE)) {
+    if (RF_UNLIKELY(!rf_is_ready(next))) {
         rf_time.skipped += next->run.timer.deadline - rf_time.now;
         next->step.event.flags |= RF_STEP_EARLY;
         rf_advance_to(next->run.timer.deadline);

@@ -98,8 +98,7 @@ void rf_begin(struct rf_chooser chooser, const struct rf_plan *plan) {
     rf_world.invites_signals = rf_injects(RF_INJECT_EINTR) || rf_injects(RF_INJECT_KILL);
     adopt(chooser, plan);
     if (plan->lockset) rf_process.observer = &rf_lockset_observer;
-    rf_shadow_drop_shared();
-    if (rf_epochs_begin(plan->lockset)) rf_shadow_clear();
+    rf_shadow_begin(rf_epochs_begin(plan->lockset));
     rf_view_init(&self->view, self->actor.id);
     rf_world.exact = rf_is_point(RF_EXACT_POINT);
     rf_histories_begin(rf_world.exact);

@@ -48,7 +48,7 @@ static struct standing standing_of(const struct rf_thread *thread) {
 /* The one thread that could end this one's wait, or null. A library may use a mutex as a semaphore. */
 static const struct rf_thread *awaited_by(const struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
-    if (!wait || thread->run.ready_at != RF_NONE || wait->deadline != RF_NEVER || thread->cancel.async) return NULL;
+    if (!wait || rf_is_ready(thread) || wait->deadline != RF_NEVER || thread->cancel.async) return NULL;
     if (thread->actor.op.kind == RF_OP_JOIN) return wait->subject;
     if (thread->actor.op.kind != RF_OP_LOCK || standing_of(thread).in_library) return NULL;
     return rf_holder_of(thread->actor.op.address);
@@ -63,7 +63,7 @@ static bool is_in_cycle(const struct rf_thread *thread) {
 
 static bool is_blocked_at_fault(const struct rf_thread *thread) { return thread->actor.op.kind != RF_OP_JOIN; }
 
-bool rf_is_spinning(const struct rf_thread *thread) { return thread->run.ready_at != RF_NONE || rf_is_looping(thread); }
+bool rf_is_spinning(const struct rf_thread *thread) { return rf_is_ready(thread) || rf_is_looping(thread); }
 
 static bool is_left_behind(const struct rf_thread *thread) {
     return thread->run.last_step < rf_world.steps / 2 && is_blocked_at_fault(thread);

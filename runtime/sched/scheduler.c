@@ -41,11 +41,33 @@ static bool must_cancel(const struct rf_thread *thread, const struct rf_wait *wa
     return thread->cancel.pending && !thread->cancel.disabled && (thread->cancel.async || (wait && wait->cancellable));
 }
 
+static void enqueue(struct rf_thread *thread, struct rf_queue *queue) {
+    struct rf_thread *previous = queue->last;
+    if (previous && RF_UNLIKELY(previous->run.crowd) && !thread->run.crowd) previous = NULL;
+    struct rf_thread **link = previous ? &previous->run.next_waiter : &queue->first;
+    thread->run.previous_waiter = previous;
+    thread->run.next_waiter = *link;
+    *(*link ? &(*link)->run.previous_waiter : &queue->last) = thread;
+    *link = thread;
+}
+
+static void dequeue(struct rf_thread *thread, struct rf_queue *queue) {
+    if (RF_UNLIKELY(thread->run.crowd)) rf_leave_crowd(thread);
+    *(thread->run.previous_waiter ? &thread->run.previous_waiter->run.next_waiter : &queue->first) =
+        thread->run.next_waiter;
+    *(thread->run.next_waiter ? &thread->run.next_waiter->run.previous_waiter : &queue->last) =
+        thread->run.previous_waiter;
+}
+
 static void recheck_there(void *thread) { rf_recheck_thread(thread); }
 
 void rf_recheck_thread(struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
     if (!wait || (rf_is_apart() && !rf_is_here(thread))) return;
+    if (RF_UNLIKELY(thread->run.crowd)) {
+        dequeue(thread, wait->queue);
+        enqueue(thread, wait->queue);
+    }
     bool ends_anyway = wait->deadline <= rf_time.now || thread->run.signalled || must_cancel(thread, wait);
     if (rf_is_here(thread) || !wait->is_over)
         rf_set_ready(thread, wait_is_over(thread) || ends_anyway);
@@ -53,20 +75,6 @@ void rf_recheck_thread(struct rf_thread *thread) {
         rf_set_ready(thread, true);
     else
         rf_visit(thread->space, recheck_there, thread, 0);
-}
-
-static void enqueue(struct rf_thread *thread, struct rf_queue *queue) {
-    thread->run.previous_waiter = queue->last;
-    thread->run.next_waiter = NULL;
-    *(queue->last ? &queue->last->run.next_waiter : &queue->first) = thread;
-    queue->last = thread;
-}
-
-static void dequeue(struct rf_thread *thread, struct rf_queue *queue) {
-    *(thread->run.previous_waiter ? &thread->run.previous_waiter->run.next_waiter : &queue->first) =
-        thread->run.next_waiter;
-    *(thread->run.next_waiter ? &thread->run.next_waiter->run.previous_waiter : &queue->last) =
-        thread->run.previous_waiter;
 }
 
 void rf_wake(struct rf_thread *waiter) {
@@ -85,14 +93,23 @@ void rf_requeue(struct rf_thread *waiter, struct rf_location *location) {
     waiter->actor.op.last_write = &location->last_write;
 }
 
+static bool may_crowd(const struct rf_thread *self, const struct rf_wait *wait) {
+    return wait->is_for_all && wait->queue->last && wait->deadline == RF_NEVER && !self->run.signalled &&
+           !self->cancel.pending && !(self->actor.op.address & RF_SHARED_MEMORY) && !rf_is_exact();
+}
+
 static void begin_wait(struct rf_thread *self, const struct rf_wait *wait) {
     self->run.latest_wait = *wait;
     self->run.wait = &self->run.latest_wait;
     self->run.woken = false;
+    bool is_crowded = may_crowd(self, wait) && rf_join_crowd(self, wait->queue);
     if (wait->queue) enqueue(self, wait->queue);
+    if (RF_UNLIKELY(is_crowded)) {
+        rf_set_ready(self, false);
+        return rf_recheck_crowd(self);
+    }
     if (wait->deadline != RF_NEVER && wait->deadline > rf_time.now) {
         self->run.timer.sleeper = self;
-
         rf_timer_set(&self->run.timer, wait->deadline);
     }
     rf_recheck_thread(self);
@@ -110,24 +127,24 @@ void rf_break_off_wait(struct rf_thread *thread) {
 }
 
 static void await_a_ready_thread(void) {
-    while (!rf_world.ready.count) {
+    while (!rf_ready_count()) {
         uint64_t deadline = rf_time.first ? rf_time.first->deadline : RF_NEVER;
         if (rf_host.await_outside(deadline)) continue;
         if (rf_time.first) {
             rf_idle_until(deadline);
-            if (!rf_world.ready.count) rf_count_idle_step();
+            if (!rf_ready_count()) rf_count_idle_step();
             continue;
         }
         /* Code that rf cannot see may have ended a wait without a word. */
         RF_EACH_LIVE_THREAD (thread) rf_recheck_thread(thread);
-        if (!rf_world.ready.count && !rf_note_stuck_calls()) rf_report_hang(RF_ALL_BLOCKED);
+        if (!rf_ready_count() && !rf_note_stuck_calls()) rf_report_hang(RF_ALL_BLOCKED);
     }
 }
 
 struct rf_thread *rf_next_step(struct rf_thread *self) {
     if (RF_UNLIKELY(rf_world.outside_is_stirred)) rf_host.settle_outside();
     rf_advance_to(rf_time.now + rf_step_duration());
-    if (RF_UNLIKELY(!rf_world.ready.count)) await_a_ready_thread();
+    if (RF_UNLIKELY(!rf_ready_count())) await_a_ready_thread();
     if (rf_coasting.on) return rf_coast_next(self);
     return rf_world.recording ? rf_choose_thread() : self;
 }
@@ -145,7 +162,6 @@ void rf_switch_to(struct rf_thread *self, struct rf_thread *next) {
 
 void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uintptr_t address, size_t size,
                 unsigned traits) {
-
     rf_settle(self);
     struct rf_location *location = address ? rf_location(address) : NULL;
     uint64_t place = rf_combine(self->calls.top->context, rf_site(site)->id), object = location ? location->object : 0;

@@ -9,7 +9,7 @@
 #ifndef RF_SCHED_SCHEDULER_H
 #define RF_SCHED_SCHEDULER_H
 
-#include "sched/world.h"
+#include "sched/crowd.h"
 
 enum rf_op_trait { RF_READS = 1, RF_WRITES = 2, RF_UPDATES = RF_READS | RF_WRITES, RF_GLOBAL = 4 };
 
@@ -50,7 +50,10 @@ int rf_sleep(struct rf_thread *self, uint64_t deadline);
 
 void rf_recheck_thread(struct rf_thread *thread);
 static inline void rf_recheck(const struct rf_queue *queue) {
-    for (struct rf_thread *waiter = queue->first; waiter; waiter = waiter->run.next_waiter) rf_recheck_thread(waiter);
+    for (struct rf_thread *waiter = queue->first; waiter; waiter = waiter->run.next_waiter) {
+        if (RF_UNLIKELY(waiter->run.crowd)) return rf_recheck_crowd(waiter);
+        rf_recheck_thread(waiter);
+    }
 }
 
 /* Takes a waiter out of its queue and ends its wait. */

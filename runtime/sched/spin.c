@@ -54,7 +54,7 @@ bool rf_is_looping(const struct rf_thread *thread) {
 static bool all_loop(void) {
     RF_EACH_LIVE_THREAD (thread) {
         /* One that was passed over all round may just now be waiting for a lock that a spinner holds. */
-        bool active = thread->run.ready_at != RF_NONE || thread->run.blocked_at >= probing.round_began_at;
+        bool active = rf_is_ready(thread) || rf_blocked_at(thread) >= probing.round_began_at;
         if (active && !rf_is_looping(thread)) return false;
     }
     return true;
@@ -63,7 +63,7 @@ static bool all_loop(void) {
 static void start_round(void) {
     probing.round++;
     probing.round_began_at = rf_world.steps;
-    probing.round_ends_at = rf_spin.idle + (uint64_t)STEPS_A_THREAD * (rf_world.ready.count + 1);
+    probing.round_ends_at = rf_spin.idle + (uint64_t)STEPS_A_THREAD * (rf_ready_count() + 1);
     rf_capturing = true;
     rf_captured.stack = 0;
 }

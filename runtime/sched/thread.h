@@ -68,12 +68,15 @@ struct rf_wait {
     uint64_t deadline; /* or RF_NEVER */
     enum rf_interruption interruption;
     bool cancellable;
+    bool is_for_all;      /* is_over says the same of every waiter in the queue, whose order means nothing */
     bool restarts_itself; /* where the wait would go on after a handler, it ends with RF_RESTARTED */
 };
 
 /* scheduler.c */
 struct rf_run_state {
-    uint32_t ready_at;                 /* its index among the ready threads, or RF_NONE */
+    uint32_t ready_at; /* its index in the list of ready threads, or RF_NONE */
+    uint32_t crowd_at;
+    struct rf_crowd *crowd;            /* or null; see crowd.h */
     struct rf_wait *wait, latest_wait; /* the first is null, or points to the second */
     struct rf_thread *previous_waiter, *next_waiter;
     struct rf_timer timer;

@@ -80,6 +80,9 @@ struct rf_world {
     uint64_t inputs;                        /* see rf_note_input */
     uint64_t accesses, toil;                /* plain ones, and the work of allocating, and of checking new accesses */
     struct rf_thread_list all, live, ready; /* the first by id, the others in no order */
+    struct rf_crowd *ready_crowds;          /* see crowd.h */
+    uint32_t ready_in_crowds;
+    uint32_t plain_waiting; /* see rf_step_among_rivals */
     const struct rf_plan *plan;
     struct rf_chooser chooser;
 
@@ -140,7 +143,7 @@ static inline uint32_t rf_operations_done(void) { return rf_world.operations; }
 static inline struct rf_thread *rf_thread_at(uint32_t id) { return rf_world.all.threads[id]; }
 static inline uint32_t rf_thread_count(void) { return rf_world.all.count; }
 static inline uint32_t rf_live_count(void) { return rf_world.live.count; }
-static inline uint32_t rf_ready_count(void) { return rf_world.ready.count; }
+static inline uint32_t rf_ready_count(void) { return rf_world.ready.count + rf_world.ready_in_crowds; }
 
 #define RF_EACH_LIVE_THREAD(thread)                                                                                    \
     for (struct rf_thread **at = rf_world.live.threads, *thread;                                                       \

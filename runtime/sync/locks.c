@@ -42,7 +42,7 @@ static void let_go(struct rf_thread *thread, const volatile void *lock) {
 
 /* Waits until `is_free` holds. On success the caller takes the lock and calls `taken`; otherwise the step is over. */
 static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf_op_kind kind,
-                      bool (*is_free)(const struct rf_thread *), uint64_t deadline) {
+                      bool (*is_free)(const struct rf_thread *), bool is_for_all, uint64_t deadline) {
     bool tries = deadline == RF_TRY, timed = !tries && deadline != RF_NEVER;
     /* Only a thread that can give up can tell that another has locked but not yet unlocked. */
     if (deadline != RF_NEVER) rf_learn_point(RF_UNLOCK_POINT);
@@ -53,6 +53,7 @@ static int await_lock(struct rf_thread *self, const volatile void *lock, enum rf
     enum rf_wake wake = rf_await(self, &(struct rf_wait){.queue = &self->step.location->waiters,
                                                          .is_over = is_free,
                                                          .subject = (const void *)lock,
+                                                         .is_for_all = is_for_all,
                                                          .deadline = deadline});
     if (wake == RF_WAIT_OVER) return 0;
     rf_touch_object(self);
@@ -152,7 +153,7 @@ int rf_mutex_lock(struct rf_thread *self, pthread_mutex_t *mutex, uint64_t deadl
         if (rf_mutex_type(mutex) == PTHREAD_MUTEX_ERRORCHECK && (deadline != RF_TRY || rf_mutex_is_robust(mutex)))
             return EDEADLK;
     }
-    int error = await_lock(self, mutex, RF_OP_LOCK, mutex_is_free, deadline);
+    int error = await_lock(self, mutex, RF_OP_LOCK, mutex_is_free, true, deadline);
     if (error) return error;
     if (RF_UNLIKELY(rf_mutex_is_destroyed(mutex)))
         error = destroyed(self, mutex);
@@ -263,7 +264,8 @@ static int lock_rwlock(struct rf_thread *self, pthread_rwlock_t *lock, bool writ
     if (rf_rwlock_prefers_writers(lock))
         rf_simple_step(self, RF_OP_CALL, rf_call_site(self)); /* the order of arrival counts */
     bool bars_readers = writes && rf_rwlock_prefers_writers(lock);
-    int error = await_lock(self, lock, writes ? RF_OP_LOCK : RF_OP_READ_LOCK, writes ? can_write : can_read, deadline);
+    int error =
+        await_lock(self, lock, writes ? RF_OP_LOCK : RF_OP_READ_LOCK, writes ? can_write : can_read, false, deadline);
     if (error && bars_readers) rf_recheck(&rf_location((uintptr_t)lock)->waiters);
     if (error) return error;
     rf_check_alive(self, lock, &rwlock_type);
@@ -318,7 +320,7 @@ static bool spin_is_free(const struct rf_thread *waiter) {
 }
 
 int rf_spin_lock(struct rf_thread *self, pthread_spinlock_t *lock, uint64_t deadline) {
-    int error = await_lock(self, lock, RF_OP_LOCK, spin_is_free, deadline);
+    int error = await_lock(self, lock, RF_OP_LOCK, spin_is_free, true, deadline);
     if (error) return error;
     rf_check_alive(self, lock, &spin_type);
     *lock = RF_SPIN_TAKEN;

@@ -22,7 +22,7 @@ void rf_touch_object(struct rf_thread *self) {
 
 static const struct rf_thread *blocked_at(const struct rf_location *location) {
     const struct rf_thread *waiter = location->waiters.first;
-    while (waiter && waiter->run.ready_at != RF_NONE) waiter = waiter->run.next_waiter;
+    while (waiter && rf_is_ready(waiter)) waiter = waiter->run.next_waiter;
     return waiter;
 }
 
@@ -42,8 +42,7 @@ void rf_initialize_object(struct rf_thread *self, const volatile void *object, s
 void rf_destroy_step(struct rf_thread *self, const volatile void *object) {
     rf_prepare(self, RF_OP_DESTROY, rf_call_site(self), (uintptr_t)object, 1, RF_UPDATES);
     if (self->step.location->word->racy_bytes || rf_is_point(rf_site(self->actor.op.site)->id)) {
-        rf_step(self);
-        rf_meet_rivals(self);
+        rf_step_among_rivals(self);
     }
 }
 
@@ -64,7 +63,7 @@ void rf_found_destroyed(struct rf_thread *self, const volatile void *object, con
 
 void rf_check_waiters_are_here(struct rf_thread *self) {
     for (const struct rf_thread *waiter = self->step.location->waiters.first; waiter; waiter = waiter->run.next_waiter)
-        if (!rf_is_here(waiter) && waiter->run.ready_at == RF_NONE)
+        if (!rf_is_here(waiter) && !rf_is_ready(waiter))
             rf_report_misuse(self, RF_NOT_PROCESS_SHARED, rf_local_address(self->actor.op.address), waiter);
 }
 

@@ -20,6 +20,7 @@ int rf_sem_wait(struct rf_thread *self, sem_t *semaphore, uint64_t deadline) {
                                            .queue = &location->waiters,
                                            .is_over = has_token,
                                            .subject = semaphore,
+                                           .is_for_all = true,
                                            .deadline = deadline,
                                            .interruption = deadline == RF_NEVER ? RF_RESTARTABLE : RF_INTERRUPTIBLE,
                                            .cancellable = deadline != RF_TRY,

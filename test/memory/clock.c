@@ -3,7 +3,7 @@
 
 #include "memory/clock.h"
 
-enum { THREADS = 40, STAMPS = 6 };
+enum { THREADS = 40, FARTHEST = 70, STAMPS = 6 };
 
 typedef uint32_t vector[THREADS];
 
@@ -11,20 +11,23 @@ static struct rf_view views[THREADS];
 static struct rf_stamp stamps[STAMPS];
 static vector view_vectors[THREADS], stamp_vectors[STAMPS];
 
+/* Thread t has the id t * spread, so that a few make a tall tree. */
+static uint32_t spread = 1;
+
 static void join(vector into, const vector from) {
     for (int t = 0; t < THREADS; t++) into[t] = RF_MAX(into[t], from[t]);
 }
 
 static void assert_same(const struct rf_stamp *stamp, const vector known) {
     for (uint32_t t = 0; t < THREADS; t++)
-        if ((known[t] && !rf_knows(stamp, t, known[t])) || rf_knows(stamp, t, known[t] + 1))
+        if ((known[t] && !rf_knows(stamp, t * spread, known[t])) || rf_knows(stamp, t * spread, known[t] + 1))
             fail_msg("a stamp is wrong about thread %u", t);
 }
 
 static void note_epoch(uint32_t t) {
     uint32_t epoch = views[t].now.epoch;
     assert_true(epoch > view_vectors[t][t] && epoch > rf_epochs.base);
-    assert_int_equal(rf_epoch_owner(epoch), t);
+    assert_int_equal(rf_epoch_owner(epoch), t * spread);
     view_vectors[t][t] = epoch;
 }
 
@@ -59,26 +62,34 @@ static void run(uint32_t threads, int steps) {
     memset(view_vectors, 0, sizeof view_vectors);
     memset(stamp_vectors, 0, sizeof stamp_vectors);
     for (uint32_t t = 0; t < threads; t++) {
-        rf_view_init(&views[t], t);
+        rf_view_init(&views[t], t * spread);
         note_epoch(t);
     }
     while (steps--) {
         act(below(threads));
         for (uint32_t t = 0; t < threads; t++) assert_same(&views[t].now, view_vectors[t]);
         for (int s = 0; s < STAMPS; s++) assert_same(&stamps[s], stamp_vectors[s]);
+        uint32_t t = below(threads), s = below(STAMPS);
+        vector both = {0};
+        join(both, view_vectors[t]);
+        join(both, stamp_vectors[s]);
+        assert_int_equal(rf_stamp_covers(&views[t].now, &stamps[s]), !memcmp(both, view_vectors[t], sizeof both));
     }
     for (uint32_t t = 0; t < threads; t++) rf_view_destroy(&views[t]);
     for (int s = 0; s < STAMPS; s++) rf_stamp_clear(&stamps[s]);
 }
 
 TEST(clocks_agree_with_vectors) {
-    for (int round = 0; round < 300; round++) run(1 + below(round % 4 ? 5 : THREADS), 300);
+    for (int round = 0; round < 300; round++) {
+        spread = below(2) ? 1 : 1 + below(FARTHEST);
+        run(1 + below(round % 4 ? 5 : THREADS), 300);
+    }
 }
 
 TEST(dropped_clocks_are_used_again) {
     enum { STEPS = 40000 };
     uintptr_t start = rf_alloc_top();
-    run(8, STEPS);
+    for (spread = 1; spread < FARTHEST; spread *= 64) run(8, STEPS);
     assert_in_range(rf_alloc_top() - start, 0, STEPS); /* a leaked clock would cost 32 bytes or more */
 }
 

@@ -85,8 +85,9 @@ static void access(uint32_t t, enum rf_access_class class, uint32_t offset, uint
 static void execute(void) {
     uint32_t threads = 2 + below(THREADS - 1), classes = below(2) ? RF_ACCESS_CLASSES : RF_PLAIN_WRITE + 1;
     uint32_t syncs = 2 + below(8), reads = below(3);
+    bool packs = !below(20);
     x = (struct execution){0};
-    if (rf_epochs_begin(false)) rf_shadow_clear();
+    rf_shadow_begin(rf_epochs_begin(false));
     for (uint32_t t = 0; t < threads; t++) {
         rf_view_init(&x.views[t], t);
         x.knows[t][t] = 1;
@@ -98,6 +99,7 @@ static void execute(void) {
                                    : BYTES - below(17),
                  offset = below(BYTES - size + 1);
         if (below(2)) offset -= offset % size;
+        if (packs && !below(4)) rf_shadow_move_hand();
         if (!below(syncs))
             synchronize(t);
         else if (!below(100))

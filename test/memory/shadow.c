@@ -2,7 +2,7 @@
 #include "../base/unit.h"
 
 #include "memory/sharing.h"
-#include "model/location.h"
+#include "model/history.h"
 
 /* Neighbours, pages that share a line of the cache, and the ends of each level of the tree. */
 static const uintptr_t pages[] = {1,       2,       511,           512,       1 + RF_SHADOW_CACHE,
@@ -28,7 +28,7 @@ TEST(each_word_keeps_its_cells_until_it_is_forgotten) {
         rf_shadow_forget(pages[page] * RF_PAGE + 8 * first, 8 * count);
         memset(&expected[page][first], 0, count * sizeof(uint64_t));
     }
-    rf_shadow_clear();
+    rf_shadow_begin(true);
     for (size_t i = 0; i < RF_COUNT(pages); i++) assert_true(is_filled(rf_cells(pages[i] * RF_PAGE), 2 * RF_PAGE, 0));
 }
 
@@ -55,9 +55,45 @@ TEST(a_location_lasts_until_its_memory_is_forgotten) {
     assert_int_equal(rf_location(address + 8)->arrivals, 3);
 }
 
+static void pack_all(void) {
+    for (int move = 0; move < 1000; move++) rf_shadow_move_hand();
+}
+
+TEST(packed_pages_come_back_whole_and_take_less_room) {
+    enum { COUNT = 20000 };
+    static uint64_t atomics[COUNT];
+    struct rf_view writer, reader;
+    rf_view_init(&writer, 0);
+    rf_view_init(&reader, 1);
+    rf_acquire(&writer, &reader.now);
+    uintptr_t top = rf_alloc_top();
+    for (uint32_t i = 0; i < COUNT; i++) {
+        struct rf_location *location = rf_location((uintptr_t)&atomics[i]);
+        struct rf_atomic store = {&writer, rf_history(location, sizeof *atomics), RF_RELEASE, .writes = true};
+        location->rounds = below(UINT32_MAX);
+        atomics[i] = (uint64_t)location->rounds << 32 | writer.now.epoch;
+        rf_atomic_commit(&store);
+        if (i % 1000 == 0) pack_all();
+    }
+    assert_in_range(rf_alloc_top() - top, 0, 150 * COUNT); /* open, each takes over 500 bytes */
+    for (uint32_t i = 0; i < COUNT; i++) {
+        struct rf_location *location = rf_location((uintptr_t)&atomics[i]);
+        const struct rf_history *history = rf_history(location, sizeof *atomics);
+        assert_int_equal(history->count, 2);
+        assert_ptr_equal(location->word->cells, rf_cells((uintptr_t)&atomics[i]));
+        assert_int_equal((uint64_t)location->rounds << 32 | history->stores[0]->released.epoch, atomics[i]);
+        assert_ptr_equal(history->stores[0]->released.clock, writer.now.clock);
+    }
+    pack_all();
+    rf_shadow_forget((uintptr_t)atomics, sizeof atomics);
+    assert_int_equal(writer.now.clock->references, 2); /* with `published` */
+}
+
 TEST(a_location_in_use_is_not_recycled) {
     struct rf_location *waited_on = rf_location(10 * RF_PAGE);
     waited_on->word->pins++;
+    pack_all();
+    assert_ptr_equal(rf_location(10 * RF_PAGE), waited_on);
     rf_shadow_forget(10 * RF_PAGE, RF_PAGE);
     assert_ptr_not_equal(rf_location(10 * RF_PAGE), waited_on);
     assert_int_equal(waited_on->address, 10 * RF_PAGE);
@@ -101,6 +137,7 @@ int main(void) {
         cmocka_unit_test(each_word_keeps_its_cells_until_it_is_forgotten),
         cmocka_unit_test(a_walk_meets_the_pages_that_have_shadow),
         cmocka_unit_test(a_location_lasts_until_its_memory_is_forgotten),
+        cmocka_unit_test(packed_pages_come_back_whole_and_take_less_room),
         cmocka_unit_test(a_location_in_use_is_not_recycled),
         cmocka_unit_test(shared_ranges_agree_with_a_world_address_for_each_page),
         cmocka_unit_test(two_mappings_of_one_object_have_one_shadow),

@@ -8,12 +8,12 @@ extern const int table[];
 void keep(char *);
 
 // CHECK-LABEL: define {{.*}}@increment(
-// CHECK: call void @__rf_read4({{.*}}@counter
+// CHECK: call void @__rf_read4({{.*}}@flag
 // CHECK-NEXT: load i32
 // CHECK: call void @__rf_write4({{.*}}@counter
 // CHECK-NEXT: store i32
 // CHECK: call void @__rf_leave
-void increment(void) { counter++; }
+void increment(void) { counter = flag + 1; }
 
 // CHECK-LABEL: define {{.*}}@private_and_constant(
 // CHECK-NOT: @__rf_enter

@@ -60,8 +60,7 @@ static bool begin_step_at_point(struct rf_thread *self, int fd, bool closes) {
     if (!rf_is_point(rf_site(site)->id)) return false;
     rf_prepare(self, closes ? RF_OP_DESTROY : RF_OP_CALL, site, rf_descriptor_word(fd), 1,
                closes ? RF_UPDATES | RF_GLOBAL : RF_READS);
-    rf_step(self);
-    rf_meet_rivals(self);
+    rf_step_among_rivals(self);
     self->step.detail = (struct rf_detail){RF_ON_DESCRIPTOR, .number = fd};
     return true;
 }

@@ -7,6 +7,7 @@
 #include "os/signals/signals.h"
 #include "os/signals/state.h"
 #include "sched/choice.h"
+#include "sched/crowd.h"
 #include "sched/execution.h"
 #include "sched/inject/inject.h"
 #include "sched/tree/tree.h"
@@ -42,7 +43,7 @@ static bool interrupts(const struct rf_thread *self, int number) {
 }
 
 static bool is_interruptible(const struct rf_thread *self) {
-    return rf_injects(RF_INJECT_EINTR) && rf_signals.has_handlers && self->run.ready_at == RF_NONE &&
+    return rf_injects(RF_INJECT_EINTR) && rf_signals.has_handlers && !rf_is_ready(self) &&
            self->run.wait->interruption != RF_UNINTERRUPTIBLE &&
            rf_name_is_among(rf_site_callee(rf_own_call_site(self)), INTERRUPTIBLE_CALLS);
 }

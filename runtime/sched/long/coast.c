@@ -181,11 +181,11 @@ static void plan_check(void) {
 /* The thread that has waited longest, of some; null if all are held. */
 static struct rf_thread *begin_burst(void) {
     static const uint16_t longest[] = {2048, 256, 8192, 32};
-    uint32_t count = rf_world.ready.count, compared = 0;
+    uint32_t count = rf_ready_count(), compared = 0;
     uint32_t at = count > MOST_COMPARED ? (uint32_t)rf_random_below(&coast.random_state, count) : 0;
     struct rf_thread *next = NULL;
     for (uint32_t left = count; left-- && compared < MOST_COMPARED; at = at + 1 == count ? 0 : at + 1) {
-        struct rf_thread *thread = rf_world.ready.threads[at];
+        struct rf_thread *thread = rf_ready_thread(at);
         if (coast.held && thread->coast.is_held) continue;
         compared++;
         if (!next || thread->run.last_step < next->run.last_step) next = thread;
@@ -214,14 +214,14 @@ static bool arrive(struct rf_thread *thread) {
     if (quiet < LEAST_QUIET || before) return false;
     coast.held_at = place;
     if (!coast.held++) {
-        coast.release_at = rf_world.steps + quiet * rf_world.ready.count * eighths[coast.stretch->seed / 4 % 4] / 8;
+        coast.release_at = rf_world.steps + quiet * rf_ready_count() * eighths[coast.stretch->seed / 4 % 4] / 8;
         coast.release_time = rf_time.now + RF_MIN(rf_settings()->max_delay, (uint64_t)RF_SECOND) / 4;
     }
     return thread->coast.is_held = true;
 }
 
 static struct rf_thread *pick(struct rf_thread *self) {
-    bool must_leave = self->run.ready_at == RF_NONE || self->actor.op.kind == RF_OP_YIELD;
+    bool must_leave = !rf_is_ready(self) || self->actor.op.kind == RF_OP_YIELD;
     bool checks = must_leave || rf_world.steps >= coast.check_at;
     struct rf_thread *next = checks && (check(self) || must_leave) ? NULL : self;
     for (;; next = NULL) {
@@ -241,7 +241,7 @@ static bool offer_pause(void) {
     struct rf_pause pause = {.reason = RF_AT_HORIZON};
     if (rf_world.steps >= coast.ends_at) {
         pause.reason = RF_AT_END_OF_STRETCH;
-    } else if ((coast.due.reason && rf_world.ready.count > 1) || coast.due.reason == RF_AT_NEW_PROCESS) {
+    } else if ((coast.due.reason && rf_ready_count() > 1) || coast.due.reason == RF_AT_NEW_PROCESS) {
         pause = coast.due;
         coast.due.reason = RF_AT_HORIZON;
     } else if (rf_work() >= coast.milestone) {

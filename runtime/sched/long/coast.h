@@ -9,6 +9,7 @@
 #ifndef RF_SCHED_LONG_COAST_H
 #define RF_SCHED_LONG_COAST_H
 
+#include "sched/crowd.h"
 #include "sched/spin.h"
 
 enum { RF_PLACES_SEEN = 1 << 15 };
@@ -33,7 +34,7 @@ static inline uint16_t *rf_last_seen(uint64_t place, uint64_t name) {
 
 /* If both hold, the running thread, if it is ready, simply takes its next step. */
 static inline bool rf_burst_has_room(void) {
-    return rf_world.steps < rf_coasting.attend_at && rf_world.ready.count <= rf_coasting.most_ready;
+    return rf_world.steps < rf_coasting.attend_at && rf_ready_count() <= rf_coasting.most_ready;
 }
 static inline bool rf_was_lately_at(const struct rf_thread *self, uint64_t place) {
     return *rf_last_seen(place, self->actor.name) == rf_coasting.age;
@@ -48,7 +49,7 @@ static inline struct rf_thread *rf_charge_step(struct rf_thread *thread) {
 /* In place of rf_choose_thread. */
 struct rf_thread *rf_coast_attend(void);
 static inline struct rf_thread *rf_coast_next(struct rf_thread *self) {
-    bool stays = self->run.ready_at != RF_NONE && self->actor.op.kind != RF_OP_YIELD && rf_burst_has_room() &&
+    bool stays = rf_is_ready(self) && self->actor.op.kind != RF_OP_YIELD && rf_burst_has_room() &&
                  rf_was_lately_at(self, self->actor.op.place);
     return RF_LIKELY(stays) ? rf_charge_step(self) : rf_coast_attend();
 }

@@ -66,9 +66,7 @@ static void freeze(struct rf_thread *thread) {
     rf_set_ready(thread, false);
 }
 
-static bool is_blocked(const struct rf_thread *thread) {
-    return thread->run.ready_at == RF_NONE && !thread->run.timer.armed;
-}
+static bool is_blocked(const struct rf_thread *thread) { return !rf_is_ready(thread) && !thread->run.timer.armed; }
 
 /* A call may come to depend on another at any step, as when it falls back on a lock. One that is blocked has no step
  * at which to be asked, and needs no asking. */
@@ -193,7 +191,7 @@ void rf_watch_spinning_calls(void) {
     stage.lull_at = 1 + rf_spin.progress;
     RF_EACH_LIVE_THREAD (thread) {
         if (is_new) thread->spin.steps_at_lull = rf_steps_of(thread);
-        bool is_active = thread->run.ready_at != RF_NONE || thread->run.timer.armed;
+        bool is_active = rf_is_ready(thread) || thread->run.timer.armed;
         if (!is_new && is_active && rf_steps_of(thread) - thread->spin.steps_at_lull < enough) return;
     }
     if (is_new) return;

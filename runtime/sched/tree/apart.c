@@ -13,7 +13,7 @@
 
 static bool others_wait(void) {
     for (uint32_t i = 0; i < rf_ready_count(); i++)
-        if (!rf_is_here(rf_world.ready.threads[i])) return false;
+        if (!rf_is_here(rf_ready_thread(i))) return false;
     return !rf_family.outside_count;
 }
 

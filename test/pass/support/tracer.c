@@ -61,7 +61,16 @@ void __rf_unregister(struct rf_module *module) {
     putchar('\n');
 }
 
+/* Stands for the write at every other call, and prints the same either way if the hook of the write is skipped. */
+static uint32_t print_update(const void *address, size_t size, uint32_t site) {
+    static bool settles;
+    print_access("read", address, size, site);
+    if ((settles = !settles)) print_access("write", address, size, site);
+    return settles;
+}
+
 #define SIZED(n)                                                                                                       \
+    uint32_t __rf_update##n(const void *address, uint32_t site) { return print_update(address, n, site); }             \
     void __rf_read##n(const void *address, uint32_t site) { print_access("read", address, n, site); }                  \
     void __rf_write##n(const void *address, uint32_t site) { print_access("write", address, n, site); }
 SIZED(1)

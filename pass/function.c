@@ -82,6 +82,7 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
         survey_locals(survey);
         find_turns(survey);
         flag_edges(&function);
+        measure_comparisons(&function);
     }
     shim_close_flow(survey->flow);
     survey->flow = NULL;

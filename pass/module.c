@@ -72,21 +72,21 @@ static LLVMValueRef add_bytes(struct module *module, const char *name, const voi
     return LLVMConstPointerCast(add_private(module, name, content, true), module->pointer);
 }
 
-static LLVMValueRef add_edges(struct module *module) {
-    LLVMValueRef zeros = LLVMConstNull(LLVMArrayType(module->byte, (module->edge_count / 8 + 1) * 8));
-    LLVMValueRef edges = LLVMConstPointerCast(add_private(module, "rf.edges", zeros, false), module->pointer);
-    LLVMReplaceAllUsesWith(module->edges, edges);
-    LLVMDeleteGlobal(module->edges);
-    return edges;
+static LLVMValueRef add_zeros(struct module *module, const char *name, LLVMTypeRef type, LLVMValueRef placeholder) {
+    LLVMValueRef zeros = LLVMConstPointerCast(add_private(module, name, LLVMConstNull(type), false), module->pointer);
+    LLVMReplaceAllUsesWith(placeholder, zeros);
+    LLVMDeleteGlobal(placeholder);
+    return zeros;
 }
 
 static void add_placeholders(struct module *module) {
     LLVMTypeRef word = module->word, pointer = module->pointer;
-    LLVMTypeRef fields[] = {word,    word,    module->size, word,    word,    word, word,
-                            pointer, pointer, pointer,      pointer, pointer, word};
+    LLVMTypeRef fields[] = {word,    word,    module->size, word,    word, word, word,   pointer,
+                            pointer, pointer, pointer,      pointer, word, word, pointer};
     LLVMTypeRef type = LLVMStructTypeInContext(module->context, fields, COUNT(fields), false);
     module->descriptor = add_private(module, "rf.module", LLVMConstNull(type), false);
     module->edges = LLVMAddGlobal(module->ir, module->byte, "");
+    module->nearness = LLVMAddGlobal(module->ir, module->byte, "");
 }
 
 static void fill_descriptor(struct module *module, uint64_t id, value_array functions, value_array globals) {
@@ -100,10 +100,12 @@ static void fill_descriptor(struct module *module, uint64_t id, value_array func
         word_constant(module, globals.count),
         add_bytes(module, "rf.sites", module->sites.items, module->sites.count * sizeof(struct rf_site)),
         add_bytes(module, "rf.strings", module->strings.items, module->strings.count),
-        add_edges(module),
+        add_zeros(module, "rf.edges", LLVMArrayType(module->byte, (module->edge_count / 8 + 1) * 8), module->edges),
         add_table(module, "rf.functions", functions),
         add_table(module, "rf.globals", globals),
         word_constant(module, module->strings.count),
+        word_constant(module, module->comparison_count),
+        add_zeros(module, "rf.nearness", LLVMArrayType(module->size, module->comparison_count + 1), module->nearness),
     };
     LLVMSetInitializer(module->descriptor, LLVMConstStructInContext(module->context, fields, COUNT(fields), false));
 }

@@ -72,7 +72,8 @@ struct rf_module {
     uint8_t *edges;               /* the code stores 1 when it takes an edge */
     const void *const *functions; /* those defined here that another module or a pointer can reach */
     const struct rf_global *globals;
-    uint32_t strings_size;
+    uint32_t strings_size, comparison_count;
+    uint64_t *nearness; /* of each comparison: the complement of the least distance between its sides */
 };
 
 /* The values of the __ATOMIC_ constants, which is how libatomic's callers pass them. */

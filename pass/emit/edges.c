@@ -28,7 +28,7 @@ static void set_flag(struct function *function, LLVMValueRef before, LLVMValueRe
     module->edge_count += choice ? 2 : 1;
 }
 
-static bool is_dead_end(LLVMBasicBlockRef block) { return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block)); }
+bool is_dead_end(LLVMBasicBlockRef block) { return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block)); }
 
 static bool is_telling(struct function *function, LLVMValueRef branch) {
     if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return false;

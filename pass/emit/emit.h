@@ -64,7 +64,8 @@ struct module {
 
     LLVMValueRef descriptor; /* its struct rf_module */
     LLVMValueRef edges;      /* stands for the flags until their number is known */
-    uint32_t edge_count;
+    LLVMValueRef nearness;   /* the same for the words of comparisons */
+    uint32_t edge_count, comparison_count;
     ARRAY(struct rf_site) sites;
     ARRAY(char) strings;
     struct map string_offsets; /* by hash */
@@ -159,5 +160,9 @@ void leave_frame(struct function *function, LLVMValueRef before);
 
 /* edges.c */
 void flag_edges(struct function *function);
+bool is_dead_end(LLVMBasicBlockRef block);
+
+/* distances.c */
+void measure_comparisons(struct function *function);
 
 #endif

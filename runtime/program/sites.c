@@ -139,6 +139,12 @@ uint32_t rf_site_inlined_at(uint32_t site) {
     return index && !rf_is_lazy(site) ? run_of(site)->base + index - 1 : index;
 }
 
+void rf_sites_forget_nearness(void) {
+    for (uint32_t i = 0; i < rf_sites.module_count; i++)
+        for (uint32_t j = 0; rf_sites.modules[i] && j < rf_sites.modules[i]->comparison_count; j++)
+            if (rf_sites.modules[i]->nearness[j]) rf_sites.modules[i]->nearness[j] = 0;
+}
+
 bool rf_is_instrumented(const void *function) {
     struct dl_find_object file;
     return function && (rf_table_get(&rf_sites.instrumented, (uintptr_t)function) ||

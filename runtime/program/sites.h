@@ -94,6 +94,9 @@ void rf_sites_remove(const struct rf_module *module);
  * them. From then on they are copied to the world. */
 void rf_sites_publish(void);
 
+/* What comparisons have seen so far is the same for every execution that starts here, and would hide their own. */
+void rf_sites_forget_nearness(void);
+
 bool rf_is_instrumented(const void *function);
 
 /* The global variable that holds an address, or null. `layout` may be null. */

@@ -71,6 +71,7 @@ struct rf_actor {
     uint32_t spins;       /* how often it has just seen again what it saw before */
     uint32_t accesses;    /* plain ones, between its last operation and `op` */
     uint8_t exit_status;  /* at RF_OP_EXIT */
+    bool has_written;     /* to memory that others can see */
     bool by_timer;        /* it is blocked: picking it moves the clock to its deadline */
     uint64_t name;        /* see rf_child_name */
     uint64_t context;     /* the calling context of the function that it is in */

@@ -121,6 +121,7 @@ void rf_take_over(struct rf_chooser chooser, const struct rf_plan *plan) {
 }
 
 enum rf_branching rf_branch(struct rf_chooser (*create)(void *argument), void *argument) {
+    rf_sites_forget_nearness();
     return rf_host.fibers ? rf_host.branch(create, argument) : RF_CANNOT_BRANCH;
 }
 

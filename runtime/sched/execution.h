@@ -11,15 +11,17 @@ void rf_sched_init(const struct rf_host *host);
 void rf_sched_attach(struct rf_tree *tree, struct rf_space *space);
 void rf_sched_join(const struct rf_host *host, struct rf_thread *thread);
 
-/* Called before the first thing that a snapshot could not hold, or that needs a choice. */
-static inline void rf_start(void) {
-    if (!rf_world.started) rf_host.start();
-    rf_world.recording = true;
-}
-
 /* Has a plan made, so that scheduling points can be asked about, while steps go on not being counted. */
 static inline void rf_checkpoint_early(void) {
-    if (!rf_world.started) rf_host.start();
+    if (rf_world.started) return;
+    rf_sites_forget_nearness();
+    rf_host.start();
+}
+
+/* Called before the first thing that a snapshot could not hold, or that needs a choice. */
+static inline void rf_start(void) {
+    rf_checkpoint_early();
+    rf_world.recording = true;
 }
 
 /* A signal handler or a spurious wake-up may come soon, which is as good as a second thread. */

@@ -32,6 +32,7 @@ static inline void rf_note_effect(struct rf_thread *self) {
 static inline void rf_note_write(struct rf_thread *self) {
     rf_note_effect(self);
     self->spin.logged_effects++;
+    self->actor.has_written = true;
 }
 
 static inline void rf_note_any_change(struct rf_thread *self) {

@@ -62,15 +62,20 @@ static RF_NOINLINE uint32_t enter_pair(struct rf_catalog *catalog, const struct 
     return *rf_counter_map_at(&catalog->index, rf_pair_hash(write, event->op->event)) = catalog->pair_count++;
 }
 
-void rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event) {
+enum rf_novelty rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event) {
     const struct rf_op *op = event->op;
-    if (!event->is_step) return;
+    if (!event->is_step) return RF_FAMILIAR;
     const struct rf_actor *actor = event->actor;
     uint64_t write = op->reads ? event->source : 0, hash = rf_pair_hash(write, op->event);
     uint32_t index = rf_counter_map_get(&catalog->index, hash);
-    if (RF_UNLIKELY(!index || index >= catalog->pair_count)) index = enter_pair(catalog, event, write);
+    enum rf_novelty novelty = RF_FAMILIAR;
+    if (RF_UNLIKELY(!index || index >= catalog->pair_count)) {
+        uint32_t events = catalog->event_count;
+        index = enter_pair(catalog, event, write);
+        novelty = catalog->event_count > events ? RF_NOVEL_EVENT : RF_NOVEL_PAIR;
+    }
     if (op->reads) catalog->class += rf_combine(hash + event->read, actor->name + actor->steps);
-    if (!index) return;
+    if (!index) return RF_FAMILIAR;
 
     struct rf_known_pair *pair = &catalog->pairs[index];
     if (pair->execution != catalog->execution && op->reads) {
@@ -82,12 +87,20 @@ void rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event
     if (known->execution != catalog->execution) {
         known->execution = catalog->execution;
         known->thread = actor->name;
+        known->thread_id = actor->id;
         known->opens = actor->steps <= 1;
         known->repeats = 0;
     }
     known->repeats += known->thread == actor->name;
     struct rf_known_object *object = &catalog->objects[known->object];
     object->shared |= object->user != actor->name && op->address;
+    return novelty;
+}
+
+void rf_catalog_note_observers(struct rf_catalog *catalog) {
+    for (struct rf_known_event *known = catalog->events + 1; known < catalog->events + catalog->event_count; known++)
+        if (known->execution == catalog->execution && known->thread_id < rf_actor_count())
+            known->observes = !rf_actor_at(known->thread_id)->has_written;
 }
 
 struct rf_constraint rf_catalog_constraint(const struct rf_catalog *catalog, uint32_t pair) {

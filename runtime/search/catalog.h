@@ -19,11 +19,13 @@ struct rf_known_object {
 struct rf_known_event {
     uint64_t event, site_id;
     uint64_t thread; /* the name of the thread that did it first in the latest execution that had it */
+    uint32_t thread_id;
     uint32_t object, previous_writer;
     uint32_t execution, repeats; /* that execution, and how often that thread did it there */
     uint8_t kind;
     bool reads, writes;
-    bool opens; /* it was that thread's first step */
+    bool opens;    /* it was that thread's first step */
+    bool observes; /* ... and that thread wrote nothing; known only of the first executions */
 };
 
 /* An event that only writes is entered as a pair too, so that one lookup serves every event. */
@@ -54,12 +56,24 @@ struct rf_catalog {
 
 void rf_catalog_init(struct rf_catalog *catalog, size_t bytes);
 void rf_catalog_begin(struct rf_catalog *catalog);
-void rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event);
+
+/* What a step was the first to show. */
+enum rf_novelty { RF_FAMILIAR, RF_NOVEL_PAIR, RF_NOVEL_EVENT };
+enum rf_novelty rf_catalog_observe(struct rf_catalog *catalog, const struct rf_event *event);
+
+/* After an execution: sets `observes`. */
+void rf_catalog_note_observers(struct rf_catalog *catalog);
 
 static inline uint64_t rf_pair_hash(uint64_t write, uint64_t read) { return rf_combine(write, read); }
 
 static inline bool rf_catalog_has_pair(const struct rf_catalog *catalog, uint64_t write, uint64_t read) {
     return rf_counter_map_get(&catalog->index, rf_pair_hash(write, read));
+}
+
+/* Whether the current execution has had the event. */
+static inline bool rf_catalog_has_had(const struct rf_catalog *catalog, uint64_t event) {
+    uint32_t index = rf_counter_map_get(&catalog->index, event);
+    return index < catalog->event_count && catalog->events[index].execution == catalog->execution;
 }
 
 /* The positive constraint that demands a pair again. */

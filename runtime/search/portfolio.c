@@ -6,23 +6,36 @@
 
 #include "base/arena.h"
 
-enum { UNIT = 1 << 16, MEMORY_SHARES = 32, STEPS_TO_START = 16, OPENING = 48, MOST_BONUS = 4 };
+enum {
+    UNIT = 1 << 16,
+    MEMORY_SHARES = 32,
+    STEPS_TO_START = 16,
+    OPENING = 48,
+    MOST_BONUS = 4,
+    FADE_AFTER = 256,
+    FADING = 4
+};
 
 /* `opening` and `weight` are shares of the first executions and of the later ones, before any credit. */
 static const struct entry {
     const struct rf_strategy *kind;
     uint8_t opening, weight, memory;
+    bool builds; /* on progress, so its share fades when there has long been none */
 } entries[] = {
-    {&rf_pos_strategy, 3, 4, 0},         {&rf_stall_strategy, 12, 10, 1}, {&rf_event_ranks_strategy, 1, 3, 0},
-    {&rf_reads_from_strategy, 1, 6, 4},  {&rf_pct_strategy, 1, 3, 0},     {&rf_frontier_strategy, 0, 20, 20},
-    {&rf_systematic_strategy, 0, 40, 3}, {&rf_random_strategy, 0, 1, 0},  {&rf_speed_strategy, 2, 5, 0},
-    {&rf_callpair_strategy, 0, 1, 1},    {&rf_qlearn_strategy, 0, 1, 2},  {&rf_digest_strategy, 0, 1, 1},
+    {&rf_pos_strategy, 2, 4, 0, false},         {&rf_stall_strategy, 12, 10, 1, false},
+    {&rf_event_ranks_strategy, 1, 3, 0, false}, {&rf_reads_from_strategy, 1, 6, 4, false},
+    {&rf_pct_strategy, 1, 3, 0, false},         {&rf_frontier_strategy, 0, 20, 12, false},
+    {&rf_systematic_strategy, 0, 40, 3, false}, {&rf_random_strategy, 0, 1, 0, false},
+    {&rf_speed_strategy, 1, 5, 0, false},       {&rf_callpair_strategy, 0, 1, 1, false},
+    {&rf_qlearn_strategy, 0, 1, 2, false},      {&rf_digest_strategy, 0, 1, 1, false},
+    {&rf_reverse_strategy, 8, 20, 8, true},     {&rf_converge_strategy, 0, 12, 0, true},
 };
 
 enum { ARMS = RF_COUNT(entries) };
 
 struct rf_portfolio {
     uint32_t current;
+    uint64_t last_progress; /* an execution */
     struct arm {
         uint64_t due;
         uint64_t reward, steps; /* decaying sums */
@@ -62,14 +75,14 @@ void rf_portfolio_begin(struct rf_portfolio *portfolio, struct rf_search *search
 
 /* A new class alone counts little, since in a large program nearly every execution has one. */
 static uint64_t reward_of(const struct rf_news *news) {
-    return (news->edges ? 16 : 0) + (news->pairs ? 16 : 0) + (news->call_pairs ? 2 : 0) + (news->states ? 4 : 0) +
-           news->class;
+    return (news->edges ? 16 : 0) + (news->nearer ? 16 : 0) + (news->pairs ? 16 : 0) + (news->call_pairs ? 2 : 0) +
+           (news->states ? 4 : 0) + news->class;
 }
 
 void rf_portfolio_end(struct rf_portfolio *portfolio, const struct rf_search *search) {
     struct arm *arm = &portfolio->arms[portfolio->current];
     const struct entry *entry = &entries[portfolio->current];
-
+    if (search->news.edges || search->news.pairs || search->news.nearer) portfolio->last_progress = search->executions;
     if (search->executions <= OPENING) {
         arm->due += UNIT / entry->opening;
         return;
@@ -82,5 +95,6 @@ void rf_portfolio_end(struct rf_portfolio *portfolio, const struct rf_search *se
     /* In sixteenths: the arm's yield over the mean yield. The constant keeps noise from counting when both are low. */
     uint64_t expected = portfolio->reward * arm->steps / portfolio->steps;
     uint64_t merit = RF_MIN(16 * (arm->reward + 256) / (expected + 256), (uint64_t)16 * MOST_BONUS);
+    if (entry->builds && search->executions > FADE_AFTER + 8 * portfolio->last_progress) steps *= FADING;
     arm->due += steps * UNIT / (entry->weight * (8 + merit));
 }

@@ -14,10 +14,11 @@
 #include "search/stops.h"
 #include "search/strategies/retrace.h"
 #include "search/suspects.h"
+#include "search/timelines.h"
 
 #include <string.h>
 
-enum { RETRACE_SHARE = 8, MOST_RETRACES = 200 };
+enum { RETRACE_SHARE = 8, MOST_RETRACES = 200, FIRST_FEW = 8 };
 enum { MAX_POINTS = 1 << 15, LENT_POINTS = 40, RACE_TRIES = 4, FIRST_GUESS_OF_STEPS = 32 };
 
 static bool lists(const uint64_t *points, uint32_t count, uint64_t site_id) {
@@ -87,7 +88,7 @@ static bool choose_leader(struct rf_search *search) {
 static void reset(struct rf_search *search) {
     receive_entries(search);
     if (search->stops) add_stop_points(search);
-    search->steps = 0;
+    search->steps = search->wanted_steps = 0;
     search->chose = false;
     search->learned = 0;
     search->news = (struct rf_news){0};
@@ -97,6 +98,7 @@ static void reset(struct rf_search *search) {
     search->plan.horizon = search->plan.horizon_work = 0;
     rf_step_limit_fit(&search->step_limit, &search->plan);
     rf_catalog_begin(&search->catalog);
+    if (search->timelines) rf_timelines_begin(search->timelines);
     if (search->archive) rf_archive_prepare(search->archive, search->point_count);
 }
 
@@ -164,14 +166,19 @@ static uint32_t answer(void *state, const struct rf_question *question) {
     uint32_t chosen =
         leader->answer ? leader->answer(leader->self, search, question) : rf_sampler_answer(&search->sampler, question);
     if (is_recording(search)) rf_archive_note(search->archive, chosen);
+    if (search->timelines) rf_timelines_note_answer(search->timelines, question, chosen);
     return chosen;
 }
 
 static void observe(void *state, const struct rf_event *event) {
     struct rf_search *search = state;
+    if (search->timelines) rf_timelines_observe(search->timelines, event);
     if (event->is_step) {
         search->steps++;
-        rf_catalog_observe(&search->catalog, event);
+        enum rf_novelty novelty = rf_catalog_observe(&search->catalog, event);
+        if (RF_UNLIKELY(novelty) && search->timelines)
+            rf_timelines_note_progress(search->timelines, novelty == RF_NOVEL_EVENT ? RF_NEW_CODE : RF_NEW_PAIR,
+                                       &search->sampler.rng);
         if (is_recording(search)) rf_archive_observe(search->archive, event);
         bool locks = event->op->kind == RF_OP_LOCK || event->op->kind == RF_OP_READ_LOCK;
         if (locks && event->actor->held_count && search->suspects) rf_suspect_lock_order(search->suspects, event);
@@ -251,8 +258,10 @@ void rf_search_end(struct rf_search *search, const struct rf_outcome *outcome) {
     if (!search->is_window && !outcome->cut && !(is_proving(search) && outcome->dropped))
         rf_step_limit_update(&search->step_limit, &search->plan, outcome);
     if (search->news.pairs || search->news.edges) rf_scenarios_reward(search->sampler.scenarios, &search->sampler.rng);
+    if (search->executions <= FIRST_FEW) rf_catalog_note_observers(&search->catalog);
     if (search->corpus) feed_corpus(search);
     if (search->leader->end) search->leader->end(search->leader->self, search, outcome);
+    if (search->timelines) search->news.nearer = rf_timelines_end(search);
     if (search->corpus) search->link->coverage->corpus = rf_corpus_size(search->corpus);
     if (search->portfolio && !is_directed(search) && !is_proving(search)) rf_portfolio_end(search->portfolio, search);
     /* The longer a race took to show, the more it is worth going back for. */
@@ -307,6 +316,8 @@ static const struct rf_strategy *const named_strategies[RF_STRATEGY_COUNT] = {
     [RF_STRATEGY_SITES] = &rf_event_ranks_strategy,
     [RF_STRATEGY_FRONTIER] = &rf_frontier_strategy,
     [RF_STRATEGY_STALL] = &rf_stall_strategy,
+    [RF_STRATEGY_REVERSE] = &rf_reverse_strategy,
+    [RF_STRATEGY_CONVERGE] = &rf_converge_strategy,
     [RF_STRATEGY_INTERACTIVE] = &rf_interactive_strategy,
 };
 

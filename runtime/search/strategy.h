@@ -36,6 +36,7 @@ struct rf_strategy {
 struct rf_news {
     uint32_t pairs, edges, call_pairs, states;
     bool class;
+    bool nearer; /* the sides of some comparison */
 };
 
 struct rf_search {
@@ -44,6 +45,7 @@ struct rf_search {
     struct rf_plan plan;
     uint64_t steps;             /* of this execution so far */
     uint64_t usual_steps;       /* its expected length; never 0 */
+    uint64_t wanted_steps;      /* unless 0, the length of window that the leader needs */
     uint32_t threads;           /* of the latest execution */
     uint64_t executions;        /* that have begun */
     uint64_t work;              /* of those that have ended; see rf_cost_of */
@@ -63,6 +65,7 @@ struct rf_search {
     struct rf_portfolio *portfolio;
     struct rf_corpus *corpus;
     struct rf_archive *archive;
+    struct rf_timelines *timelines;
     struct rf_suspects *suspects;
     struct rf_stops *stops;
 
@@ -80,7 +83,7 @@ struct rf_search {
 extern const struct rf_strategy rf_random_strategy, rf_pos_strategy, rf_pct_strategy, rf_reads_from_strategy,
     rf_qlearn_strategy, rf_digest_strategy, rf_speed_strategy, rf_callpair_strategy, rf_systematic_strategy,
     rf_event_ranks_strategy, rf_frontier_strategy, rf_interactive_strategy, rf_stall_strategy, rf_directed_strategy,
-    rf_retrace_strategy, rf_proof_strategy;
+    rf_retrace_strategy, rf_reverse_strategy, rf_converge_strategy, rf_proof_strategy;
 
 static inline const struct rf_strategy *rf_strategy_create(const struct rf_strategy *kind, struct rf_search *search,
                                                            size_t bytes) {

@@ -183,6 +183,8 @@ static void end_pass(struct passes *passes, const struct rf_outcome *outcome) {
     uint64_t earned = outcome->work + passes->pass.branch_work / 8 + ROUND;
     bool is_fruitful = passes->start.executions < 4 * passes->start.last_news;
     passes->start_allowed = passes->start.spent + (is_fruitful ? earned : earned / 4);
+    /* A branch forgets its progress, so only the start can climb. */
+    if (passes->start.executions < 4 * passes->start.last_nearer) passes->start_allowed += passes->pass.branch_work;
     if (outcome->ending != RF_ENDED_NORMALLY) return;
     extent->shortest_pass = RF_MIN(extent->shortest_pass - 1, outcome->work - 1) + 1;
     if (outcome->schedule->hurried) {

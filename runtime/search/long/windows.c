@@ -31,6 +31,10 @@ const struct rf_plan *rf_windows_begin(struct rf_windows *windows) {
     struct rf_search *search = windows->search;
     uint64_t steps = steps_of(windows->level = next_level(windows));
     if (!rf_search_begin(search, windows->some_ended ? RF_MIN(steps, windows->reach + 1) : steps)) return NULL;
+    if (search->wanted_steps) {
+        steps = search->wanted_steps;
+        search->plan.fair_after += steps;
+    }
     search->plan.horizon = steps + 1;
     search->plan.horizon_work = steps * WORK_A_STEP + RF_MILLI_WORK;
     windows->horizon.work = 0;
@@ -58,7 +62,8 @@ static bool has_new_complaint(struct rf_windows *windows, const struct rf_pause 
 
 void rf_windows_pause(struct rf_windows *windows, const struct rf_pause *pause) {
     if (pause->reason != RF_AT_HORIZON) return rf_extent_watch(windows->extent, pause, windows->limit);
-    windows->top = RF_MAX(windows->top, RF_MIN(windows->level + 1, RF_HORIZONS - 1U));
+    if (!windows->search->wanted_steps)
+        windows->top = RF_MAX(windows->top, RF_MIN(windows->level + 1, RF_HORIZONS - 1U));
     /* What has gone wrong once may soon crash, which is quicker to tell. */
     struct rf_plan *plan = &windows->search->plan;
     if (plan->horizon && has_new_complaint(windows, pause)) {
@@ -101,7 +106,8 @@ void rf_windows_end(struct rf_windows *windows, const struct rf_outcome *outcome
     windows->some_ended |= !coasted && outcome->ending == RF_ENDED_NORMALLY;
 
     struct rf_horizon *horizon = &windows->horizons[windows->level];
-    bool has_news = search->news.pairs || search->news.edges;
+    bool has_news = search->news.pairs || search->news.edges || search->news.nearer;
+    if (search->news.nearer) windows->last_nearer = windows->executions;
     if (has_news) windows->last_news = windows->executions;
     if (has_news || search->news.class) windows->last_class = windows->executions;
     horizon->dull = windows->last_class == windows->executions ? 0 : horizon->dull + 1;

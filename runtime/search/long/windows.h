@@ -31,14 +31,14 @@ struct rf_windows {
         uint64_t due;
         uint32_t dull, stale; /* executions in a row that showed nothing new; no new pair or edge */
     } horizons[RF_HORIZONS];
-    uint32_t level, top;                        /* of this execution; the first beyond all that any has come to */
-    uint64_t spent, savings;                    /* the latter for going on to the end */
-    uint64_t executions, last_class, last_news; /* the last two are executions */
-    bool some_ended;                            /* before their horizon */
-    uint64_t reach;                             /* the most steps that any took */
-    uint64_t quiet_reach;                       /* ... without a complaint */
-    uint64_t limit;                             /* for one that coasts */
-    struct rf_pause horizon;                    /* where this execution came to it */
+    uint32_t level, top;     /* of this execution; the first beyond all that any has come to */
+    uint64_t spent, savings; /* the latter for going on to the end */
+    uint64_t executions, last_class, last_news, last_nearer; /* the last three are executions */
+    bool some_ended;                                         /* before their horizon */
+    uint64_t reach;                                          /* the most steps that any took */
+    uint64_t quiet_reach;                                    /* ... without a complaint */
+    uint64_t limit;                                          /* for one that coasts */
+    struct rf_pause horizon;                                 /* where this execution came to it */
 };
 
 /* Null if there is nothing left to try. */

@@ -33,7 +33,8 @@ static bool is_target(const struct rf_catalog *catalog, const struct rf_known_ev
     return catalog->objects[known->object].shared && known->kind != RF_OP_JOIN;
 }
 
-/* Stalling a thread at its first step only changes who starts, so such events come last. */
+/* Stalling a thread at its first step only changes who starts, so such events come last. Among them, a thread that only
+ * reads goes first, since it has more to see the later it starts. */
 static const struct rf_known_event *least_tried(const struct stall *stall, struct rf_search *search) {
     const struct rf_catalog *catalog = &search->catalog;
     const struct rf_known_event *best = NULL;
@@ -41,13 +42,15 @@ static const struct rf_known_event *least_tried(const struct stall *stall, struc
     uint64_t least = UINT64_MAX;
     /* One site that sweeps an array has more events than all the others together. */
     bool by_site = count > SCANNED && !rf_one_in(&search->sampler, 4);
-    for (uint32_t i = 0; i < RF_MIN(count, (uint32_t)SCANNED); i++) {
+    uint32_t scanned = SCANNED + RF_MIN(search->usual_steps / 2, (uint64_t)4096);
+    for (uint32_t i = 0; i < RF_MIN(count, scanned); i++) {
         const struct rf_known_event *known =
-            &catalog->events[1 + (count <= SCANNED ? i : rf_below(&search->sampler, count))];
+            &catalog->events[1 + (count <= scanned ? i : rf_below(&search->sampler, count))];
         if (!is_target(catalog, known)) continue;
         uint64_t tries = rf_counter_map_get(&stall->tries, known->event);
         if (by_site) tries += rf_counter_map_get(&stall->tries, known->site_id);
-        uint64_t cost = (2 * tries + known->opens) << 16 | rf_below(&search->sampler, 1 << 16);
+        uint64_t cost =
+            (4 * tries + (known->opens ? 3 - known->observes : 0)) << 16 | rf_below(&search->sampler, 1 << 16);
         if (cost < least) least = cost, best = known;
     }
     return best;
@@ -97,6 +100,7 @@ static size_t pick(void *self, struct rf_search *search, struct rf_actor *const 
     struct stall *stall = self;
     if (!stall->event && running->steps && running->op.address && running->op.kind != RF_OP_JOIN &&
         rf_index_of(ready, n, running) < n && !rf_counter_map_get(&stall->tries, running->op.event) &&
+        !rf_catalog_has_had(&search->catalog, running->op.event) &&
         rf_combine(search->plan.seed, running->op.event) % 4) {
         stall->event = running->op.event;
         rf_counter_map_count(&stall->tries, stall->event);

@@ -125,7 +125,7 @@ static rf_handler change_process, limits, uncontrollable;
     \
     X(mmap, rf_sys_mmap) X(munmap, rf_sys_munmap) X(mremap, rf_sys_mremap) X(brk, rf_sys_brk) \
     X(mprotect, rf_sys_change_pages) X(madvise, rf_sys_change_pages) X(mlock, harmless) X(munlock, harmless) \
-    X(mlockall, harmless) X(munlockall, harmless) X(mbind, harmless) \
+    X(mlockall, harmless) X(munlockall, harmless) X(mlock2, harmless) X(mbind, harmless) X(set_mempolicy, harmless) \
     \
     X(rt_sigaction, rf_sys_sigaction) X(rt_sigprocmask, rf_sys_sigprocmask) X(rt_sigpending, rf_sys_sigpending) \
     X(sigaltstack, rf_sys_sigaltstack) X(rt_sigsuspend, rf_sys_sigsuspend) LEGACY(pause, rf_sys_sigsuspend) \
@@ -161,6 +161,7 @@ static rf_handler change_process, limits, uncontrollable;
     X(unlinkat, act) X(renameat, act) X(renameat2, act) X(mkdirat, act) X(linkat, act) X(symlinkat, act) \
     X(mknodat, act) X(fchmod, act) X(fchmodat, act) X(fchown, act) X(fchownat, act) X(utimensat, act) X(truncate, act) \
     X(ftruncate, act) X(fallocate, act) X(inotify_add_watch, set_option) X(inotify_rm_watch, set_option) \
+    X(sync, harmless) X(syncfs, harmless) \
     X(fsync, harmless) X(fdatasync, harmless) X(sync_file_range, harmless) X(msync, harmless) \
     \
     X(chdir, rf_sys_chdir) X(fchdir, rf_sys_chdir) X(umask, rf_sys_umask) X(setrlimit, change_process) \

@@ -87,6 +87,9 @@ static inline uint64_t rf_finding_key(const struct rf_verdict *verdict, bool del
     return delayed && rf_is_failed_check(verdict->kind) ? rf_mix(verdict->signature) | 1 : verdict->signature;
 }
 
+/* By which every race of one site counts as known. */
+static inline uint64_t rf_racing_site_key(uint64_t site_id) { return rf_combine(RF_DATA_RACE, site_id) | 1; }
+
 /* One window, the first being 0, as a schedule with no stretch. */
 static inline struct rf_schedule rf_window_of(const struct rf_schedule *schedule, uint32_t index) {
     struct rf_schedule window = *schedule;

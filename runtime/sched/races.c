@@ -30,11 +30,15 @@ static struct rf_verdict verdict_on(const struct rf_race *race) {
     };
 }
 
+static bool is_suppressed(uint64_t cell) {
+    return !rf_world.plan->only_race && rf_host.is_ignored(rf_racing_site_key(rf_site_of_cell(cell)->id));
+}
+
 static bool is_wanted(const struct rf_race *race, uint64_t signature) {
     if (rf_is_exempt(rf_site_of_cell(race->earlier)) || rf_is_exempt(rf_site_of_cell(race->later))) return false;
     for (uint32_t i = 0; i < races.allowance_count; i++)
         if (race->address - races.allowances[i].address < races.allowances[i].size) return false;
-    return !rf_is_passed(signature);
+    return !rf_is_passed(signature) && !is_suppressed(race->earlier) && !is_suppressed(race->later);
 }
 
 void rf_suspect(const struct rf_race *race, uint64_t earlier_context) {

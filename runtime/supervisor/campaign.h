@@ -61,7 +61,7 @@ struct rf_campaign {
         uint64_t made_up_at; /* when as many executions again have run */
     } lost_worker;
 
-    uint64_t *settled; /* keys of the findings that were reported or suppressed */
+    uint64_t *settled; /* keys of the findings that were reported or suppressed, and of suppressed sites */
     uint32_t settled_count;
     uint64_t stopping_at, abandoned_at, save_at; /* 0 until then */
     uint64_t judging_since;                      /* the latest finding */
@@ -93,6 +93,10 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
 enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun); /* that ended in a finding */
 
 void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *verdict, bool needs_delay);
+
+/* For a worker that waits with this finding: it is to pass every race of a site that a suppression covers. */
+void rf_tell_of_settled_sites(const struct rf_campaign *campaign, const struct rf_verdict *verdict,
+                              struct rf_channel *channel);
 
 /* Whether the last finding ends the campaign. A check that needs a delay may hide a worse fault. */
 bool rf_is_enough(const struct rf_campaign *campaign);

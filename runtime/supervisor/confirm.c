@@ -21,7 +21,33 @@ static void pass_from_now(struct rf_task *task, const struct rf_verdict *verdict
         RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, verdict->signature);
 }
 
+static bool is_site_settled(const struct rf_campaign *campaign, const struct rf_verdict *verdict, unsigned index) {
+    return verdict->kind == RF_DATA_RACE && is_settled(campaign, rf_racing_site_key(verdict->sites[index]));
+}
+
+/* One copy of a structure may race with a hundred stores, and each pair would cost an execution and a replay. The
+ * report has the later access first. */
+static void settle_suppressed_sites(struct rf_campaign *campaign, const struct rf_report *report) {
+    struct rf_task *task = &campaign->task;
+    for (unsigned i = 0; report->verdict.kind == RF_DATA_RACE && report->party_count >= 2 && i < 2; i++) {
+        if (is_site_settled(campaign, &report->verdict, i) ||
+            !rf_suppressions_cover(&campaign->suppressions, report->parties[1 - i].stack))
+            continue;
+        uint64_t key = rf_racing_site_key(report->verdict.sites[i]);
+        RF_POOL_APPEND(&task->pool, campaign->settled, campaign->settled_count, key);
+        RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, key);
+    }
+}
+
+void rf_tell_of_settled_sites(const struct rf_campaign *campaign, const struct rf_verdict *verdict,
+                              struct rf_channel *channel) {
+    for (unsigned i = 0; i < 2; i++)
+        if (is_site_settled(campaign, verdict, i) && channel->ignored_count < RF_MAX_IGNORED)
+            channel->ignored[channel->ignored_count++] = rf_racing_site_key(verdict->sites[i]);
+}
+
 static bool is_known(const struct rf_campaign *campaign, const struct rf_verdict *verdict, bool delayed) {
+    if (is_site_settled(campaign, verdict, 0) || is_site_settled(campaign, verdict, 1)) return true;
     return is_settled(campaign, verdict->signature) || is_settled(campaign, rf_finding_key(verdict, delayed));
 }
 
@@ -83,6 +109,7 @@ static bool is_unwanted(struct rf_campaign *campaign, const struct rf_rerun *rer
     bool suppressed =
         rf_suppressions_match(&campaign->suppressions, report) || is_suppressed_by_program(campaign, report);
     summary->suppressed += suppressed;
+    if (suppressed) settle_suppressed_sites(campaign, report);
     return suppressed || (client && client->knows(&report->verdict, report, delayed));
 }
 

@@ -64,6 +64,7 @@ static void on_finding(struct rf_campaign *campaign, struct rf_child *child) {
         struct rf_task *task = &campaign->task;
         uint64_t before = task->summary.confirm_time;
         enum rf_judgement judgement = rf_judge_finding(campaign, &found);
+        rf_tell_of_settled_sites(campaign, &found.verdict, child->channel);
         if (task->options.client) task->deadline = rf_later_by(task->deadline, task->summary.confirm_time - before);
         if (judgement == RF_JUDGED_REPORTED && rf_is_enough(campaign))
             campaign->over = true;

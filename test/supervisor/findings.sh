@@ -43,6 +43,17 @@ exits 1 rf run --suppressions=known --unused-suppressions --json=s.json -- ./cou
 says "unused suppression at known:3: race:nothing"
 holds '.suppressed > 0 and [.findings[].object] == ["counter"]'
 
+# A suppressed access costs one replay, and hides no other race of its partners.
+program copier
+echo 'race:^copy_state$' >copying
+for jobs in 1 2; do
+    exits 0 rf run --suppressions=copying --runs=100 --jobs=$jobs --out=copied$jobs --json=c.json -- ./copier
+    holds '.suppressed == 1 and .confirm_executions == 1 and .unconfirmed == 0' c.json
+done
+exits 1 rf run --suppressions=copying --runs=100 --keep-going --out=read --json=c.json -- ./copier reads
+holds '(.findings | length == 1) and (.findings[0].message | contains("copier.c:26")) and .unconfirmed == 0' c.json
+exits 1 rf replay read/*.schedule
+
 # A tree that has moved, and Windows line endings.
 mkdir -p before && cp -r counter rf-out before && mv before after && mv counter elsewhere
 sed -i 's/$/\r/' "after/$race"

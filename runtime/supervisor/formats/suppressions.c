@@ -137,3 +137,12 @@ bool rf_suppressions_match(struct rf_suppressions *suppressions, const struct rf
         if (rule_matches(&suppressions->rules[i], report)) matched = suppressions->rules[i].used = true;
     return matched;
 }
+
+bool rf_suppressions_cover(const struct rf_suppressions *suppressions, const struct rf_frame *frame) {
+    for (size_t i = 0; i < suppressions->count; i++) {
+        struct rf_suppression rule = suppressions->rules[i];
+        rule.top_only = true;
+        if (rule.kinds & KIND(RF_DATA_RACE) && stack_matches(&rule, frame)) return true;
+    }
+    return false;
+}

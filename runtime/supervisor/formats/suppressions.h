@@ -29,6 +29,9 @@ const char *rf_suppressions_named_in(struct rf_pool *pool, const char *options);
 /* Marks every rule that matches as used. */
 bool rf_suppressions_match(struct rf_suppressions *suppressions, const struct rf_report *report);
 
+/* Whether every race is suppressed that has this innermost frame, whatever its callers and its other access. */
+bool rf_suppressions_cover(const struct rf_suppressions *suppressions, const struct rf_frame *frame);
+
 /* A pattern matches any part of the text; `*` stands for any run of bytes, and `^` and `$` for the text's ends. */
 bool rf_pattern_matches(const char *pattern, struct rf_bytes text);
 

@@ -97,6 +97,7 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
         for (size_t i = 0; i < survey->locals.count; i++) hook_local(&function, survey->locals.items[i]);
     }
     for (size_t i = 0; i < survey->delays.count; i++) hook_delay(module, survey->delays.items[i]);
+    hook_barriers(&function);
     skip_settled_writes(&function);
     free_survey(survey);
 }

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 8
+#define RF_ABI_VERSION 9
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -93,6 +93,7 @@ enum rf_atomic_kind {
 enum rf_x86_operation {
     RF_X86_UNKNOWN,
     RF_X86_NOTHING,
+    RF_X86_BARRIER, /* for the compiler alone; it has no site */
     RF_X86_PAUSE,
     RF_X86_LOAD_FENCE,
     RF_X86_STORE_FENCE,

@@ -82,3 +82,19 @@ void hook_assembly(struct function *function, LLVMValueRef call, enum role role)
     }
     if (is_call) hook_part(function, call, &assembly, &(struct assembly_part){.operation = RF_X86_NOTHING}, true);
 }
+
+/* The analyses pass these over, so that they change no other hook. */
+void hook_barriers(struct function *function) {
+    struct module *module = function->module;
+    FOR_EACH_BLOCK (block, function->survey.ir) {
+        FOR_EACH_INSTRUCTION (call, block) {
+            size_t length = 1;
+            if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(callee_of(call))) shim_asm_text(callee_of(call), &length);
+            if (length || !shim_asm_clobbers_memory(callee_of(call))) continue;
+            LLVMValueRef null = LLVMConstNull(module->pointer);
+            place_before(module, call);
+            CALL_HOOK(module, HOOK_X86_BEGIN, null, size_constant(module, 0), null,
+                      word_constant(module, RF_X86_BARRIER), word_constant(module, 0));
+        }
+    }
+}

@@ -135,6 +135,7 @@ void hook_instructions(struct function *function, LLVMValueRef call, enum role r
 
 /* assembly.c */
 void hook_assembly(struct function *function, LLVMValueRef call, enum role role);
+void hook_barriers(struct function *function); /* empty assembly that clobbers memory */
 
 /* sweeps.c */
 void hoist_sweeps(struct function *function);

@@ -8,7 +8,10 @@ finds data-race ./told fails_unless_listed
 never_says --volatile
 finds data-race ./told fails_unless_atomic
 says 'search it with --volatile=atomic'
+finds data-race ./told fails_barriers
 export RF_OPTIONS=--volatile=atomic
+passes ./told fails_barriers
+finds data-race ./told fails_one_barrier
 passes ./told fails_unless_atomic
 finds data-race ./told fails_second_write
 unset RF_OPTIONS

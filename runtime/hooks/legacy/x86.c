@@ -45,6 +45,9 @@ void __rf_x86_begin(void *address, size_t size, const void *expected, uint32_t o
     bool was_call = operation & RF_X86_WAS_CALL;
     operation &= ~RF_X86_WAS_CALL;
     if (!rf_fast.epoch) return rf_access_alone(address, size, operation != RF_X86_LOAD, site);
+    /* An acquire-release fence is no more than that on x86, and code that is written for x86 counts on it. */
+    if (operation == RF_X86_BARRIER)
+        return rf_settings()->volatiles == RF_VOLATILE_ATOMIC ? __rf_fence(RF_ACQ_REL, 0) : (void)0;
     if (rf_is_as_format_1()) return was_call ? begin_as_call(rf_running(), site) : (void)0;
     switch (operation) {
     case RF_X86_NOTHING: break;

@@ -11,7 +11,7 @@ void __tsan_mutex_pre_lock(void *, unsigned), __tsan_mutex_post_lock(void *, uns
 int __tsan_mutex_pre_unlock(void *, unsigned);
 void __tsan_mutex_post_unlock(void *, unsigned);
 
-int shared, seen, inside, *block;
+int shared, seen, inside, ready, *block;
 static volatile int flag;
 static atomic_int finished, word;
 
@@ -64,7 +64,21 @@ static void read_after_flag(void) {
     seen = shared;
 }
 
+static void publish(int has_barrier) {
+    set_checked(1);
+    if (has_barrier) barrier();
+    __atomic_store_n(&ready, 1, __ATOMIC_RELAXED);
+}
+
+static void consume(void) {
+    while (!__atomic_load_n(&ready, __ATOMIC_RELAXED)) continue;
+    barrier();
+    seen = shared;
+}
+
 #define PAIRS(X)                                                                                                       \
+    X(fails_barriers, publish(1), consume())                                                                           \
+    X(fails_one_barrier, publish(0), consume())                                                                        \
     X(unsanitized, set(1), set_checked(2))                                                                             \
     X(racy_beside_unsanitized, set(1); barrier(); shared = 3, set_checked(2))                                          \
     X(racy_called_by_unsanitized, call_checked(), set_checked(2))                                                      \

@@ -113,8 +113,10 @@ void __rf_atomic_end(void) {
 }
 
 void __rf_x86_begin(void *address, size_t size, const void *expected, uint32_t operation, uint32_t site) {
-    static const char *const names[] = {"unknown", "nothing", "pause",  "lfence",      "sfence",        "mfence",
-                                        "load",    "store",   "update", "locked load", "locked update", "locked cas"};
+    static const char *const names[] = {"unknown",     "nothing",       "barrier",   "pause", "lfence",
+                                        "sfence",      "mfence",        "load",      "store", "update",
+                                        "locked load", "locked update", "locked cas"};
+    if (operation == RF_X86_BARRIER) return; /* loops that are traced for other reasons have them */
     printf("x86 %s", names[operation & ~RF_X86_WAS_CALL]);
     for (size_t i = 0; expected && i < size; i += 8) printf(" %d", ((const unsigned char *)expected)[i]);
     if (size)

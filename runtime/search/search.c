@@ -153,7 +153,7 @@ static size_t pick_thread(void *state, struct rf_actor *const *ready, size_t n, 
     }
     if (is_recording(search)) search->news.states += rf_archive_visit(search->archive);
     size_t picked = search->leader->pick(search->leader->self, search, ready, n, running);
-    if (is_recording(search)) rf_archive_note(search->archive, ready[picked]->id);
+    if (is_recording(search)) rf_archive_note_pick(search->archive, ready[picked]);
     if (ready[picked] != running && !rf_actor_has_ended(running))
         rf_search_cover_calls(search, running->context, ready[picked]->context);
     return picked;

@@ -23,6 +23,6 @@ completes() {
 completes replay rf re
 completes --keep-going rf run --k
 completes "c11 sc" rf run --model =
-completes "speed systematic sites" rf run --strategy = s
+completes "speed systematic sites stall" rf run --strategy = s
 completes "" rf replay --k
 completes "" rf run -- ./program --k

@@ -33,7 +33,7 @@ install_packages() {
 
 # Sets $llvm to a version that is installed, or else to one that can be, in the order that CMake prefers.
 choose_llvm() {
-    local versions=(19 22 21 20 18 17 16 15 14)
+    local versions=(19 23 22 21 20 18 17 16 15 14)
     llvm=${versions[0]}
     command -v apt-get >/dev/null || return 0
     for llvm in "${versions[@]}"; do
@@ -44,7 +44,7 @@ choose_llvm() {
     for llvm in "${versions[@]}"; do
         if apt-cache show "clang-$llvm" "llvm-$llvm-dev" 2>/dev/null | grep "^Package: clang-$llvm$" >/dev/null; then return; fi
     done
-    echo "This system offers no clang from 14 to 22. See https://apt.llvm.org." >&2
+    echo "This system offers no clang from 14 to 23. See https://apt.llvm.org." >&2
     exit 2
 }
 

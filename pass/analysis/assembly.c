@@ -92,7 +92,7 @@ static char *template_of(LLVMValueRef call) {
     const char *at = shim_asm_text(callee_of(call), &length);
     char *text = malloc(length + 1), *to = text;
     for (bool is_other_dialect = false; *at; at++) {
-        char *end;
+        const char *end;
         if (*at != '$' || !at[1]) {
             if (!is_other_dialect) *to++ = *at;
         } else if (strchr("(|)", *++at)) {

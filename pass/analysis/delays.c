@@ -58,7 +58,7 @@ static bool counts(LLVMValueRef store) {
 }
 
 static bool note_branch(struct candidate *candidate, LLVMValueRef branch) {
-    if (!LLVMIsConditional(branch)) return is_inside(candidate, LLVMGetSuccessor(branch, 0));
+    if (is_jump(branch)) return is_inside(candidate, LLVMGetSuccessor(branch, 0));
     bool first_stays = is_inside(candidate, LLVMGetSuccessor(branch, 0));
     if (candidate->delay.exit || first_stays == is_inside(candidate, LLVMGetSuccessor(branch, 1))) return false;
     candidate->delay.exit = branch;
@@ -69,8 +69,8 @@ static bool note_branch(struct candidate *candidate, LLVMValueRef branch) {
 static bool only_passes_time(struct candidate *candidate, LLVMValueRef instruction) {
     struct survey *survey = candidate->survey;
     if (!is_used_inside(candidate, instruction, false)) return false;
+    if (is_branch(instruction)) return note_branch(candidate, instruction);
     switch (LLVMGetInstructionOpcode(instruction)) {
-    case LLVMBr: return note_branch(candidate, instruction);
     case LLVMLoad: return is_own_variable(candidate, instruction, LLVMGetOperand(instruction, 0));
     case LLVMStore:
         if (candidate->counter) return false;
@@ -119,8 +119,7 @@ static bool is_delay(struct candidate *candidate) {
     } while (block != header);
     for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(header)); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef from = LLVMGetUser(use);
-        if (!LLVMIsABranchInst(from) || (LLVMGetInstructionParent(from) != latch && candidate->delay.entry))
-            return false;
+        if (!is_branch(from) || (LLVMGetInstructionParent(from) != latch && candidate->delay.entry)) return false;
         if (LLVMGetInstructionParent(from) != latch) candidate->delay.entry = from;
     }
     /* One pause must be left, since the loop around it may have no other hook. */

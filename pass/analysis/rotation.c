@@ -32,7 +32,7 @@ static LLVMValueRef effect_before(LLVMValueRef instruction) {
 
 static bool only_passes_on(LLVMBasicBlockRef block) {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-    return LLVMIsABranchInst(branch) && !LLVMIsConditional(branch) && !effect_before(branch);
+    return is_jump(branch) && !effect_before(branch);
 }
 
 /* The one block that leads here, `other` aside; or null. */
@@ -128,7 +128,7 @@ static bool tests_agree(const struct pair *pair) {
 
 static bool ends_in_choice(LLVMBasicBlockRef block) {
     LLVMValueRef branch = block ? LLVMGetBasicBlockTerminator(block) : NULL;
-    return branch && LLVMIsABranchInst(branch) && LLVMIsConditional(branch);
+    return is_conditional_branch(branch);
 }
 
 bool find_rotated_tests(LLVMBasicBlockRef header, LLVMBasicBlockRef latch, LLVMValueRef tests[2]) {

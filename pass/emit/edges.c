@@ -31,7 +31,7 @@ static void set_flag(struct function *function, LLVMValueRef before, LLVMValueRe
 bool is_dead_end(LLVMBasicBlockRef block) { return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block)); }
 
 static bool is_telling(struct function *function, LLVMValueRef branch) {
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return false;
+    if (!is_conditional_branch(branch)) return false;
     struct loop *loop = shim_loop_of(function->survey.flow, LLVMGetInstructionParent(branch));
     for (unsigned i = 0; i < 2; i++) {
         LLVMBasicBlockRef target = LLVMGetSuccessor(branch, i);

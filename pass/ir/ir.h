@@ -9,6 +9,7 @@
 #include "ir/table.h"
 
 #include <llvm-c/Target.h>
+#include <llvm/Config/llvm-config.h>
 
 #define FOR_EACH_FUNCTION(f, ir) for (LLVMValueRef f = LLVMGetFirstFunction(ir); f; f = LLVMGetNextFunction(f))
 #define FOR_EACH_GLOBAL(g, ir) for (LLVMValueRef g = LLVMGetFirstGlobal(ir); g; g = LLVMGetNextGlobal(g))
@@ -39,6 +40,16 @@ static inline bool is_call(LLVMValueRef instruction) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     return opcode == LLVMCall || opcode == LLVMInvoke || opcode == LLVMCallBr;
 }
+
+/* LLVM 23 has an instruction for each. Either may be given null. */
+#if LLVM_VERSION_MAJOR >= 23
+static inline bool is_jump(LLVMValueRef value) { return LLVMIsAUncondBrInst(value); }
+static inline bool is_conditional_branch(LLVMValueRef value) { return LLVMIsACondBrInst(value); }
+#else
+static inline bool is_jump(LLVMValueRef value) { return LLVMIsABranchInst(value) && !LLVMIsConditional(value); }
+static inline bool is_conditional_branch(LLVMValueRef value) { return LLVMIsABranchInst(value) && !is_jump(value); }
+#endif
+static inline bool is_branch(LLVMValueRef value) { return is_jump(value) || is_conditional_branch(value); }
 
 static inline LLVMValueRef callee_of(LLVMValueRef call) { return shim_strip_casts(LLVMGetCalledValue(call)); }
 

@@ -12,6 +12,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -55,7 +56,8 @@ bool smallConstant(const SCEV *expression, int64_t *value) {
 
 const SCEV *firstValue(ScalarEvolution &evolution, Loop *loop, LLVMValueRef pointer) {
     const SCEV *value = evolution.getSCEV(unwrap(pointer));
-    return evolution.isLoopInvariant(value, loop) ? value : cast<SCEVAddRecExpr>(value)->getStart();
+    if (evolution.isLoopInvariant(value, loop)) return value;
+    return cast<SCEVAddRecExpr>(value)->getStart();
 }
 
 // Not so for a pointer variable that merely has the alloca's address as its value.
@@ -346,9 +348,10 @@ void shim_skip_if(LLVMValueRef instruction, LLVMValueRef condition) {
     auto *skipped = unwrap<Instruction>(instruction);
     BasicBlock *head = skipped->getParent(), *body = head->splitBasicBlock(skipped);
     BasicBlock *tail = body->splitBasicBlock(skipped->getNextNode());
-    BranchInst *branch = BranchInst::Create(tail, body, unwrap(condition));
-    branch->setMetadata(LLVMContext::MD_prof, MDBuilder(head->getContext()).createBranchWeights(3, 1));
-    ReplaceInstWithInst(head->getTerminator(), branch);
+    Instruction *jump = head->getTerminator();
+    IRBuilder<>(jump).CreateCondBr(unwrap(condition), tail, body,
+                                   MDBuilder(head->getContext()).createBranchWeights(3, 1));
+    jump->eraseFromParent();
 }
 
 LLVMValueRef shim_case_value(LLVMValueRef branch, unsigned successor) {

@@ -82,6 +82,7 @@ void prepare_module(LLVMModuleRef ir) {
     FOR_EACH_FUNCTION (function, ir) {
         keep_reads_narrow(function);
         if (LLVMIsDeclaration(function)) continue;
+        unwrap_fortified_calls(function);
         patch_library_code(function);
         (is_exempt_from_race_checks(function) ? remove_attribute : add_attribute)(function, "sanitize_thread");
         pin_atomics(function);

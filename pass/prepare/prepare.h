@@ -16,6 +16,9 @@ extern "C" {
 /* prepare.c */
 void prepare_module(LLVMModuleRef ir);
 
+/* fortified.c. Does nothing to a function that is no wrapper. */
+void unwrap_fortified_calls(LLVMValueRef function);
+
 /* padding.c */
 void hide_reused_padding(LLVMModuleRef ir);
 

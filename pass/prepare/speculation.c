@@ -122,7 +122,7 @@ static void confine(LLVMValueRef load) {
         if (LLVMGetUser(use) != user || !LLVMIsAPHINode(user)) return;
     while (LLVMIsALoadInst(decider)) decider = LLVMGetNextInstruction(decider);
     bool selects = decider == user && LLVMIsASelectInst(user);
-    bool branches = LLVMIsASwitchInst(decider) || (LLVMIsABranchInst(decider) && LLVMIsConditional(decider));
+    bool branches = LLVMIsASwitchInst(decider) || is_conditional_branch(decider);
     LLVMBasicBlockRef block = branches && LLVMIsAPHINode(user) ? destination(load, user) : NULL;
     if ((!selects && !block) || is_confined(pointer) || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer))) return;
 

@@ -8,10 +8,9 @@
  * takes, and the counter never goes back. */
 static uint64_t skew_of(struct rf_thread *self) {
     enum { SKEWS = 32 };
-    static __thread unsigned chosen __attribute__((tls_model("initial-exec"))); /* 1 + the skew */
-    if (!chosen && rf_want_point(rf_site(rf_call_site(self))->id)) chosen = 1 + __rf_choose(SKEWS);
+    if (!rf_tick_skew && rf_want_point(rf_site(rf_call_site(self))->id)) rf_tick_skew = 1 + __rf_choose(SKEWS);
     rf_approximate("the low bits of the time-stamp counter");
-    return chosen ? chosen - 1 : 0;
+    return rf_tick_skew ? rf_tick_skew - 1 : 0;
 }
 
 /* A tick is a nanosecond. */

@@ -208,12 +208,10 @@ void __rf_turn(uint32_t loop, uint32_t repeats) {
 /* Time is virtual, so nothing is gained by waiting. Older schedules have all of such a loop's steps. */
 uint32_t __rf_delay(uint32_t has_steps) { return rf_fast.epoch && (!has_steps || rf_want_point(RF_SHORT_DELAY_POINT)); }
 
-/* Where instrumented code stores its call sites when nobody keeps a stack for it. */
-static __thread uint32_t unkept __attribute__((tls_model("initial-exec")));
-
 uint32_t *__rf_enter(uint32_t site) {
     struct rf_calls *calls = rf_fast.calls;
-    if (!calls || RF_UNLIKELY(!rf_known_site(site) || calls->top == calls->root + RF_MAX_CALLS - 1)) return &unkept;
+    if (!calls || RF_UNLIKELY(!rf_known_site(site) || calls->top == calls->root + RF_MAX_CALLS - 1))
+        return &rf_unkept_site;
     struct rf_call *caller = calls->top, *frame = calls->top = caller + 1;
     *frame = (struct rf_call){.function = site, .context = rf_combine(caller->context, rf_site(caller->site)->id)};
     if (RF_UNLIKELY(caller->under_lock)) rf_enter_callback(rf_running());

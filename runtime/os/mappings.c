@@ -250,7 +250,10 @@ long rf_sys_mremap(struct rf_system_call *call) {
     return note_mapped(result, (size_t)call->a[2], range);
 }
 
+/* A guard region faults though its mapping is readable, so it is declined, as by Linux before 6.13. */
 long rf_sys_change_pages(struct rf_system_call *call) {
+    enum { GUARD_INSTALL = 102 };
+    if (call->number == SYS_madvise && call->a[2] == GUARD_INSTALL) return -EINVAL;
     bool bears_on_forks = call->number == SYS_madvise && (call->a[2] == MADV_DONTFORK || call->a[2] == MADV_WIPEONFORK);
     mappings.are_irregular |= bears_on_forks || (rf_has_started() && call->number == SYS_mprotect);
     if (call->number == SYS_mprotect || call->a[2] == MADV_DONTNEED || call->a[2] == MADV_REMOVE)

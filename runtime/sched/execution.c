@@ -27,7 +27,6 @@ RF_WORKER struct rf_host rf_host;
 RF_WORLD struct rf_world rf_world;
 RF_PROCESS struct rf_process rf_process = {.chooser = &rf_world.chooser};
 RF_PROCESS struct rf_fast_path rf_fast;
-__thread struct rf_thread *rf_me;
 
 void rf_sched_init(const struct rf_host *host) {
     rf_host = *host;

@@ -115,7 +115,11 @@ extern struct rf_host rf_host;
 extern struct rf_world rf_world;
 extern struct rf_process rf_process;
 extern struct rf_fast_path rf_fast;
-extern __thread struct rf_thread *rf_me __attribute__((tls_model("initial-exec")));
+
+#define RF_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+extern RF_THREAD_LOCAL struct rf_thread *rf_me;
+extern RF_THREAD_LOCAL uint32_t rf_unkept_site; /* where code stores its call sites when nobody keeps a stack for it */
+extern RF_THREAD_LOCAL uint32_t rf_tick_skew;   /* 1 + how far the thread's time-stamp counter is ahead, once chosen */
 
 /* The calling thread, or null if its calls are not being scheduled. */
 static inline struct rf_thread *rf_self(void) {

@@ -117,6 +117,7 @@ static void leave_single_threaded_mode(void) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, SMALL_STACK + rf_tls_size);
+    pthread_attr_setguardsize(&attributes, 0); /* it may be a guard region; see rf_sys_change_pages */
     if (pthread_create(&thread, &attributes, do_nothing, NULL) || pthread_join(thread, NULL))
         rf_worker_refuse("the system allows no thread to be created; raise `ulimit -u`");
 }

@@ -12,7 +12,7 @@ check() {
     [ "$(wc -l <first)" = 2 ] && cmp first second || fail "it read $(cat first second)"
 }
 
-for way in -O0 -O2 '-O2 -no-pie -fno-pic' '-O2 -flto -fuse-ld=gold' '-O2 -flto=thin -fuse-ld=gold'; do
+for way in -O0 -O2 '-O2 -no-pie -fno-pic' '-O2 -flto' '-O2 -flto=thin'; do
     echo "$way"
     rf-cc $flags $way "$source" -o instructions
     check

@@ -1,5 +1,5 @@
 // No frame spans a suspension, even where a thin link would split the coroutine later.
-// RUN: for flags in -O0 -O2 '-O2 -flto=thin -fuse-ld=gold'; do cxx -std=c++20 $flags "$s" $tracer; ./a.out | check; done
+// RUN: for flags in -O0 -O2 '-O2 -flto=thin'; do cxx -std=c++20 $flags "$s" $tracer; ./a.out | check; done
 // cflags: -std=c++20
 #include <coroutine>
 

@@ -7,7 +7,7 @@
 // RUN: if cc -DMAIN -fPIC "$s" ./libbump.so 2> errors; then false; fi; grep -q __rf_ errors
 //
 // Once only, however the code is built.
-// RUN: for lto in full thin; do cc -O2 -flto=$lto -c "$s" -o bump.o; cc -O2 -flto=$lto -fuse-ld=gold -DMAIN "$s" bump.o $tracer; ./a.out | check; done
+// RUN: for lto in full thin; do cc -O2 -flto=$lto -c "$s" -o bump.o; cc -O2 -flto=$lto -DMAIN "$s" bump.o $tracer; ./a.out | check; done
 // RUN: cc -O1 -c -emit-llvm "$s" -o bump.bc && cc -O1 -DMAIN "$s" bump.bc $tracer && ./a.out | check
 // RUN: cc -O1 -fno-pic -c "$s" -o bump.o && cc -fno-pic -no-pie -DMAIN "$s" bump.o $tracer && ./a.out | check
 //

@@ -1,7 +1,7 @@
 # Chooses the one LLVM that the plugin is built for, and sets RF_CLANG and RF_CLANGXX to the compilers that can load it.
 # In order: -DLLVM_DIR, the enclosing project's clang, LLVM 19, the newest supported.
 
-set(versions 19 22 21 20 18 17 16 15 14)
+set(versions 19 23 22 21 20 18 17 16 15 14)
 if(NOT PROJECT_IS_TOP_LEVEL)
   foreach(language CXX C)
     string(REGEX MATCH "^[0-9]+" major "${CMAKE_${language}_COMPILER_VERSION}")
@@ -23,7 +23,7 @@ endif()
 
 find_package(LLVM CONFIG QUIET)
 if(NOT LLVM_FOUND OR NOT LLVM_VERSION_MAJOR IN_LIST versions)
-  message(FATAL_ERROR "rf needs clang and LLVM's headers, of one version from 14 to 22. On Debian or Ubuntu install "
+  message(FATAL_ERROR "rf needs clang and LLVM's headers, of one version from 14 to 23. On Debian or Ubuntu install "
                       "clang-19 and llvm-19-dev; elsewhere pass -DLLVM_DIR=<the folder of LLVMConfig.cmake>.")
 endif()
 

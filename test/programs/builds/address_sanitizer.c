@@ -3,7 +3,7 @@
 // fixed: -DLENGTH=3
 // cflags: -fsanitize=address
 // options: --runs=100
-// needs: libclang-rt-19-dev
+// needs: libclang-rt-N-dev
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>

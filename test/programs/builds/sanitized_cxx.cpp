@@ -2,7 +2,7 @@
 // expect: clean
 // cflags: -fsanitize=address,undefined
 // options: --runs=30
-// needs: libclang-rt-19-dev
+// needs: libclang-rt-N-dev
 // alone: yes
 #include <cassert>
 #include <future>

@@ -4,7 +4,7 @@
 // cflags: -fsanitize=undefined
 // variant: -fsanitize=address -fno-sanitize-recover=all
 // options: --runs=100
-// needs: libclang-rt-19-dev
+// needs: libclang-rt-N-dev
 #include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 // Threads may share std::cout, though libc++'s inline code sets its fill and width without synchronizing.
 // expect: clean
-// needs: libc++-19-dev libc++abi-19-dev
+// needs: libc++-N-dev libc++abi-N-dev
 // cflags: -stdlib=libc++
 // variant: -O0
 #include <iostream>

@@ -1,7 +1,7 @@
 // OpenMP parallel loops with a reduction, a critical section, an atomic and tasks; libomp does the synchronizing.
 // expect: clean
 // cflags: -fopenmp
-// needs: libomp-19-dev
+// needs: libomp-N-dev
 #include <assert.h>
 
 enum { N = 12 };

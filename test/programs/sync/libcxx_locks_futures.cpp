@@ -2,7 +2,7 @@
 // expect: clean
 // isolation: rewind
 // cflags: -std=c++20 -stdlib=libc++
-// needs: libc++-19-dev libc++abi-19-dev
+// needs: libc++-N-dev libc++abi-N-dev
 #include <cassert>
 #include <chrono>
 #include <condition_variable>

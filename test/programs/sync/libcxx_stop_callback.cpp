@@ -1,7 +1,7 @@
 // A callback sees what was written before the stop request, even if it is registered afterwards.
 // expect: data-race|assertion
 // fixed: -DFIXED
-// needs: libc++-19-dev libc++abi-19-dev
+// needs: libc++-N-dev libc++abi-N-dev
 // cflags: -std=c++20 -stdlib=libc++ -fexperimental-library
 #include <cassert>
 #include <stop_token>

@@ -94,6 +94,7 @@ const struct buffer main_buffers[] = {
 /* Of a path only the first byte counts, since the kernel answers a bad pointer with an error. */
 const struct buffer side_buffers[] = {
     {NUMBER_PARSERS, .extent = MEASURED, .how = RF_STRING_NUMBER},
+    {"__gnu_cxx::__stoa", 2, .extent = MEASURED, .how = RF_STRING_NUMBER},
     {NUMBER_SCANNERS, 1, true, .size = LINK},
     {"strcasecmp strcoll strverscmp", .extent = MEASURED, .how = RF_STRING_COMPARE, .other = 1},
     {"strncasecmp", .extent = MEASURED, .how = RF_STRING_COMPARE, .other = 1, .count = 2},

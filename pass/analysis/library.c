@@ -13,7 +13,11 @@ static void list_buffers(struct callees *callees, LLVMValueRef callee) {
     /* A definition here is the program's own function, unless the linker may replace it. */
     if (!is_defined_here(callee) || LLVMGetLinkage(callee) == LLVMWeakAnyLinkage) add_rows(callees, name, main_buffers);
     /* libc++ prints every text through this inline function, which hands it to a compiled one by a virtual call. */
-    if (is_defined_here(callee) && !starts_with(name, "_ZNSt3__124__put_character_sequence")) return;
+    bool hides_call = starts_with(name, "_ZNSt3__124__put_character_sequence");
+    /* So does libstdc++'s std::stoi and its kin, by a pointer to strtol or the like. */
+    if (starts_with(name, "_ZN9__gnu_cxx6__stoaI") && starts_with(name + strlen("_ZN9__gnu_cxx6__stoaIli"), "cJ"))
+        name = "__gnu_cxx::__stoa", hides_call = true;
+    if (is_defined_here(callee) && !hides_call) return;
     size_t first_side = callees->buffers.count;
     add_rows(callees, name, side_buffers);
     if (callees->buffers.count == first_side) add_buffers_by_signature(callees, callee);

@@ -55,7 +55,8 @@ install_build_packages() {
 
 # The tests ask thousands of questions of JSON, and Debian 12's jq takes six times as long as gojq to start.
 install_test_packages() {
-    install_packages libcmocka-dev "llvm-$llvm-tools" "libclang-rt-$llvm-dev" gojq git pkg-config
+    install_packages libcmocka-dev "llvm-$llvm-tools" "libclang-rt-$llvm-dev" gojq git pkg-config \
+        libgtest-dev catch2 doctest-dev libboost-test-dev check
 }
 
 # configure [CMAKE_ARGUMENT...]: quiet unless it fails.

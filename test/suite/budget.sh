@@ -31,7 +31,7 @@ exits 1 rf test --time=1ms --json=s.json -- sh -c "$many"
 holds '(.findings | length == 1) and (.findings[0].tests | length == 8)'
 # A long test is first run to its end, and searched in parts only then.
 exits 0 rf test --time=1ms --json=s.json -- ./stage long
-holds '.tests[0].status == "shallow"'
+holds '.tests[0] | .finished > 0 and (.status == "shallow" or .status == "searched")'
 echo 'race:add_plainly' >known
 exits 0 suite --suppressions=known -- ./stage race
 

@@ -6,36 +6,25 @@
 
 #include "base/arena.h"
 
-enum {
-    UNIT = 1 << 16,
-    MEMORY_SHARES = 32,
-    STEPS_TO_START = 16,
-    OPENING = 48,
-    MOST_BONUS = 4,
-    FADE_AFTER = 256,
-    FADING = 4
-};
+enum { UNIT = 1 << 16, MEMORY_SHARES = 32, STEPS_TO_START = 16, OPENING = 48, MOST_BONUS = 4 };
 
 /* `opening` and `weight` are shares of the first executions and of the later ones, before any credit. */
 static const struct entry {
     const struct rf_strategy *kind;
     uint8_t opening, weight, memory;
-    bool builds; /* on progress, so its share fades when there has long been none */
 } entries[] = {
-    {&rf_pos_strategy, 2, 4, 0, false},         {&rf_stall_strategy, 12, 10, 1, false},
-    {&rf_event_ranks_strategy, 1, 3, 0, false}, {&rf_reads_from_strategy, 1, 6, 4, false},
-    {&rf_pct_strategy, 1, 3, 0, false},         {&rf_frontier_strategy, 0, 20, 12, false},
-    {&rf_systematic_strategy, 0, 40, 3, false}, {&rf_random_strategy, 0, 1, 0, false},
-    {&rf_speed_strategy, 1, 5, 0, false},       {&rf_callpair_strategy, 0, 1, 1, false},
-    {&rf_qlearn_strategy, 0, 1, 2, false},      {&rf_digest_strategy, 0, 1, 1, false},
-    {&rf_reverse_strategy, 8, 20, 8, true},     {&rf_converge_strategy, 0, 12, 0, true},
+    {&rf_pos_strategy, 2, 4, 0},         {&rf_stall_strategy, 12, 10, 1},   {&rf_event_ranks_strategy, 1, 3, 0},
+    {&rf_reads_from_strategy, 1, 6, 4},  {&rf_pct_strategy, 1, 3, 0},       {&rf_frontier_strategy, 0, 20, 12},
+    {&rf_systematic_strategy, 0, 40, 3}, {&rf_random_strategy, 0, 1, 0},    {&rf_speed_strategy, 1, 5, 0},
+    {&rf_callpair_strategy, 0, 1, 1},    {&rf_qlearn_strategy, 0, 1, 2},    {&rf_digest_strategy, 0, 1, 1},
+    {&rf_reverse_strategy, 8, 20, 8},    {&rf_converge_strategy, 0, 12, 0},
 };
 
 enum { ARMS = RF_COUNT(entries) };
 
 struct rf_portfolio {
     uint32_t current;
-    uint64_t last_progress; /* an execution */
+    uint64_t last_progress, last_nearer; /* executions */
     struct arm {
         uint64_t due;
         uint64_t reward, steps; /* decaying sums */
@@ -79,10 +68,24 @@ static uint64_t reward_of(const struct rf_news *news) {
            (news->states ? 4 : 0) + news->class;
 }
 
+/* What builds on progress fades when there has long been none. The states of a short program are few enough to go
+ * through, unless a comparison shows the way. */
+static uint64_t weight_of(const struct rf_portfolio *portfolio, const struct entry *entry,
+                          const struct rf_search *search) {
+    enum { FADE_AFTER = 256, SHORT = 256, FACTOR = 4 };
+    if (entry->kind == &rf_frontier_strategy && !search->is_window && search->usual_steps <= SHORT &&
+        search->news.states && search->executions > 8 * portfolio->last_nearer)
+        return (uint64_t)entry->weight * FACTOR;
+    bool builds = entry->kind == &rf_reverse_strategy || entry->kind == &rf_converge_strategy;
+    return builds && search->executions > FADE_AFTER + 8 * portfolio->last_progress ? entry->weight / FACTOR
+                                                                                    : entry->weight;
+}
+
 void rf_portfolio_end(struct rf_portfolio *portfolio, const struct rf_search *search) {
     struct arm *arm = &portfolio->arms[portfolio->current];
     const struct entry *entry = &entries[portfolio->current];
     if (search->news.edges || search->news.pairs || search->news.nearer) portfolio->last_progress = search->executions;
+    if (search->news.nearer) portfolio->last_nearer = search->executions;
     if (search->executions <= OPENING) {
         arm->due += UNIT / entry->opening;
         return;
@@ -95,6 +98,5 @@ void rf_portfolio_end(struct rf_portfolio *portfolio, const struct rf_search *se
     /* In sixteenths: the arm's yield over the mean yield. The constant keeps noise from counting when both are low. */
     uint64_t expected = portfolio->reward * arm->steps / portfolio->steps;
     uint64_t merit = RF_MIN(16 * (arm->reward + 256) / (expected + 256), (uint64_t)16 * MOST_BONUS);
-    if (entry->builds && search->executions > FADE_AFTER + 8 * portfolio->last_progress) steps *= FADING;
-    arm->due += steps * UNIT / (entry->weight * (8 + merit));
+    arm->due += steps * UNIT / (weight_of(portfolio, entry, search) * (8 + merit));
 }

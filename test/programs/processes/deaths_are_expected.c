@@ -15,7 +15,7 @@ static int end_of(int way) {
     if (way == 0) abort();
     assert(way != 1);
     if (way == 2) *(volatile char *)mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
-    if (way == 3) ualarm(1000, 0), pause();
+    if (way == 3) alarm(1), pause(); /* too far off to come early, while the parent is still in fork */
     exit(7);
 }
 

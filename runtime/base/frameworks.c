@@ -16,8 +16,8 @@ const struct rf_framework rf_frameworks[] = {
      .select = "--filter=", .selectors = "--filter", .valued = "--filter", .runs_only_under_rf = true,
      .queries = "--list --help --version"},
 
-    {"GoogleTest", "N7te~sting", .list = "--gtest_list_tests", .listing = RF_LIST_DOTTED, .disabled = "DISABLED_",
-     .select = "--gtest_filter=", .selectors = "--gtest_filter",
+    {"GoogleTest", "N7te~sting8internal", .list = "--gtest_list_tests", .listing = RF_LIST_DOTTED,
+     .disabled = "DISABLED_", .select = "--gtest_filter=", .selectors = "--gtest_filter",
      .unset = "GTEST_TOTAL_SHARDS GTEST_SHARD_* GTEST_OUTPUT GTEST_REPEAT",
      .reporters = "--gtest_output --gtest_repeat --gtest_stream_result_to --gtest_break_on_failure",
      .queries = "--gtest_list_tests --help -h", .failures = {": Failure\n"}, .message = RF_TO_END_OF_WRITE,

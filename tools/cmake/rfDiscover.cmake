@@ -127,7 +127,7 @@ if(NOT rf_TEST_LIST)
 endif()
 
 if(EXISTS "${rf_PROGRAM}")
-  file(STRINGS "${rf_PROGRAM}" rf_google LIMIT_COUNT 1 REGEX "N7testing[0-9]")
+  file(STRINGS "${rf_PROGRAM}" rf_google LIMIT_COUNT 1 REGEX "N7testing8internal")
   file(STRINGS "${rf_PROGRAM}" rf_own LIMIT_COUNT 1 REGEX "as this program was built without rf")
   unset(rf_found)
   if(rf_google)

@@ -61,6 +61,6 @@ done
 
 echo "assembly is assembled as it is, and what cannot work is refused"
 printf '.text\nendbr64\npause\n' >plain.s
-rf-gcc -c plain.s -o wrapped.o && gcc -c plain.s && cmp plain.o wrapped.o
+rf-gcc -c plain.s -o wrapped.o && "${RF_GCC:-gcc}" -c plain.s && cmp plain.o wrapped.o
 refuses 'rf checks the heap itself' rf-gcc -fsanitize=address account.c
 refuses 'name it in RF_GXX' env RF_GXX=./missing rf-g++ account.c

@@ -6,13 +6,13 @@
 #include "diagnose/trace.h"
 #include "memory/sharing.h"
 #include "sched/execution.h"
-#include "sched/hangs.h"
 #include "sched/inject/inject.h"
-#include "sched/loops.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/loops.h"
+#include "sched/progress/spin.h"
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <signal.h>

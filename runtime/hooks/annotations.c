@@ -3,9 +3,9 @@
 #include "sched/access.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
+#include "sched/progress/spin.h"
 #include "sched/races.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 
 RF_WEAK void __tsan_acquire(void *address) {
     if (rf_self() && address) rf_annotate_acquire(rf_me, address, true);

@@ -9,8 +9,8 @@
 #include "sched/library.h"
 #include "sched/long/quick.h"
 #include "sched/orders/overrides.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <string.h>

@@ -8,7 +8,7 @@
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sync/waits.h"
 
 #include <errno.h>

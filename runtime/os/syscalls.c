@@ -7,8 +7,8 @@
 #include "os/snapshot.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <errno.h>

@@ -8,9 +8,9 @@
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/carrier.h"
-#include "sched/hangs.h"
 #include "sched/library.h"
-#include "sched/spin.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/spin.h"
 
 #include <errno.h>
 #include <sys/prctl.h>

@@ -6,10 +6,10 @@
 #include "sched/fault.h"
 #include "sched/handler.h"
 #include "sched/long/coast.h"
-#include "sched/loops.h"
+#include "sched/progress/loops.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/storage.h"
 
 static bool is_plain(const struct rf_op *op) {

@@ -6,8 +6,8 @@
 #include "sched/choice.h"
 #include "sched/exact/exact.h"
 #include "sched/long/coast.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/storage.h"
 #include "sched/tree/tree.h"
 

@@ -2,11 +2,11 @@
  * offered. None changes what a pick leads to, so a replay needs none of them. */
 #include "sched/choice.h"
 #include "sched/execution.h"
-#include "sched/hangs.h"
 #include "sched/long/coast.h"
 #include "sched/long/complaints.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 static RF_WORLD struct {

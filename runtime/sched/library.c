@@ -7,9 +7,9 @@
 #include "sched/handler.h"
 #include "sched/lending.h"
 #include "sched/long/coast.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 
 static void acquire(struct rf_thread *self) {
     struct rf_view *view = &self->view;

@@ -11,9 +11,9 @@
 #include "sched/handler.h"
 #include "sched/heap/leaks.h"
 #include "sched/library.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <errno.h>

@@ -7,13 +7,13 @@
 #include "sched/choice.h"
 #include "sched/exact/exact.h"
 #include "sched/execution.h"
-#include "sched/hangs.h"
 #include "sched/lifecycle.h"
 #include "sched/long/quick.h"
-#include "sched/loops.h"
 #include "sched/objects/lanes.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/loops.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <errno.h>
@@ -64,7 +64,7 @@ static void recheck_there(void *thread) { rf_recheck_thread(thread); }
 void rf_recheck_thread(struct rf_thread *thread) {
     const struct rf_wait *wait = thread->run.wait;
     if (!wait || (rf_is_apart() && !rf_is_here(thread))) return;
-    if (RF_UNLIKELY(thread->run.crowd)) {
+    if (RF_UNLIKELY(thread->run.crowd) && wait->queue) {
         dequeue(thread, wait->queue);
         enqueue(thread, wait->queue);
     }

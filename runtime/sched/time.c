@@ -2,9 +2,9 @@
 #include "sched/time.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 /* Every execution begins a day after boot. */

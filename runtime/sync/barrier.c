@@ -1,5 +1,5 @@
 /* barrier.c: barriers. The count is glibc's, and the arrivals are the location's. */
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
 

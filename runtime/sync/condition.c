@@ -5,7 +5,7 @@
 #include "sched/choice.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sync/locks.h"
 #include "sync/object.h"
 #include "sync/waits.h"

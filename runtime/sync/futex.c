@@ -2,8 +2,8 @@
 #include "memory/sharing.h"
 #include "model/history.h"
 #include "sched/access.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
 

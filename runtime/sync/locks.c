@@ -8,7 +8,7 @@
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
 #include "sched/long/quick.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sched/tree/tree.h"
 #include "sync/object.h"
 #include "sync/waits.h"

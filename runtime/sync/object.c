@@ -4,7 +4,7 @@
 #include "sched/access.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sched/storage.h"
 
 void rf_touch_object(struct rf_thread *self) {

@@ -1,8 +1,8 @@
 /* once.c: one-time initialization, by pthread_once and by the guards of C++ statics. */
 #include "base/real.h"
 #include "sched/access.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
 

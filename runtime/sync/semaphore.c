@@ -1,5 +1,5 @@
 /* semaphore.c: semaphores. Whoever takes a token acquires all posts before. */
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sync/object.h"
 #include "sync/waits.h"
 

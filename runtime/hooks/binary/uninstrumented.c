@@ -13,8 +13,8 @@
 #include "sched/execution.h"
 #include "sched/library.h"
 #include "sched/lifecycle.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -5,7 +5,7 @@
  */
 #include "os/io/descriptors.h"
 #include "sched/execution.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
 #include "os/files/overlay.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 #include "sched/tree/tree.h"
 
 #include <errno.h>

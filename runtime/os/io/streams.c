@@ -7,7 +7,7 @@
 #include "sched/checks/checks.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 
 #include <errno.h>
 

@@ -9,7 +9,7 @@
 #include "sched/library.h"
 #include "sched/lifecycle.h"
 #include "sched/long/complaints.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,7 +4,7 @@
  */
 #include "os/process/family.h"
 #include "sched/execution.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 
 #include <ctype.h>
 #include <errno.h>

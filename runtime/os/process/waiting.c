@@ -6,8 +6,8 @@
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 
 #include <errno.h>
 #include <sys/resource.h>

@@ -4,8 +4,8 @@
 #include "sched/execution.h"
 #include "sched/inject/inject.h"
 #include "sched/lifecycle.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 
 #include <errno.h>
 

@@ -7,8 +7,8 @@
 #include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "sched/execution.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 
 #include <errno.h>
 #include <sys/wait.h>

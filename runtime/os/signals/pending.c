@@ -4,9 +4,9 @@
  */
 #include "os/process/family.h"
 #include "os/signals/state.h"
-#include "sched/hangs.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
-#include "sched/spin.h"
 
 #include <limits.h>
 

@@ -6,7 +6,7 @@
 #include "os/signals/signals.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -5,8 +5,8 @@
 #include "sched/code.h"
 #include "sched/execution.h"
 #include "sched/long/coast.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <dlfcn.h>

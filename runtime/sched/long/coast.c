@@ -6,9 +6,9 @@
 #include "sched/long/coast.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
-#include "sched/hangs.h"
 #include "sched/long/quick.h"
-#include "sched/loops.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/loops.h"
 
 enum {
     FIRST_PATIENCE = 8, /* steps without an effect after which a thread gives way */

@@ -10,7 +10,7 @@
 #define RF_SCHED_LONG_COAST_H
 
 #include "sched/crowd.h"
-#include "sched/spin.h"
+#include "sched/progress/spin.h"
 
 enum { RF_PLACES_SEEN = 1 << 15 };
 

@@ -10,8 +10,8 @@
 #include "sched/inject/inject.h"
 #include "sched/long/coast.h"
 #include "sched/objects/offstage.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 
 #include <sys/wait.h>
 

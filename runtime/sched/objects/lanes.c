@@ -9,8 +9,8 @@
 #include "sched/library.h"
 #include "sched/lifecycle.h"
 #include "sched/objects/offstage.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 
 /* Steps of its own, with no change anywhere, after which a call that spins is taken for blocked. */
 enum { SHORT_SPIN = 256, LONG_SPIN = 1 << 17 };

@@ -10,7 +10,7 @@
 #include "memory/race.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
-#include "sched/hangs.h"
+#include "sched/progress/hangs.h"
 #include "sched/races.h"
 #include "sched/scheduler.h"
 #include "sched/tree/tree.h"

@@ -8,9 +8,9 @@
 #include "sched/carrier.h"
 #include "sched/execution.h"
 #include "sched/lifecycle.h"
+#include "sched/progress/spin.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 #include <linux/futex.h>

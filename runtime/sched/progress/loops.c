@@ -1,12 +1,12 @@
 /* loops.c: see loops.h. */
-#include "sched/loops.h"
+#include "sched/progress/loops.h"
 #include "memory/sharing.h"
 #include "sched/access.h"
 #include "sched/execution.h"
-#include "sched/hangs.h"
 #include "sched/long/coast.h"
+#include "sched/progress/hangs.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 
 #include <string.h>
 

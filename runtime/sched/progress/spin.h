@@ -3,8 +3,8 @@
  * Invariant: a livelock is claimed only when proved. Every thread that can run must come back to the same registers
  * and stack, twice over, while nothing else in the program changes. A loop that counts its tries never does.
  */
-#ifndef RF_SCHED_SPIN_H
-#define RF_SCHED_SPIN_H
+#ifndef RF_SCHED_PROGRESS_SPIN_H
+#define RF_SCHED_PROGRESS_SPIN_H
 
 #include "arch/machine.h"
 #include "sched/exact/exact.h"

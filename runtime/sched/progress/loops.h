@@ -6,8 +6,8 @@
  * Invariant: in a search, watching leaves the execution as it would have been. It becomes exact, and may cause other
  * choices, only in a replay that is past the end of its schedule.
  */
-#ifndef RF_SCHED_LOOPS_H
-#define RF_SCHED_LOOPS_H
+#ifndef RF_SCHED_PROGRESS_LOOPS_H
+#define RF_SCHED_PROGRESS_LOOPS_H
 
 #include "sched/world.h"
 

@@ -1,10 +1,10 @@
 /* hangs.c: see hangs.h. */
-#include "sched/hangs.h"
+#include "sched/progress/hangs.h"
 #include "sched/execution.h"
-#include "sched/loops.h"
 #include "sched/objects/lanes.h"
+#include "sched/progress/loops.h"
+#include "sched/progress/spin.h"
 #include "sched/scheduler.h"
-#include "sched/spin.h"
 #include "sched/tree/tree.h"
 
 enum { LOOK_EVERY = 4096, LONGEST_CYCLE = 64, SLEEPY_STEP = 5 * RF_MICROSECOND, MOST_SLEEPY_STEPS = 20000000 };

@@ -1,7 +1,7 @@
 /* spin.c: see spin.h. */
-#include "sched/spin.h"
-#include "sched/hangs.h"
+#include "sched/progress/spin.h"
 #include "sched/objects/lanes.h"
+#include "sched/progress/hangs.h"
 #include "sched/scheduler.h"
 
 enum { FIRST_PROBE = 64, STEPS_A_THREAD = 32, STATES = 16, LARGEST_STACK = 256 << 10, ROUNDS = 2 };

@@ -3,8 +3,8 @@
  * Invariant: it looks at fixed step numbers, so a replay comes to the same verdict at the same step. A verdict that
  * rests on processor time comes no earlier than the end of the schedule.
  */
-#ifndef RF_SCHED_HANGS_H
-#define RF_SCHED_HANGS_H
+#ifndef RF_SCHED_PROGRESS_HANGS_H
+#define RF_SCHED_PROGRESS_HANGS_H
 
 #include "sched/fault.h"
 

@@ -9,7 +9,7 @@
 #include "search/strategy.h"
 
 enum { MAX_POSSIBLE = 4096, MAX_TRIED = 16, MAX_FRESH = 64, NEIGHBOURS = 4, MAX_CONTEXTS = 8192, PARTNERS = 8 };
-enum { RECENT_CALLS = 64 };
+enum { RECENT_CALLS = 64, MEETINGS = 8 };
 
 struct pair {
     uint64_t contexts[2];
@@ -53,7 +53,9 @@ static bool begin(void *self, struct rf_search *search) {
     callpair->delay = search->usual_steps + 16;
     while (callpair->tried_count < RF_MIN(callpair->select_count, callpair->possible_count)) {
         struct pair *pair = &callpair->possible[rf_below(&search->sampler, callpair->possible_count)];
-        if (*status_of(callpair, pair->contexts[0], pair->contexts[1]) == PROPOSED) {
+        /* Threads that have met run on at random, so one meeting shows little. */
+        if (*status_of(callpair, pair->contexts[0], pair->contexts[1]) == PROPOSED ||
+            !rf_one_in(&search->sampler, MEETINGS)) {
             callpair->deadlines[callpair->tried_count] = 0;
             callpair->tried[callpair->tried_count++] = *pair;
         } else {

@@ -41,7 +41,7 @@ END {
     for (s = 1; s <= series; s++) {
         name = names[s]
         style = sprintf("fill='none' stroke='%s' stroke-width='%s'%s", colours[(s - 1) % 6 + 1], s == 1 ? 2.5 : 1.5,
-                        s > 6 ? " stroke-dasharray='5 3'" : "")
+                        s > 12 ? " stroke-dasharray='1 3'" : s > 6 ? " stroke-dasharray='5 3'" : "")
         printf "<path %s d='M%.1f %.1f", style, px(xs[name, 1]), py(ys[name, 1])
         for (i = 2; i <= length_of[name]; i++) printf "H%.1fV%.1f", px(xs[name, i]), py(ys[name, i])
         print "'/>"

@@ -55,7 +55,9 @@ install_build_packages() {
 
 # The tests ask thousands of questions of JSON, and Debian 12's jq takes six times as long as gojq to start.
 install_test_packages() {
-    install_packages libcmocka-dev "llvm-$llvm-tools" "libclang-rt-$llvm-dev" gojq git pkg-config \
+    local sanitizers=libclang-rt-$llvm-dev
+    [ "$llvm" != 15 ] || sanitizers=libclang-common-15-dev
+    install_packages libcmocka-dev "llvm-$llvm-tools" "$sanitizers" gojq git pkg-config \
         libgtest-dev catch2 doctest-dev libboost-test-dev check
 }
 

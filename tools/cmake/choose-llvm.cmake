@@ -21,6 +21,10 @@ if(NOT LLVM_DIR)
   endforeach()
 endif()
 
+# find_package would go on to some other LLVM.
+if(LLVM_DIR AND NOT EXISTS ${LLVM_DIR}/LLVMConfig.cmake)
+  message(FATAL_ERROR "LLVM_DIR is ${LLVM_DIR}, which has no LLVMConfig.cmake. Install that LLVM's headers, or correct it.")
+endif()
 find_package(LLVM CONFIG QUIET)
 if(NOT LLVM_FOUND OR NOT LLVM_VERSION_MAJOR IN_LIST versions)
   message(FATAL_ERROR "rf needs clang and LLVM's headers, of one version from 14 to 23. On Debian or Ubuntu install "

@@ -65,6 +65,8 @@ template <class Record> bool livesIn(const Record *record, [[maybe_unused]] cons
 #if LLVM_VERSION_MAJOR >= 19
     if constexpr (std::is_same_v<Record, DbgVariableRecord>)
         if (record->isDbgAssign()) return record->getAddress() == alloca;
+#elif LLVM_VERSION_MAJOR >= 17
+    if (const auto *assignment = dyn_cast<DbgAssignIntrinsic>(record)) return assignment->getAddress() == alloca;
 #endif
     const DIExpression *expression = record->getExpression();
     return record->isAddressOfVariable() || (expression->getNumElements() == 1 && expression->startsWithDeref());

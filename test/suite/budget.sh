@@ -37,7 +37,7 @@ exits 0 suite --suppressions=known -- ./stage race
 
 # A saved failure comes first: one execution is enough the second time.
 export CARELESS=1
-exits 1 suite --out=kept -- ./stage mode
+exits 1 suite --out=kept --jobs=1 -- ./stage mode
 holds '.findings[0].execution > 1'
 exits 1 suite --out=kept --runs=1 -- ./stage mode
 holds '.findings[0].execution == 1'

@@ -37,9 +37,9 @@ exits 0 suite --suppressions=known -- ./stage race
 
 # A saved failure comes first: one execution is enough the second time.
 export CARELESS=1
-exits 1 suite --out=kept --jobs=1 -- ./stage mode
+exits 1 suite --out=kept --jobs=1 --strategy=systematic -- ./stage mode
 holds '.findings[0].execution > 1'
-exits 1 suite --out=kept --runs=1 -- ./stage mode
+exits 1 suite --out=kept --runs=1 --strategy=systematic -- ./stage mode
 holds '.findings[0].execution == 1'
 says 'resuming from kept'
 unset CARELESS

@@ -27,7 +27,7 @@ static bool is_worth_measuring(struct function *function, LLVMValueRef compariso
     }
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
     if (is_check && ((predicate != LLVMIntEQ && predicate != LLVMIntNE) || !is_constant(second))) return true;
-    bool decides = LLVMIsABranchInst(branch) && LLVMIsConditional(branch) && LLVMGetCondition(branch) == comparison;
+    bool decides = is_conditional_branch(branch) && LLVMGetCondition(branch) == comparison;
     return is_threshold(second) && (is_check || !loop || (decides && !ends_loop));
 }
 

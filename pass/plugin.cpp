@@ -76,12 +76,13 @@ void registerPasses(PassBuilder &builder) {
     });
 }
 
-// Calls nothing of LLVM's by name, since in another version that may be missing. LLVMGetVersion came with 16.
+// Calls nothing of LLVM's by name, since in another version that may be missing. LLVMGetVersion came with 16, and the
+// other with 15.
 void requireOwnVersion() {
     auto *ask = reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
-    unsigned major = 0, minor, patch;
+    unsigned major = dlsym(RTLD_DEFAULT, "LLVMGetAggregateElement") ? 15 : 14, minor, patch;
     if (ask) ask(&major, &minor, &patch);
-    if (major == (LLVM_VERSION_MAJOR >= 16 ? LLVM_VERSION_MAJOR : 0)) return;
+    if (major == LLVM_VERSION_MAJOR) return;
     fprintf(stderr,
             "rf: this plugin is for clang %d only; compile with clang-%d or rf-cc, or build rf for this clang\n",
             LLVM_VERSION_MAJOR, LLVM_VERSION_MAJOR);

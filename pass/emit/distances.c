@@ -20,7 +20,7 @@ static bool is_worth_measuring(struct function *function, LLVMValueRef compariso
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
     struct loop *loop = shim_loop_of(function->survey.flow, block);
     bool is_check = false, ends_loop = false;
-    for (unsigned i = 0; LLVMIsABranchInst(branch) && i < LLVMGetNumSuccessors(branch); i++) {
+    for (unsigned i = 0; is_branch(branch) && i < LLVMGetNumSuccessors(branch); i++) {
         LLVMBasicBlockRef target = LLVMGetSuccessor(branch, i);
         is_check |= is_dead_end(target);
         ends_loop |= loop && shim_loop_of(function->survey.flow, target) != loop;

@@ -25,7 +25,7 @@ is_as_found
 if command -v gdb >/dev/null; then
     exits 1 inside $search -- ../chores write old run 'grep -q new old && rm old' race now
     inside rf replay --gdb-arg=-batch --gdb-arg=-ex --gdb-arg=bt "$(schedule)" >out 2>err || true
-    grep -q count_twice out || fail "gdb did not get to the race: $(cat out)"
+    grep -q ' in count (.*chores.c:27' out || fail "gdb did not get to the race: $(cat out)"
     is_as_found
 fi
 

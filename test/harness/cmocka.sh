@@ -19,6 +19,7 @@ says 'Segmentation fault'
 program cmocka_suite -DEXPLORE -lcmocka
 rm -r rf-out
 exits 3 ./cmocka_suite
+cat out >>err # where cmocka 2 prints its totals
 says '[  PASSED  ] 2 test(s)' '[  FAILED  ] test_lossy' '[  FAILED  ] test_racy' '[  FAILED  ] test_crashing' \
     "$unequal" 'Segmentation fault'
 exits 1 rf replay rf-out/data-race-*.schedule

@@ -14,5 +14,5 @@ def clean: if . == "complete" or . == "searched" then "clean" else . end;
    | select((if $test.skipped then "skipped" else $test.status | clean end) != $status
             or ($found | map([.kind, .location, .needs_delay]))
                != ($wanted | map([{race: "data-race", timing: "assertion"}[.verdict] // .verdict, .place, .verdict == "timing"]))
-            or any(range($found | length); . as $i | $found[$i].message | contains($wanted[$i].words) | not))
+            or any(range($found | length); . as $i | $found[$i].message | gsub("0x"; "") | contains($wanted[$i].words) | not))
    | "\($own[0].name): wanted \($own | map([.verdict, .place, .words])), got \($test.status) \($found | map([.kind, .location, .message]))")

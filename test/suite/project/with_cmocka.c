@@ -14,7 +14,7 @@ static void nap(void **state) { assert_int_equal(sales_after_nap(), 1); } // nap
 static void crash(void **state) { *stock_or_null() = 1; }                 // crash => crash SIGSEGV
 
 static void two_checks(void **state) {
-    assert_int_equal(careless_sales(), 2); // two_checks => assertion 0x1 != 0x2
+    assert_int_equal(careless_sales(), 2); // two_checks => assertion 1 != 2
     assert_true(first_buyer() == 1);       // two_checks => assertion first_buyer() == 1
 }
 

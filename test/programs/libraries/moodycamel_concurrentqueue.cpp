@@ -3,7 +3,11 @@
 // isolation: rewind
 // needs: libconcurrentqueue-dev
 #include <cassert>
+#if __has_include(<concurrentqueue/moodycamel/blockingconcurrentqueue.h>)
+#include <concurrentqueue/moodycamel/blockingconcurrentqueue.h>
+#else
 #include <concurrentqueue/blockingconcurrentqueue.h>
+#endif
 #include <thread>
 
 int main() {

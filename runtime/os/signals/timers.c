@@ -82,7 +82,10 @@ static void schedule(struct rf_interval_timer *timer) {
     rf_timer_set(&timer->timer,
                  !timer->due || deadline == RF_NEVER || start == RF_NEVER ? RF_NEVER : deadline + start - rf_time.now);
     /* A busy machine holds a thread back, but charges it no more than a tick of the kernel's for that. */
-    timer->timer.is_guard |= timer->clock.counts_work && deadline - rf_time.now > 10 * (uint64_t)RF_MILLISECOND;
+    if (timer->timer.is_guard || !timer->clock.counts_work || deadline - rf_time.now <= 10 * (uint64_t)RF_MILLISECOND)
+        return;
+    timer->timer.is_guard = true;
+    rf_approximate("the moments at which a limit on processor time expires");
 }
 
 static void expire(struct rf_timer *expired) {

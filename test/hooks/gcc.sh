@@ -51,13 +51,7 @@ exits 0 ./plain dlopen locked
 
 echo "rdtsc and its kin replay"
 rf-gcc -g -O2 -mrdrnd -mrdseed -mrdpid "$programs/instructions.c" -o instructions
-exits 0 ./instructions alone
-finds crash ./instructions
-for run in first second; do
-    exits 1 rf replay "$(schedule)"
-    grep '^ *| [0-9a-f ]*$' err >$run
-done
-[ "$(wc -l <first)" = 2 ] && cmp first second || fail "it read $(cat first second)"
+replays_its_readings
 
 echo "assembly is assembled as it is, and what cannot work is refused"
 printf '.text\nendbr64\npause\n' >plain.s

@@ -30,3 +30,14 @@ judge() {
         esac
     done
 }
+
+# ./instructions passes alone, and two replays of its finding read the same values.
+replays_its_readings() {
+    exits 0 ./instructions alone
+    finds crash ./instructions
+    for run in first second; do
+        exits 1 rf replay "$(schedule)"
+        grep '^ *| [0-9a-f ]*$' err >$run
+    done
+    [ "$(wc -l <first)" = 2 ] && cmp first second || fail "it read $(cat first second)"
+}

@@ -1,6 +1,7 @@
 /* buffers.c: see buffers.h.
  *
- * Invariant: a row covers only bytes that the call is certain to touch, which may be fewer than it does. A function's
+ * Invariant: a row covers only bytes that the call is certain to touch, which may be fewer than it does; the row
+ * then says so, and common/reach.c bounds the rest. A function's
  * rows are hooked in the order that they have here, which the ids of their sites depend on: so `main_buffers` stays as
  * it is, and a new row goes at the end of its function's in `side_buffers`.
  */
@@ -8,6 +9,7 @@
 
 enum { TIME = 8, TIMESPEC = 16, TM = 36, SEED = 4, LINK = 8, LINKS = 16 };
 enum { INT = 4, WIDE = 4, PAIR = 8, SEED48 = 6, STAT = 144, USAGE = 144, SIGNALS = 8 };
+enum { HANDLE = 8, DOUBLE = 8, LIMITS = 16, EVENT = 12, NAMES = 390 };
 enum { TREE_LINKS = 24, AFTER_COLOUR = 8 }; /* in a node of libstdc++'s tree, and in its header */
 enum { PREVIOUS = 8 };                      /* in a node of libstdc++'s list, after the link to the next */
 
@@ -56,7 +58,7 @@ const struct buffer main_buffers[] = {
     {"sscanf vsscanf __isoc99_sscanf __isoc99_vsscanf __isoc23_sscanf __isoc23_vsscanf", 0, .extent = STRING},
     {"fopen fopen64 getenv", 0, .extent = STRING},
     {"fwrite fwrite_unlocked", 0, .extent = ITEMS},
-    {"fread fread_unlocked", 0, true, .extent = RETURNED},
+    {"fread fread_unlocked", 0, true, RETURNED, .count = 1},
     {"fgets fgets_unlocked __fgets_chk getcwd strftime", 0, true, STRING, .condition = IF_RESULT},
     {"asctime_r ctime_r realpath", 1, true, STRING, .condition = IF_RESULT},
     {"inet_ntop", 2, true, STRING, .condition = IF_RESULT},
@@ -68,7 +70,7 @@ const struct buffer main_buffers[] = {
     {"gettimeofday", 0, true, .size = TIMESPEC, .condition = IF_NO_RESULT},
     {"clock_gettime", 1, true, .size = TIMESPEC, .condition = IF_NO_RESULT},
     {"rand_r", 0, true, .size = SEED},
-    {"strtok_r", 2, true, .size = LINK},
+    {"strtok_r", 2, true, .size = LINK, .is_partial = true},
     {"qsort qsort_r", 0, true, ITEMS, .condition = IF_SEVERAL},
 
     {LINK_IN " " NODE "10_M_reverseEv", 0, true, .size = LINKS},
@@ -85,6 +87,7 @@ const struct buffer main_buffers[] = {
 };
 
 #define STATS "stat stat64 lstat lstat64"
+#define POLLS "poll ppoll __poll_chk __ppoll_chk"
 #define TWO_PATHS "rename symlink"
 #define TREE_INSERT "_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_"
 #define TREE_STEPS                                                                                                     \
@@ -93,43 +96,46 @@ const struct buffer main_buffers[] = {
 
 /* Of a path only the first byte counts, since the kernel answers a bad pointer with an error. */
 const struct buffer side_buffers[] = {
-    {NUMBER_PARSERS, .extent = MEASURED, .how = RF_STRING_NUMBER},
+    {NUMBER_PARSERS, .extent = MEASURED, .how = RF_STRING_NUMBER, .is_partial = true},
     {"__gnu_cxx::__stoa", 2, .extent = MEASURED, .how = RF_STRING_NUMBER},
     {NUMBER_SCANNERS, 1, true, .size = LINK},
-    {"strcasecmp strcoll strverscmp", .extent = MEASURED, .how = RF_STRING_COMPARE, .other = 1},
-    {"strncasecmp", .extent = MEASURED, .how = RF_STRING_COMPARE, .other = 1, .count = 2},
+    {"strcasecmp strcoll strverscmp", .extent = MEASURED, .how = RF_STRING_COMPARE, .other = 1, .is_partial = true},
+    {"strncasecmp", .extent = MEASURED, .how = RF_STRING_COMPARE, .other = 1, .count = 2, .is_partial = true},
     {"rawmemchr", .extent = MEASURED, .how = RF_STRING_FIND, .other = 1},
-    {"strstr strcasestr strpbrk", 0, .extent = PASSED, .condition = AFTERWARDS},
-    {"strspn strcspn", 0, false, RESULT, 1, .condition = IF_POSITIVE},
+    {"strstr strcasestr strpbrk", 0, .extent = PASSED, .condition = AFTERWARDS, .is_partial = true},
+    {"strspn strcspn", 0, false, RESULT, 1, .condition = IF_POSITIVE, .is_partial = true},
     {"strstr strcasestr strpbrk strspn strcspn strlcpy strlcat strxfrm setenv fopen fopen64 inet_pton strptime", 1,
      .size = 1},
-    {"perror setenv unsetenv secure_getenv system popen inet_addr inet_aton vprintf", 0, .extent = STRING},
-    {"vfprintf vdprintf vsprintf vasprintf", 1, .extent = STRING},
-    {"vsnprintf strftime", 2, .extent = STRING},
+    {"perror setenv unsetenv secure_getenv system popen inet_addr inet_aton", 0, .extent = STRING},
+    {"strftime", 2, .extent = STRING},
     {"asprintf syslog", 1, .extent = FORMAT},
-    {"asprintf vasprintf strsep", 0, true, .size = LINK},
+    {"asprintf vasprintf", 0, true, .size = LINK},
+    {"strsep", 0, true, .size = LINK, .is_partial = true},
     {"__strlcpy_chk __strlcat_chk", 1, .size = 1},
-    {"strlcpy __strlcpy_chk strlcat __strlcat_chk", 0, true, TEXT, .count = 2},
+    {"strlcpy __strlcpy_chk strlcat __strlcat_chk", 0, true, TEXT, .count = 2, .is_partial = true},
     {"__asprintf_chk __syslog_chk", 2, .extent = FORMAT},
     {"__asprintf_chk __vasprintf_chk", 0, true, .size = LINK},
+    {"__fread_chk __fread_unlocked_chk", 0, true, RETURNED, .count = 2},
+    {"__fgets_unlocked_chk __getcwd_chk", 0, true, STRING, .condition = IF_RESULT},
+    {"__realpath_chk", 1, true, STRING, .condition = IF_RESULT},
     {"scanf __isoc99_scanf __isoc23_scanf", 0, true, .extent = SCANNED},
     {"sscanf fscanf __isoc99_sscanf __isoc99_fscanf __isoc23_sscanf __isoc23_fscanf", 1, true, .extent = SCANNED},
-    {"getline getdelim __getdelim", 0, .size = LINK},
-    {"getline getdelim __getdelim", 0, true, RESULT, 1, IF_POSITIVE, .follows = true},
+    {"getline getdelim __getdelim", 0, .size = LINK, .is_partial = true},
+    {"getline getdelim __getdelim", 0, true, RESULT, 1, IF_POSITIVE, .follows = true, .is_partial = true},
     {"wmemcpy wmemmove wmempcpy", 1, false, COUNTED, WIDE, .count = 2},
     {"wmemcpy wmemmove wmempcpy wmemset wcsncpy", 0, true, COUNTED, WIDE, .count = 2},
-    {"wcslen wcsnlen", 0, false, RESULT, WIDE, .condition = IF_POSITIVE},
-    {"wcscpy wcscat wcscmp", 1, .size = WIDE},
-    {"wcscat wcscmp wcschr wcsdup", 0, .size = WIDE},
-    {"wcscpy", 0, true, .size = WIDE},
+    {"wcslen wcsnlen", 0, false, RESULT, WIDE, .condition = IF_POSITIVE, .is_partial = true},
+    {"wcscpy wcscat wcscmp", 1, .size = WIDE, .is_partial = true},
+    {"wcscat wcscmp wcschr wcsdup", 0, .size = WIDE, .is_partial = true},
+    {"wcscpy", 0, true, .size = WIDE, .is_partial = true},
     {"asctime asctime_r", 0, .size = TM},
     {"localtime gmtime ctime", 0, .size = TIME},
     {"erand48 nrand48 jrand48", 0, true, .size = SEED48},
-    {"drand48_r lrand48_r mrand48_r", 0, true, .size = SEED48},
-    {"random_r", 0, true, .size = LINK},
+    {"drand48_r lrand48_r mrand48_r", 0, true, .size = SEED48, .is_partial = true},
+    {"random_r", 0, true, .size = LINK, .is_partial = true},
     {"frexp frexpf frexpl", 1, true, .size = INT, .floats = 1},
     {"sigemptyset sigfillset", 0, true, .size = SIGNALS},
-    {"gethostname", 0, true, STRING, .condition = IF_NO_RESULT},
+    {"gethostname __gethostname_chk", 0, true, STRING, .condition = IF_NO_RESULT},
     {"mkstemp mkostemp mkdtemp", 0, true, .extent = STRING},
     {STATS " " TWO_PATHS " open open64 creat access unlink remove mkdir rmdir chdir chmod truncate mkfifo opendir "
            "readlink realpath dlopen shm_open sem_open",
@@ -138,18 +144,63 @@ const struct buffer side_buffers[] = {
     {STATS " fstat fstat64", 1, true, .size = STAT, .condition = IF_NO_RESULT},
     {"fstatat fstatat64", 2, true, .size = STAT, .condition = IF_NO_RESULT},
     {"getrusage", 1, true, .size = USAGE, .condition = IF_NO_RESULT},
-    {"readlink", 1, true, RESULT, 1, .condition = IF_POSITIVE},
+    {"readlink __readlink_chk", 1, true, RESULT, 1, .condition = IF_POSITIVE},
     {"getrandom", 0, true, RESULT, 1, .condition = IF_POSITIVE},
     {"timespec_get", 0, true, .size = TIMESPEC, .condition = IF_RESULT},
     {"pipe pipe2", 0, true, .size = PAIR, .condition = IF_NO_RESULT},
     {"socketpair", 3, true, .size = PAIR, .condition = IF_NO_RESULT},
     {"posix_memalign", 0, true, .size = LINK, .condition = IF_NO_RESULT},
-    {"pthread_join", 1, true, .size = LINK, .condition = IF_NO_RESULT},
-    {"waitpid", 1, true, .size = INT, .condition = IF_POSITIVE},
-    {"nanosleep", 0, .size = TIMESPEC},
+    {"pthread_join pthread_tryjoin_np pthread_timedjoin_np pthread_clockjoin_np", 1, true, .size = LINK,
+     .condition = IF_NO_RESULT},
+    {"waitpid wait4", 1, true, .size = INT, .condition = IF_POSITIVE},
+    {"nanosleep thrd_sleep", 0, .size = TIMESPEC},
     {"getpwnam_r getpwuid_r getgrnam_r getgrgid_r", 2, true, .size = 1, .condition = IF_NO_RESULT},
     {"getpwnam_r getpwuid_r getgrnam_r getgrgid_r", 4, true, .size = LINK},
     {"__xpg_strerror_r", 1, true, TEXT, .count = 2},
+
+    {"memrchr", .extent = MEASURED, .how = RF_BYTES_FIND_LAST, .other = 1, .count = 2},
+    {"memmem", 0, false, REACHED, .condition = AFTERWARDS, .other = 3, .count = 1},
+    {"memmem", 2, false, COUNTED, 1, .count = 3},
+    {"memccpy", 1, false, REACHED, .condition = AFTERWARDS, .count = 3},
+    {"memccpy", 0, true, REACHED, .condition = AFTERWARDS, .count = 3},
+    {"vprintf", 0, .extent = MEASURED, .how = RF_STRING_LISTED, .other = 1},
+    {"vfprintf vdprintf vsprintf vasprintf vsyslog __vprintf_chk", 1, .extent = MEASURED, .how = RF_STRING_LISTED,
+     .other = 2},
+    {"vsnprintf __vfprintf_chk __vdprintf_chk __vasprintf_chk", 2, .extent = MEASURED, .how = RF_STRING_LISTED,
+     .other = 3},
+    {"__vsprintf_chk", 3, .extent = MEASURED, .how = RF_STRING_LISTED, .other = 4},
+    {"__vsnprintf_chk", 4, .extent = MEASURED, .how = RF_STRING_LISTED, .other = 5},
+    {"modf", 1, true, .size = DOUBLE, .floats = 1},
+    {"sincos", 1, true, .size = DOUBLE, .floats = 1},
+    {"sincos", 2, true, .size = DOUBLE, .floats = 1},
+    {"arc4random_buf", 0, true, COUNTED, 1, .count = 1},
+    {"getentropy", 0, true, COUNTED, 1, IF_NO_RESULT, .count = 1},
+
+    /* glibc stores the handle before the thread starts, so the thread may read it. */
+    {"pthread_create thrd_create", .extent = OBJECT, .how = RF_OBJECT_HANDLE},
+    {"thrd_join sem_getvalue pthread_setcancelstate pthread_setcanceltype sigwait", 1, true, .size = INT,
+     .condition = IF_NO_RESULT},
+    {"pthread_key_create tss_create", 0, true, .size = INT, .condition = IF_NO_RESULT},
+    {"pthread_getname_np", 1, true, STRING, .condition = IF_NO_RESULT},
+    {"pthread_setname_np", 1, .extent = STRING},
+    {"pthread_rwlock_timedrdlock pthread_rwlock_timedwrlock sem_timedwait", 1, .size = TIMESPEC},
+    {"pthread_cond_timedwait cnd_timedwait pthread_rwlock_clockrdlock pthread_rwlock_clockwrlock sem_clockwait "
+     "clock_nanosleep",
+     2, .size = TIMESPEC},
+    {"pthread_cond_clockwait", 3, .size = TIMESPEC},
+
+    {"sigaddset sigdelset", 0, true, .size = SIGNALS, .condition = IF_NO_RESULT},
+    {"sigismember sigwait sigwaitinfo sigtimedwait sigsuspend", 0, .size = SIGNALS},
+    {"sigprocmask pthread_sigmask signalfd", 1, .size = SIGNALS},
+    {"sigprocmask pthread_sigmask", 2, true, .size = SIGNALS, .condition = IF_NO_RESULT},
+    {"sigpending", 0, true, .size = SIGNALS, .condition = IF_NO_RESULT},
+
+    {POLLS, .extent = OBJECT, .how = RF_OBJECT_POLL_ASKED, .count = 1},
+    {POLLS, 0, true, OBJECT, .condition = IF_NOT_NEGATIVE, .how = RF_OBJECT_POLL_ANSWERED, .count = 1},
+    {"epoll_wait epoll_pwait epoll_pwait2", 1, true, RESULT, EVENT, .condition = IF_POSITIVE},
+    {"getrlimit getrlimit64", 1, true, .size = LIMITS, .condition = IF_NO_RESULT},
+    {"clock_getres", 1, true, .size = TIMESPEC, .condition = IF_NO_RESULT},
+    {"uname", 0, true, .size = NAMES, .condition = IF_NO_RESULT},
 
     /* Any change to a tree counts as one to its header, which every search and every iterator reads. */
     {TREE_INSERT, 3, true, .size = TREE_LINKS, .offset = AFTER_COLOUR},
@@ -162,3 +213,7 @@ const struct buffer side_buffers[] = {
     {"_ZSt11_Hash_bytesPKvmm _ZSt15_Fnv_hash_bytesPKvmm", 0, false, COUNTED, 1, .count = 1},
     {0},
 };
+
+_Static_assert(sizeof main_buffers <= MOST_MAIN_ROWS * sizeof *main_buffers &&
+                   sizeof side_buffers <= MOST_SIDE_ROWS * sizeof *side_buffers,
+               "the runtime numbers the rows of both in one byte");

@@ -29,8 +29,11 @@ static void hook_operation(struct function *function, struct operation operation
     case ROLE_LANDING: resume_frame(function, instruction); break;
     case ROLE_EXIT: leave_frame(function, instruction); break;
     default:
-        if (function->survey.sees_accesses && operation.role == ROLE_OUTPUT) hook_stream(function, instruction);
-        if (function->survey.sees_accesses) hook_buffers(function, instruction);
+        if (function->survey.sees_accesses) {
+            if (operation.role == ROLE_OUTPUT) hook_stream(function, instruction);
+            hook_buffers(function, instruction);
+            hook_arguments_in_memory(function, instruction);
+        }
         bool quiet = operation.role == ROLE_MEMORY || operation.role == ROLE_STRING;
         hook_call(function, instruction, quiet ? ROLE_QUIET_CALL : operation.role);
     }
@@ -97,7 +100,7 @@ void instrument_function(struct module *module, struct callees *callees, LLVMVal
         for (size_t i = 0; i < survey->locals.count; i++) hook_local(&function, survey->locals.items[i]);
     }
     for (size_t i = 0; i < survey->delays.count; i++) hook_delay(module, survey->delays.items[i]);
-    hook_barriers(&function);
+    hook_siteless(&function);
     skip_settled_writes(&function);
     free_survey(survey);
 }

@@ -197,7 +197,7 @@ void instrument_module(LLVMModuleRef ir, struct analyses *analyses, bool optimiz
         .word = LLVMInt32TypeInContext(context),
         .size = LLVMInt64TypeInContext(context),
         .pointer = LLVMPointerType(LLVMInt8TypeInContext(context), 0),
-        .nosanitize = LLVMGetMDKindIDInContext(context, "nosanitize", strlen("nosanitize")),
+        .nosanitize = metadata_kind(context, "nosanitize"),
     };
     instrument(&module);
     LLVMDisposeBuilder(module.builder);

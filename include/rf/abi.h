@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 9
+#define RF_ABI_VERSION 10
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -109,21 +109,23 @@ enum rf_x86_operation {
 
 /* What a library function does to its arguments `a`, `b` and `n`, where the ranges depend on the bytes. */
 enum rf_string_call {
-    RF_STRING_LENGTH,  /* strlen, strnlen, strdup, strrchr: reads string a, at most n bytes */
-    RF_STRING_COPY,    /* strcpy, stpcpy: reads string b, writes as much at a */
-    RF_STRING_PAD,     /* strncpy, stpncpy: reads string b up to n, writes n bytes at a */
-    RF_STRING_APPEND,  /* strcat, strncat: reads string a and string b up to n, writes after a */
-    RF_STRING_COMPARE, /* strcmp, strncmp: reads both up to the first difference, terminator or n */
-    RF_STRING_FIND,    /* strchr: reads string a up to the byte (uintptr_t)b */
-    RF_BYTES_COMPARE,  /* memcmp, bcmp: reads both up to the first difference or n */
-    RF_BYTES_FIND,     /* memchr: reads a up to the byte (uintptr_t)b or n */
-    RF_STRING_PRINTED, /* after sprintf, fgets and the like: string a has been written, at most n bytes */
-    RF_STREAM_GNU,     /* output to the ostream a, of libstdc++: writes its buffer's position */
-    RF_STREAM_LLVM,    /* the same, of libc++ */
-    RF_STRING_NUMBER,  /* strtol and the like: reads string a up to the end of its first digits */
+    RF_STRING_LENGTH,   /* strlen, strnlen, strdup, strrchr: reads string a, at most n bytes */
+    RF_STRING_COPY,     /* strcpy, stpcpy: reads string b, writes as much at a */
+    RF_STRING_PAD,      /* strncpy, stpncpy: reads string b up to n, writes n bytes at a */
+    RF_STRING_APPEND,   /* strcat, strncat: reads string a and string b up to n, writes after a */
+    RF_STRING_COMPARE,  /* strcmp, strncmp: reads both up to the first difference, terminator or n */
+    RF_STRING_FIND,     /* strchr: reads string a up to the byte (uintptr_t)b */
+    RF_BYTES_COMPARE,   /* memcmp, bcmp: reads both up to the first difference or n */
+    RF_BYTES_FIND,      /* memchr: reads a up to the byte (uintptr_t)b or n */
+    RF_STRING_PRINTED,  /* after sprintf, fgets and the like: string a has been written, at most n bytes */
+    RF_STREAM_GNU,      /* output to the ostream a, of libstdc++: writes its buffer's position */
+    RF_STREAM_LLVM,     /* the same, of libc++ */
+    RF_STRING_NUMBER,   /* strtol and the like: reads string a up to the end of its first digits */
+    RF_BYTES_FIND_LAST, /* memrchr: reads the n bytes at a backwards, down to the byte (uintptr_t)b */
+    RF_STRING_LISTED,   /* vprintf and the like: reads the format a, and the strings that it prints of the va_list b */
 };
 
-/* What a function of the C++ library does to an object of its own, where the bytes depend on the object's state. */
+/* What a library function does to an object of its own kind, where the bytes depend on the object's state or layout. */
 enum rf_object_use {
     RF_OBJECT_STRING_READ, /* a basic_string's length and place */
     RF_OBJECT_STRING_WRITTEN,
@@ -136,6 +138,9 @@ enum rf_object_use {
     RF_OBJECT_OWN_BUFFER_WRITTEN,
     RF_OBJECT_EXTRACTED,        /* an istream has stored the characters that it counted at the address `from` */
     RF_OBJECT_TREE_NODE,        /* an iterator of a map or set leaves this node */
+    RF_OBJECT_HANDLE,           /* pthread_create is about to store one */
+    RF_OBJECT_POLL_ASKED,       /* poll reads the questions in `count` entries */
+    RF_OBJECT_POLL_ANSWERED,    /* and has written the answers */
     RF_OBJECT_USE = 0xff,       /* the bits that hold the above */
     RF_OBJECT_OF_LLVM = 1 << 8, /* libc++ laid it out, not libstdc++ */
     RF_OBJECT_WIDE = 1 << 9,    /* its characters are wchar_t */
@@ -215,8 +220,8 @@ uint32_t *__rf_enter(uint32_t site);
 void __rf_leave(uint32_t *frame);
 void __rf_resume(uint32_t *frame);
 
-/* For names in reports. A local whose address escapes begins its life; and, after __rf_register, where the calling
- * thread has each of an executable's thread-locals. */
+/* For names in reports, and for the extent of what a pointer leads to. A local whose address escapes begins its life;
+ * and, after __rf_register, where the calling thread has each of an executable's thread-locals. */
 void __rf_local(const void *address, size_t size, uint32_t site);
 void __rf_thread_local(const struct rf_module *module, const void *address, size_t size, uint32_t name,
                        uint32_t layout);
@@ -226,7 +231,8 @@ void __rf_local_end(const void *address, size_t size, uint32_t site);
 
 /* Around a call whose target may not be instrumented, in place of that store. Unknown assembly that may synchronize
  * is such a call, with a null callee. The call's first pointers to memory that is not constant follow, or nulls; the
- * last is RF_MORE_POINTERS if there are too many. */
+ * last is RF_MORE_POINTERS if there are too many. A pointer is left out if the callee is libc's, and all that it does
+ * with it is checked. */
 enum { RF_LENT_ARGUMENTS = 3 };
 #define RF_MORE_POINTERS UINTPTR_MAX
 void __rf_call(const void *callee, uint32_t site, const void *a, const void *b, const void *c);

@@ -51,7 +51,7 @@ void survey_accesses(struct survey *survey, struct operation operation, uint32_t
         return;
     }
     access.is_volatile = LLVMIsAMemIntrinsic(instruction) && !LLVMIsNull(LLVMGetOperand(instruction, 3));
-    FOR_EACH_BUFFER(row, survey->callees, callee_of(instruction)) {
+    FOR_EACH_BUFFER (row, survey->callees, callee_of(instruction)) {
         if (row->extent != COPIED) continue;
         LLVMValueRef length = argument_of(instruction, row->count);
         if (length && LLVMIsAConstantInt(length) && LLVMConstIntGetZExtValue(length) <= INT32_MAX)

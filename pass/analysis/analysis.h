@@ -14,9 +14,8 @@
 #define UNSEEN "rf.unseen"               /* of an exempt function whose races are known to change nothing */
 #define UNSANITIZED "no_sanitize_thread" /* clang's attribute; see prepare/unsanitized.c */
 #define ACCESS_GROUP "llvm.access.group"
-#define SANITIZING_GROUPS                                                                                              \
-    "rf.sanitizing"                    /* names the group of the other accesses, and then that of unsanitized ones     \
-                                        */
+/* Names two access groups: that of the other accesses, and then that of unsanitized ones. */
+#define SANITIZING_GROUPS "rf.sanitizing"
 #define SANITIZER_BUILD "rf.sanitizer" /* rf-cc gives every function this attribute under -fsanitize=thread */
 
 /* A plain access: `size` bytes at `pointer` + `offset`, or `length` bytes if that is set. */
@@ -25,10 +24,10 @@ struct access {
     LLVMValueRef position; /* the hook goes before it; NULL once another hook covers this access */
     int64_t offset, size;
     uint32_t stretch; /* equal for accesses in one block with no synchronization between them */
-    uint32_t phase;   /* ... and none of what a schedule of format 1 did not take for that; see `is_side` */
+    uint32_t phase;   /* ... nor a volatile or unsanitized access, nor quiet assembly, which format 1 passed over */
     bool write, is_volatile, vptr;
     bool may_be_atomic, is_unsanitized;
-    bool is_side; /* it repeats an access of an earlier phase, and must leave the sites of the others as they were */
+    bool is_side; /* it repeats or adjoins one of an earlier phase, and must leave the others' sites as they were */
 };
 
 struct operation {

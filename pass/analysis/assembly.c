@@ -261,7 +261,7 @@ static bool may_reach_others(const struct decoder *decoder, const char *text) {
 }
 
 bool decode_assembly(LLVMValueRef call, struct assembly *assembly) {
-    LLVMModuleRef ir = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)));
+    LLVMModuleRef ir = module_of(call);
     struct decoder decoder = {.layout = LLVMGetModuleDataLayout(ir), .assembly = assembly};
     *assembly = (struct assembly){0};
     char *text = template_of(call);

@@ -1,5 +1,4 @@
-/* callees.c: what a call means, judged by the callee's name or by the text of its assembly.
- */
+/* callees.c: what a call means, judged by the callee's name or by the text of its assembly. */
 #include "analysis/analysis.h"
 #include "analysis/assembly.h"
 #include "text/x86.h"

@@ -19,8 +19,7 @@ bool escapes(struct survey *survey, LLVMValueRef alloca) {
 
 /* Where pointers have types, as in LLVM 14, a cast comes first. */
 bool only_marks_lifetime(LLVMValueRef user) {
-    if (!LLVMIsABitCastInst(user))
-        return LLVMIsAIntrinsicInst(user) && starts_with(name_of(callee_of(user)), "llvm.lifetime.");
+    if (!LLVMIsABitCastInst(user)) return calls_intrinsic(user, "llvm.lifetime.");
     for (LLVMUseRef use = LLVMGetFirstUse(user); use; use = LLVMGetNextUse(use))
         if (!only_marks_lifetime(LLVMGetUser(use))) return false;
     return true;

@@ -11,7 +11,7 @@ static void add_local(struct survey *survey, LLVMValueRef local, LLVMValueRef bi
 
 /* The local that the instruction marks, if it is such a marker. */
 static LLVMValueRef marked(LLVMValueRef instruction, const char *marker) {
-    if (!LLVMIsAIntrinsicInst(instruction) || !starts_with(name_of(callee_of(instruction)), marker)) return NULL;
+    if (!calls_intrinsic(instruction, marker)) return NULL;
     return shim_strip_casts(LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1));
 }
 

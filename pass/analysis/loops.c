@@ -39,15 +39,26 @@ static bool is_array_element(struct survey *survey, const struct access *access)
     return loop && shim_stride(survey->flow, loop, access->pointer, &stride) && stride;
 }
 
-static bool absorb(struct survey *survey, struct access *first, struct access *other) {
+/* Extends the range, if the bytes from `start` on lie next to it. */
+static bool extend(struct access *range, int64_t start, int64_t size) {
+    if (start != range->offset + range->size && start + size != range->offset) return false;
+    if (start < range->offset) range->offset = start;
+    range->size += size;
+    return true;
+}
+
+/* `run` is `first` with all its neighbours so far. One that the hook of `first` may not cover, because a volatile
+ * access lies between or only one of them is checked, becomes a side access. */
+static bool absorb(struct survey *survey, struct access *run, struct access *first, struct access *other) {
     int64_t start;
     if (!is_movable(other) || other->write != first->write) return false;
-    if (!shim_distance(survey->flow, first->pointer, other->pointer, &start)) return false;
-    int64_t end = start + other->size, first_end = first->offset + first->size;
-    if (start != first_end && end != first->offset) return false;
-    if (start < first->offset) first->offset = start;
-    first->size += other->size;
-    other->position = NULL;
+    if (!shim_distance(survey->flow, first->pointer, other->pointer, &start) || !extend(run, start, other->size))
+        return false;
+    bool is_alike = other->is_unsanitized ? first->is_unsanitized : other->phase == first->phase;
+    if (is_alike && extend(first, start, other->size))
+        other->position = NULL;
+    else
+        other->is_side = true;
     return true;
 }
 
@@ -55,12 +66,13 @@ void merge_neighbours(struct survey *survey) {
     struct access *accesses = survey->accesses.items;
     size_t count = survey->accesses.count;
     for (size_t i = 0; i < count; i++) {
-        bool grew = i + 1 < count && accesses[i + 1].stretch == accesses[i].stretch && is_movable(&accesses[i]) &&
-                    is_array_element(survey, &accesses[i]);
-        for (int64_t unit = accesses[i].size; grew;) {
+        struct access *first = &accesses[i], run = *first;
+        bool grew =
+            i + 1 < count && first[1].stretch == first->stretch && is_movable(first) && is_array_element(survey, first);
+        for (int64_t unit = first->size; grew;) {
             grew = false;
-            for (size_t j = i + 1; j < count && j < i + REACH && accesses[j].stretch == accesses[i].stretch; j++)
-                grew |= accesses[j].size == unit && absorb(survey, &accesses[i], &accesses[j]);
+            for (size_t j = i + 1; j < count && j < i + REACH && accesses[j].stretch == first->stretch; j++)
+                grew |= accesses[j].size == unit && absorb(survey, &run, first, &accesses[j]);
         }
     }
 }

@@ -16,8 +16,7 @@ bool is_unsanitized(LLVMValueRef instruction) {
     LLVMModuleRef ir = LLVMGetGlobalParent(function);
     if (LLVMGetNamedMetadataNumOperands(ir, SANITIZING_GROUPS) != COUNT(groups)) return false;
     LLVMGetNamedMetadataOperands(ir, SANITIZING_GROUPS, groups);
-    unsigned kind = LLVMGetMDKindIDInContext(context_of(function), ACCESS_GROUP, strlen(ACCESS_GROUP));
-    LLVMValueRef group = LLVMGetMetadata(instruction, kind);
+    LLVMValueRef group = LLVMGetMetadata(instruction, metadata_kind(context_of(function), ACCESS_GROUP));
     return group == groups[true] || (group != groups[false] && has_attribute(function, UNSANITIZED));
 }
 

@@ -22,9 +22,7 @@ static bool is_inside(const struct candidate *candidate, LLVMBasicBlockRef block
     return loop;
 }
 
-static bool marks_lifetime(LLVMValueRef instruction) {
-    return LLVMIsAIntrinsicInst(instruction) && starts_with(name_of(callee_of(instruction)), "llvm.lifetime.");
-}
+static bool marks_lifetime(LLVMValueRef instruction) { return calls_intrinsic(instruction, "llvm.lifetime."); }
 
 static bool uses(LLVMValueRef instruction, int operand, LLVMValueRef local) {
     LLVMValueRef pointer = LLVMGetOperand(instruction, operand);

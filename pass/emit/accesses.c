@@ -30,9 +30,7 @@ static LLVMValueRef hook_access(struct function *function, const struct access *
     struct module *module = function->module;
     if (!access->position) return NULL;
     place_before(module, access->position);
-    bool is_side = access->is_side && function->survey.checks_races;
-    LLVMValueRef site = is_side ? site_of_kind(function, access->instruction, RF_SITE_LIBRARY_ACCESS)
-                                : plain_site(function, access->instruction);
+    LLVMValueRef site = (access->is_side ? side_site : plain_site)(function, access->instruction);
     struct rf_site *record = &module->sites.items[module->sites.count - 1];
     record->is_volatile = access->may_be_atomic;
     record->is_unsanitized = access->is_unsanitized;
@@ -73,6 +71,21 @@ void skip_settled_writes(struct function *function) {
         shim_skip_if(update->write, LLVMBuildIsNotNull(function->module->builder, update->read, ""));
     }
     free(function->updates.items);
+}
+
+/* The call itself copies a large structure, with no load. These are side accesses. */
+void hook_arguments_in_memory(struct function *function, LLVMValueRef call) {
+    struct module *module = function->module;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMTypeRef type = type_passed_by_value(call, i);
+        LLVMValueRef pointer = type ? argument_of(call, (int)i) : NULL;
+        if (!pointer || !is_shared(&function->survey, pointer, false)) continue;
+        place_before(module, call);
+        LLVMValueRef site = side_site(function, call);
+        module->sites.items[module->sites.count - 1].is_unsanitized = is_unsanitized(call);
+        CALL_HOOK(module, HOOK_READ_RANGE, pointer, size_constant(module, LLVMABISizeOfType(module->layout, type)),
+                  site);
+    }
 }
 
 /* One range a lane, of no bytes where the lane is off. Expanding and compressing forms pack their lanes into one. */

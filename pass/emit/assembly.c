@@ -83,18 +83,36 @@ void hook_assembly(struct function *function, LLVMValueRef call, enum role role)
     if (is_call) hook_part(function, call, &assembly, &(struct assembly_part){.operation = RF_X86_NOTHING}, true);
 }
 
+static bool is_barrier(LLVMValueRef call) {
+    size_t length = 1;
+    if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(callee_of(call))) shim_asm_text(callee_of(call), &length);
+    return !length && shim_asm_clobbers_memory(callee_of(call));
+}
+
+/* Such as x86's own gathers and masked moves. */
+static bool touches_memory_unseen(struct function *function, LLVMValueRef call) {
+    if (!calls_intrinsic(call, "llvm.x86.") ||
+        starts_with_any(name_of(callee_of(call)) + strlen("llvm.x86."),
+                        "sse.ldmxcsr sse.stmxcsr sse2.clflush clflushopt clwb cldemote"))
+        return false;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i);
+        if (is_kind(argument, LLVMPointerTypeKind) && is_shared(&function->survey, argument, true)) return true;
+    }
+    return false;
+}
+
 /* The analyses pass these over, so that they change no other hook. */
-void hook_barriers(struct function *function) {
+void hook_siteless(struct function *function) {
     struct module *module = function->module;
     FOR_EACH_BLOCK (block, function->survey.ir) {
         FOR_EACH_INSTRUCTION (call, block) {
-            size_t length = 1;
-            if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(callee_of(call))) shim_asm_text(callee_of(call), &length);
-            if (length || !shim_asm_clobbers_memory(callee_of(call))) continue;
+            if (!is_barrier(call) && !touches_memory_unseen(function, call)) continue;
             LLVMValueRef null = LLVMConstNull(module->pointer);
             place_before(module, call);
             CALL_HOOK(module, HOOK_X86_BEGIN, null, size_constant(module, 0), null,
-                      word_constant(module, RF_X86_BARRIER), word_constant(module, 0));
+                      word_constant(module, is_barrier(call) ? RF_X86_BARRIER : RF_X86_UNKNOWN),
+                      word_constant(module, 0));
         }
     }
 }

@@ -2,25 +2,28 @@
  *
  * Invariant: what a call may fill after waiting is checked after it, so that whatever woke it is ordered first.
  */
+#include "common/formats.h"
+#include "common/reach.h"
 #include "emit/emit.h"
 
+#include <sys/syscall.h>
+
 static LLVMValueRef site_of_row(struct function *function, LLVMValueRef call, const struct buffer *row) {
-    return row->is_side && function->survey.checks_races ? site_of_kind(function, call, RF_SITE_LIBRARY_ACCESS)
-                                                         : plain_site(function, call);
+    return (row->is_side ? side_site : plain_site)(function, call);
 }
 
 /* A program may declare a function of the same name with other parameters. */
 static bool fits(const struct module *module, LLVMValueRef call, const struct buffer *row) {
     if (!is_kind(argument_of(call, row->argument), LLVMPointerTypeKind)) return false;
     if ((row->other && !argument_of(call, row->other)) || (row->count && !argument_of(call, row->count))) return false;
-    if (row->extent == PASSED) return is_kind(call, LLVMPointerTypeKind);
-    if (row->extent == RESULT) return LLVMTypeOf(call) == module->size;
-    if (row->condition == IF_POSITIVE) return is_kind(call, LLVMIntegerTypeKind);
+    if (row->extent == PASSED || row->extent == REACHED) return is_kind(call, LLVMPointerTypeKind);
+    if (row->condition == IF_POSITIVE || row->condition == IF_NOT_NEGATIVE) return is_kind(call, LLVMIntegerTypeKind);
     if (row->condition == IF_MOVING) return argument_of(call, 0) && argument_of(call, 2);
     if (row->condition == IF_RESULT || row->condition == IF_NO_RESULT)
         return is_kind(call, LLVMPointerTypeKind) || is_kind(call, LLVMIntegerTypeKind);
     if (row->extent != ITEMS && row->extent != RETURNED) return true;
-    LLVMValueRef each = argument_of(call, 1), count = row->extent == ITEMS ? argument_of(call, 2) : call;
+    LLVMValueRef each = argument_of(call, row->extent == ITEMS ? 1 : row->count),
+                 count = row->extent == ITEMS ? argument_of(call, 2) : call;
     return each && count && LLVMTypeOf(each) == module->size && LLVMTypeOf(count) == module->size;
 }
 
@@ -34,6 +37,7 @@ static LLVMValueRef build_condition(struct module *module, LLVMValueRef call, en
     case IF_RESULT: return LLVMBuildIsNotNull(builder, call, "");
     case IF_NO_RESULT: return LLVMBuildIsNull(builder, call, "");
     case IF_POSITIVE: return result_exceeds(module, call, 0);
+    case IF_NOT_NEGATIVE: return LLVMBuildICmp(builder, LLVMIntSGE, call, LLVMConstNull(LLVMTypeOf(call)), "");
     case IF_SEVERAL: return LLVMBuildICmp(builder, LLVMIntUGT, argument_of(call, 1), size_constant(module, 1), "");
     default: return LLVMBuildICmp(builder, LLVMIntNE, argument_of(call, 0), argument_of(call, 2), "");
     }
@@ -49,14 +53,22 @@ static LLVMValueRef build_extent(struct module *module, LLVMValueRef call, const
     LLVMValueRef size = size_constant(module, row->size), unbounded = size_constant(module, SIZE_MAX);
     switch (row->extent) {
     case ITEMS: return LLVMBuildMul(builder, argument_of(call, 1), argument_of(call, 2), "");
-    case RETURNED: return LLVMBuildMul(builder, argument_of(call, 1), call, "");
+    case RETURNED: return LLVMBuildMul(builder, count_of(module, call, row), call, "");
     case COUNTED: return LLVMBuildMul(builder, convert(module, count_of(module, call, row), module->size), size, "");
-    case RESULT: return LLVMBuildMul(builder, call, size, "");
+    case RESULT: return LLVMBuildMul(builder, convert(module, call, module->size), size, "");
     case STRING: return unbounded;
     case PASSED: {
         LLVMValueRef start = convert(module, argument_of(call, row->argument), module->size);
         LLVMValueRef passed = LLVMBuildSub(builder, convert(module, call, module->size), start, "");
         return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, call, ""), unbounded, passed, "");
+    }
+    case REACHED: {
+        LLVMValueRef start = convert(module, argument_of(call, 0), module->size);
+        LLVMValueRef passed = LLVMBuildSub(builder, convert(module, call, module->size), start, "");
+        if (row->other)
+            passed = LLVMBuildAdd(builder, passed, convert(module, argument_of(call, row->other), module->size), "");
+        return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, call, ""),
+                               convert(module, count_of(module, call, row), module->size), passed, "");
     }
     default: return size;
     }
@@ -82,8 +94,7 @@ static void hook_buffer(struct function *function, LLVMValueRef call, const stru
     LLVMBuilderRef builder = module->builder;
     LLVMValueRef null = LLVMConstNull(module->pointer), pointer = argument_of(call, row->argument);
     if (LLVMIsNull(pointer) || (!row->follows && !is_shared(&function->survey, pointer, row->write))) return;
-    bool after = row->extent == RETURNED || row->condition >= AFTERWARDS;
-    (after ? place_after : place_before)(module, call);
+    (is_checked_afterwards(row) ? place_after : place_before)(module, call);
     pointer = offset_by(module, convert(module, pointer, module->pointer), size_constant(module, row->offset));
     if (row->follows) {
         pointer = convert(module, pointer, LLVMPointerType(module->pointer, 0));
@@ -100,13 +111,14 @@ static void hook_measured(struct function *function, LLVMValueRef call, const st
     LLVMValueRef b = row->other ? argument_of(call, row->other) : LLVMConstNull(module->pointer);
     if (!a || !b || !n) return;
     place_before(module, call);
-    if (row->how == RF_STRING_FIND || row->how == RF_BYTES_FIND) b = convert(module, b, module->byte);
+    if (row->how == RF_STRING_FIND || row->how == RF_BYTES_FIND || row->how == RF_BYTES_FIND_LAST)
+        b = convert(module, b, module->byte);
     CALL_HOOK(module, HOOK_STRING, a, b, n, word_constant(module, row->how), site_of_row(function, call, row));
 }
 
-static void hook_text(struct function *function, LLVMValueRef call, int argument, const struct buffer *row) {
+static void hook_text(struct function *function, LLVMValueRef call, const struct buffer *row, LLVMValueRef most) {
     struct module *module = function->module;
-    LLVMValueRef text = argument_of(call, argument), most = count_of(module, call, row);
+    LLVMValueRef text = argument_of(call, row->argument);
     if (!most || !is_kind(text, LLVMPointerTypeKind) || !is_shared(&function->survey, text, row->write)) return;
     (row->write ? place_after : place_before)(module, call);
     CALL_HOOK(module, HOOK_STRING, text, LLVMConstNull(module->pointer), most,
@@ -125,19 +137,16 @@ static const char *format_of(LLVMValueRef call, int index) {
     return memchr(text, 0, length) ? text : "";
 }
 
-/* A string with a precision need not be terminated, and is left out, as is all after a conversion that is not known. */
-static void hook_format(struct function *function, LLVMValueRef call, const struct buffer *row) {
-    hook_text(function, call, row->argument, row);
-    int next = row->argument + 1;
-    for (const char *at = format_of(call, row->argument); (at = strchr(at, '%')); at++) {
-        bool whole = true;
-        for (at++; *at && strchr("-+ #'0123456789*.hlLjzt", *at); at++) {
-            next += *at == '*';
-            whole &= *at != '.' && *at != 'l';
-        }
-        if (!*at || !strchr("%mdiouxXeEfFgGaAcsp", *at)) break;
-        if (*at == 's' && whole) hook_text(function, call, next, row);
-        next += *at != '%' && *at != 'm';
+/* A string with a precision is a side access, so that the others keep the ids that saved schedules know them by. */
+static void hook_format(struct function *function, LLVMValueRef call, const struct buffer *format) {
+    struct module *module = function->module;
+    struct format_reader reader = {format_of(call, format->argument), format->argument + 1, .counts_floats = true};
+    hook_text(function, call, format, size_constant(module, SIZE_MAX));
+    for (struct printed_string string; next_printed_string(&reader, &string);) {
+        struct buffer row = {.argument = string.argument,
+                             .is_side = format->is_side || string.count || string.most != SIZE_MAX};
+        hook_text(function, call, &row,
+                  string.count ? argument_of(call, string.count) : size_constant(module, string.most));
     }
 }
 
@@ -175,11 +184,11 @@ static void hook_scanned(struct function *function, LLVMValueRef call, const str
 
 void hook_buffers(struct function *function, LLVMValueRef call) {
     LLVMValueRef callee = callee_of(call);
-    FOR_EACH_BUFFER(row, function->survey.callees, callee) {
+    FOR_EACH_BUFFER (row, function->survey.callees, callee) {
         switch (row->extent) {
         case COPIED: break; /* the survey has it */
         case MEASURED: hook_measured(function, call, row); break;
-        case TEXT: hook_text(function, call, row->argument, row); break;
+        case TEXT: hook_text(function, call, row, count_of(function->module, call, row)); break;
         case SCANNED: hook_scanned(function, call, row); break;
         case FORMAT: hook_format(function, call, row); break;
         default:
@@ -187,6 +196,33 @@ void hook_buffers(struct function *function, LLVMValueRef call) {
                 hook_buffer(function, call, row);
         }
     }
+}
+
+/* Of a format, and the arguments after it. */
+static bool is_printed_in_full(LLVMValueRef call, const struct buffer *format, int argument) {
+    struct format_reader reader = {format_of(call, format->argument), format->argument + 1, .counts_floats = true};
+    if (argument <= format->argument || !*reader.at) return argument == format->argument;
+    for (struct printed_string string; next_printed_string(&reader, &string);) continue;
+    return !reader.has_left_out;
+}
+
+static bool is_futex_word(LLVMValueRef call, int argument) {
+    LLVMValueRef number = argument_of(call, 0);
+    return (argument == 1 || argument == 5) && LLVMIsAConstantInt(number) &&
+           LLVMConstIntGetZExtValue(number) == SYS_futex;
+}
+
+bool is_checked_in_full(struct function *function, LLVMValueRef call, int argument) {
+    LLVMValueRef callee = callee_of(call);
+    if (!LLVMIsAFunction(callee) || starts_with(name_of(callee), "_Z")) return false;
+    FOR_EACH_BUFFER (row, function->survey.callees, callee) {
+        if (!function->survey.sees_accesses || !is_whole(row) || row->extent == SCANNED) continue;
+        if (row->extent == FORMAT ? is_printed_in_full(call, row, argument)
+                                  : row->argument == argument || (row->extent == MEASURED && row->other == argument))
+            return true;
+    }
+    if (is_any(name_of(callee), "syscall")) return is_futex_word(call, argument);
+    return needs_no_check(name_of(callee), argument);
 }
 
 void hook_stream(struct function *function, LLVMValueRef call) {

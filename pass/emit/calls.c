@@ -56,11 +56,12 @@ static bool may_lead_to_data(LLVMValueRef argument) {
     return !LLVMIsAFunction(object) && !is_text;
 }
 
-static void hook_with_pointers(struct module *module, LLVMValueRef call, LLVMValueRef callee, LLVMValueRef site) {
+static void hook_with_pointers(struct function *function, LLVMValueRef call, LLVMValueRef callee, LLVMValueRef site) {
+    struct module *module = function->module;
     LLVMValueRef null = LLVMConstNull(module->pointer), pointers[RF_LENT_ARGUMENTS] = {null, null, null};
     for (unsigned i = 0, count = 0; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef argument = argument_of(call, (int)i);
-        if (!may_lead_to_data(argument)) continue;
+        if (!may_lead_to_data(argument) || is_checked_in_full(function, call, (int)i)) continue;
         if (count < RF_LENT_ARGUMENTS)
             pointers[count++] = argument;
         else
@@ -82,7 +83,7 @@ void hook_call(struct function *function, LLVMValueRef call, enum role role) {
     } else {
         if (LLVMIsAFunction(callee) && !is_defined_here(callee)) shim_use_real_address(callee);
         LLVMValueRef address = role == ROLE_ASSEMBLY ? LLVMConstNull(module->pointer) : LLVMGetCalledValue(call);
-        hook_with_pointers(module, call, address, site);
+        hook_with_pointers(function, call, address, site);
     }
     if (allocates) hook_allocation(module, call, allocates);
     if (returns_by_jump(callee)) {

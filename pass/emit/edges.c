@@ -11,12 +11,7 @@ static LLVMValueRef index_of(struct function *function, LLVMValueRef choice) {
     struct module *module = function->module;
     LLVMValueRef index = convert(module, choice, module->size);
     if (!function->optimized) return index;
-    char nothing[] = "", constraints[] = "=r,0";
-    LLVMTypeRef type = LLVMFunctionType(module->size, &module->size, 1, false);
-    LLVMValueRef veil = LLVMGetInlineAsm(type, nothing, 0, constraints, strlen(constraints), false, false,
-                                         LLVMInlineAsmDialectATT, false);
-    return LLVMBuildAnd(module->builder, LLVMBuildCall2(module->builder, type, veil, &index, 1, ""),
-                        size_constant(module, 1), "");
+    return LLVMBuildAnd(module->builder, build_opaque_copy(module->builder, index), size_constant(module, 1), "");
 }
 
 static void set_flag(struct function *function, LLVMValueRef before, LLVMValueRef choice) {

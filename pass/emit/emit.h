@@ -117,6 +117,7 @@ LLVMValueRef assembly_site(struct function *function, LLVMValueRef call, bool is
 LLVMValueRef site_of_kind(struct function *function, LLVMValueRef instruction, enum rf_site_kind kind);
 /* For a plain access, which is a side access in an exempt function. */
 LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction);
+LLVMValueRef side_site(struct function *function, LLVMValueRef instruction); /* it changes no plain site's id */
 LLVMValueRef local_site(struct function *function, LLVMValueRef alloca);
 LLVMValueRef local_end_site(struct function *function, LLVMValueRef instruction);
 LLVMValueRef call_site(struct function *function, LLVMValueRef call, enum rf_site_kind kind, uint32_t layout);
@@ -128,6 +129,7 @@ uint32_t layout_of_block(struct module *module, LLVMValueRef call); /* that the 
 /* accesses.c */
 void hook_accesses(struct function *function);
 void skip_settled_writes(struct function *function); /* last, since it splits blocks */
+void hook_arguments_in_memory(struct function *function, LLVMValueRef call);
 void hook_masked_access(struct function *function, LLVMValueRef call);
 
 /* instructions.c */
@@ -135,13 +137,14 @@ void hook_instructions(struct function *function, LLVMValueRef call, enum role r
 
 /* assembly.c */
 void hook_assembly(struct function *function, LLVMValueRef call, enum role role);
-void hook_barriers(struct function *function); /* empty assembly that clobbers memory */
+void hook_siteless(struct function *function); /* compiler barriers, and x86's intrinsics that rf does not know */
 
 /* sweeps.c */
 void hoist_sweeps(struct function *function);
 
 /* buffers.c */
 void hook_buffers(struct function *function, LLVMValueRef call);
+bool is_checked_in_full(struct function *function, LLVMValueRef call, int argument); /* by those, or by the runtime */
 void hook_stream(struct function *function, LLVMValueRef call);
 
 /* locals.c */

@@ -146,8 +146,7 @@ LLVMValueRef offset_by(struct module *module, LLVMValueRef pointer, LLVMValueRef
 }
 
 LLVMValueRef own(struct module *module, LLVMValueRef access) {
-    LLVMMetadataRef empty = LLVMMDNodeInContext2(module->context, NULL, 0);
-    LLVMSetMetadata(access, module->nosanitize, LLVMMetadataAsValue(module->context, empty));
+    set_mark(access, module->nosanitize);
     return access;
 }
 

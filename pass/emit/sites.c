@@ -218,6 +218,11 @@ LLVMValueRef plain_site(struct function *function, LLVMValueRef instruction) {
     return site_of_kind(function, instruction, doubtful ? RF_SITE_SPECULATIVE : RF_SITE_EXEMPT);
 }
 
+LLVMValueRef side_site(struct function *function, LLVMValueRef instruction) {
+    return function->survey.checks_races ? site_of_kind(function, instruction, RF_SITE_LIBRARY_ACCESS)
+                                         : plain_site(function, instruction);
+}
+
 LLVMValueRef local_site(struct function *function, LLVMValueRef alloca) {
     struct module *module = function->module;
     struct rf_site site = module->sites.items[function->entry_site];

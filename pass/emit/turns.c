@@ -24,9 +24,7 @@ static LLVMValueRef load_local(struct module *module, LLVMValueRef local) {
     LLVMValueRef pointer = LLVMBuildPointerCast(module->builder, local, LLVMPointerType(type, 0), "");
     LLVMValueRef load = LLVMBuildLoad2(module->builder, type, pointer, "");
     LLVMSetAlignment(load, 1);
-    LLVMSetMetadata(load, module->nosanitize,
-                    LLVMMetadataAsValue(module->context, LLVMMDNodeInContext2(module->context, NULL, 0)));
-    return load;
+    return own(module, load);
 }
 
 void hook_turn(struct function *function, const struct turn *turn, size_t number) {

@@ -33,6 +33,14 @@ bool mark_module(LLVMModuleRef ir, const char *mark) {
     return true;
 }
 
+LLVMValueRef build_opaque_copy(LLVMBuilderRef builder, LLVMValueRef value) {
+    static char text[] = "", constraints[] = "=r,0";
+    LLVMTypeRef type = LLVMTypeOf(value), signature = LLVMFunctionType(type, &type, 1, false);
+    LLVMValueRef identity =
+        LLVMGetInlineAsm(signature, text, 0, constraints, strlen(constraints), 0, 0, LLVMInlineAsmDialectATT, 0);
+    return LLVMBuildCall2(builder, signature, identity, &value, 1, "");
+}
+
 /* A name that this LLVM does not know as a built-in attribute is taken as a string attribute. */
 static unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
 
@@ -44,6 +52,11 @@ bool has_attribute(LLVMValueRef function, const char *name) {
 
 LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, const char *name) {
     return LLVMGetEnumAttributeAtIndex(function, 1 + index, attribute_kind(name));
+}
+
+LLVMTypeRef type_passed_by_value(LLVMValueRef call, unsigned index) {
+    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, 1 + index, attribute_kind("byval"));
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
 void add_attribute(LLVMValueRef function, const char *name) {

@@ -53,6 +53,24 @@ static inline bool is_branch(LLVMValueRef value) { return is_jump(value) || is_c
 
 static inline LLVMValueRef callee_of(LLVMValueRef call) { return shim_strip_casts(LLVMGetCalledValue(call)); }
 
+static inline bool calls_intrinsic(LLVMValueRef instruction, const char *prefix) {
+    return LLVMIsAIntrinsicInst(instruction) && starts_with(name_of(callee_of(instruction)), prefix);
+}
+
+static inline LLVMModuleRef module_of(LLVMValueRef instruction) {
+    return LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
+}
+
+static inline unsigned metadata_kind(LLVMContextRef context, const char *name) {
+    return LLVMGetMDKindIDInContext(context, name, strlen(name));
+}
+
+/* Metadata that says nothing but by being there. */
+static inline void set_mark(LLVMValueRef instruction, unsigned kind) {
+    LLVMContextRef context = context_of(instruction);
+    LLVMSetMetadata(instruction, kind, LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
 static inline LLVMValueRef after_allocas(LLVMValueRef function) {
     LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
     while (LLVMIsAAllocaInst(first)) first = LLVMGetNextInstruction(first);
@@ -64,8 +82,12 @@ bool may_list(LLVMValueRef global);
 bool is_reachable_from_outside(LLVMValueRef function);
 
 bool mark_module(LLVMModuleRef ir, const char *mark); /* false if it had the mark already */
+/* The same value, by way of empty assembly, so that the optimizer knows nothing of it. */
+LLVMValueRef build_opaque_copy(LLVMBuilderRef builder, LLVMValueRef value);
+
 bool has_attribute(LLVMValueRef function, const char *name);
 LLVMAttributeRef parameter_attribute(LLVMValueRef function, unsigned index, const char *name); /* or NULL */
+LLVMTypeRef type_passed_by_value(LLVMValueRef call, unsigned index); /* of an argument in memory; or NULL */
 void add_attribute(LLVMValueRef function, const char *name);
 void remove_attribute(LLVMValueRef function, const char *name);
 

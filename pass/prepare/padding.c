@@ -31,14 +31,13 @@ static LLVMValueRef byte_at(LLVMBuilderRef builder, LLVMValueRef pointer, uint64
 /* The loads are volatile so that the optimizer keeps them apart, with their mark. */
 static void split_copy(LLVMValueRef copy, uint64_t used, uint64_t size) {
     LLVMContextRef context = context_of(copy);
-    LLVMValueRef mark = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0));
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
     LLVMPositionBuilderBefore(builder, copy);
     for (uint64_t at = used; at < size; at++) {
         LLVMValueRef from = byte_at(builder, LLVMGetOperand(copy, 1), at);
         LLVMValueRef byte = LLVMBuildLoad2(builder, LLVMInt8TypeInContext(context), from, "");
         LLVMSetVolatile(byte, true);
-        LLVMSetMetadata(byte, LLVMGetMDKindIDInContext(context, "nosanitize", strlen("nosanitize")), mark);
+        set_mark(byte, metadata_kind(context, "nosanitize"));
         LLVMBuildStore(builder, byte, byte_at(builder, LLVMGetOperand(copy, 0), at));
     }
     LLVMSetOperand(copy, 2, LLVMConstInt(LLVMTypeOf(LLVMGetOperand(copy, 2)), used, false));

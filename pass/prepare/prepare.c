@@ -32,8 +32,7 @@ static void pin_atomics(LLVMValueRef function) {
 /* The languages let the compiler assume that a loop without effects ends, and so delete `while (!flag);` with its
  * racy load. The loop's annotation says that, beside hints that only affect speed. */
 static void keep_waiting_loops(LLVMValueRef function) {
-    static const char annotation[] = "llvm.loop";
-    unsigned kind = LLVMGetMDKindIDInContext(context_of(function), annotation, strlen(annotation));
+    unsigned kind = metadata_kind(context_of(function), "llvm.loop");
     remove_attribute(function, "mustprogress");
     FOR_EACH_BLOCK (block, function) LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), kind, NULL);
 }

@@ -20,20 +20,10 @@ void restrain_optimizer(void) {
 
 bool may_run_pass(const char *name) { return !is_any(name, SKIPPED_PASSES); }
 
-static unsigned held_kind(LLVMValueRef function) {
-    return LLVMGetMDKindIDInContext(context_of(function), HELD, strlen(HELD));
-}
-
-/* Passes the first argument through empty assembly, so that nothing is known of what it points at. */
 static void hide_pointer(LLVMValueRef call) {
-    static char text[] = "", constraints[] = "=r,0";
-    LLVMValueRef pointer = LLVMGetOperand(call, 0);
-    LLVMTypeRef type = LLVMTypeOf(pointer), signature = LLVMFunctionType(type, &type, 1, false);
-    LLVMValueRef identity =
-        LLVMGetInlineAsm(signature, text, 0, constraints, strlen(constraints), 0, 0, LLVMInlineAsmDialectATT, 0);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context_of(call));
     LLVMPositionBuilderBefore(builder, call);
-    LLVMSetOperand(call, 0, LLVMBuildCall2(builder, signature, identity, &pointer, 1, ""));
+    LLVMSetOperand(call, 0, build_opaque_copy(builder, LLVMGetOperand(call, 0)));
     LLVMDisposeBuilder(builder);
 }
 
@@ -70,13 +60,14 @@ static void hold(LLVMValueRef instruction, unsigned kind, bool held) {
         LLVMSetVolatile(instruction, held);
     else
         LLVMSetOperand(instruction, 3, LLVMConstInt(LLVMInt1TypeInContext(context), held, false));
-    LLVMSetMetadata(instruction, kind,
-                    held ? LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)) : NULL);
+    if (held)
+        set_mark(instruction, kind);
+    else
+        LLVMSetMetadata(instruction, kind, NULL);
 }
 
 static LLVMValueRef zero_like(LLVMValueRef load) {
-    LLVMModuleRef ir = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(load)));
-    LLVMValueRef zero = LLVMAddGlobal(ir, LLVMTypeOf(load), ZERO);
+    LLVMValueRef zero = LLVMAddGlobal(module_of(load), LLVMTypeOf(load), ZERO);
     LLVMSetInitializer(zero, LLVMConstNull(LLVMTypeOf(load)));
     LLVMSetLinkage(zero, LLVMPrivateLinkage);
     LLVMSetGlobalConstant(zero, true);
@@ -143,7 +134,7 @@ static void confine(LLVMValueRef load) {
 
 void before_pass(const char *name, LLVMValueRef function) {
     if (!is_any(name, "InstCombinePass") || !has_attribute(function, "sanitize_thread")) return;
-    unsigned kind = held_kind(function);
+    unsigned kind = metadata_kind(context_of(function), HELD);
     FOR_EACH_BLOCK (block, function) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             LLVMValueRef source = source_of(instruction);
@@ -155,7 +146,7 @@ void before_pass(const char *name, LLVMValueRef function) {
 void after_pass(const char *name, LLVMValueRef function) {
     bool split = is_any(name, "SROAPass");
     if ((!split && !is_any(name, "InstCombinePass")) || !has_attribute(function, "sanitize_thread")) return;
-    unsigned kind = held_kind(function);
+    unsigned kind = metadata_kind(context_of(function), HELD);
     FOR_EACH_BLOCK (block, function) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             if (LLVMGetMetadata(instruction, kind)) hold(instruction, kind, false);

@@ -16,7 +16,7 @@ static bool has_unsanitized_function(LLVMModuleRef ir) {
 void mark_unsanitized_accesses(LLVMModuleRef ir) {
     if (!has_unsanitized_function(ir)) return;
     LLVMContextRef context = LLVMGetModuleContext(ir);
-    unsigned kind = LLVMGetMDKindIDInContext(context, ACCESS_GROUP, strlen(ACCESS_GROUP));
+    unsigned kind = metadata_kind(context, ACCESS_GROUP);
     LLVMValueRef groups[2];
     for (size_t i = 0; i < COUNT(groups); i++)
         LLVMAddNamedMetadataOperand(ir, SANITIZING_GROUPS, groups[i] = shim_distinct_node(context));

@@ -20,6 +20,7 @@ enum {
     RF_SYS_pause = SYS_pause,
     RF_SYS_poll = SYS_poll,
     RF_SYS_select = SYS_select,
+    RF_SYS_time = SYS_time,
     RF_SYS_utime = SYS_utime,
     RF_SYS_utimes = SYS_utimes,
 };

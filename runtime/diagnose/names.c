@@ -111,8 +111,8 @@ static bool find_in_thread(uint32_t id, uintptr_t address, struct object *object
 
 /* A stack is used again once its thread has ended, so the living come first, and then the youngest. */
 static bool find_in_threads(uintptr_t address, struct object *object) {
-    RF_EACH_THREAD_HERE(thread)
-    if (find_in_thread(thread->actor.id, address, object)) return true;
+    RF_EACH_THREAD_HERE (thread)
+        if (find_in_thread(thread->actor.id, address, object)) return true;
     for (uint32_t id = rf_thread_count(); id-- > 0;)
         if (find_in_thread(id, address, object)) return true;
     return false;

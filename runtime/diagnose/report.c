@@ -16,7 +16,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_PARTIES = 64 };
+enum { FIRST_PARTIES = 64 };
 
 extern const char rf_text_begin[] __attribute__((weak)), rf_text_end[] __attribute__((weak));
 
@@ -25,7 +25,7 @@ static RF_WORLD struct {
     struct rf_arena *arena;
     const char *empty;
     const struct rf_frame **frames; /* by where */
-    uint32_t frame_capacity;
+    uint32_t frame_capacity, party_capacity;
     struct rf_table aside; /* reports, by 1 + their key */
 } draft;
 
@@ -99,15 +99,27 @@ uint32_t rf_where_now(const struct rf_thread *thread) {
     return rf_where(&thread->calls, site ? site : top->function);
 }
 
-void rf_add_party(uint32_t thread, uint32_t where, const char *role) {
-    if (draft.report->party_count < MAX_PARTIES)
-        draft.report->parties[draft.report->party_count++] =
-            (struct rf_party){thread, copy_text(role), rf_stack_of(where)};
+/* A hang has one for every thread. When the arena is full, it takes the last one's place. */
+static struct rf_party *new_party(void) {
+    struct rf_report *report = draft.report;
+    if (report->party_count == draft.party_capacity) {
+        size_t size = report->party_count * sizeof *report->parties;
+        struct rf_party *more = rf_arena_take(draft.arena, 2 * size);
+        if (!more) return &report->parties[report->party_count - 1];
+        report->parties = memcpy(more, report->parties, size);
+        draft.party_capacity *= 2;
+    }
+    return &report->parties[report->party_count++];
+}
+
+struct rf_party *rf_add_party(uint32_t thread, uint32_t where, const char *role) {
+    struct rf_party *party = new_party();
+    *party = (struct rf_party){.thread = thread, .role = copy_text(role), .stack = rf_stack_of(where)};
+    return party;
 }
 
 void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role) {
-    rf_add_party(thread, 0, role);
-    draft.report->parties[draft.report->party_count - 1].stack = make_frame(frame);
+    rf_add_party(thread, 0, role)->stack = make_frame(frame);
 }
 
 /* In instrumented code the address is better than the innermost site, which is that of some earlier call. */
@@ -123,14 +135,13 @@ void rf_add_interrupted_party(const struct rf_thread *thread, uintptr_t pc, cons
     bool inside = top->function && !_dl_find_object((void *)rf_site(top->function), &caller) &&
                   caller.dlfo_link_map == object.dlfo_link_map && !top->in_library;
     uint32_t where = inside ? rf_where(&thread->calls, top->function) : rf_where_now(thread);
-    rf_add_party(thread->actor.id, inside ? rf_where_node(where)->callers : where, role);
+    struct rf_party *party = rf_add_party(thread->actor.id, inside ? rf_where_node(where)->callers : where, role);
 
     char path[1024] = "";
     const char *file = object.dlfo_link_map->l_name;
     if (!*file && !rf_failed(rf_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1)))
         file = path;
     const struct rf_frame *known = inside ? rf_stack_of(where) : NULL;
-    struct rf_party *party = &draft.report->parties[draft.report->party_count - 1];
     party->stack = make_frame((struct rf_frame){
         .function = known ? known->function : copy_text(""),
         .file = known ? known->file : copy_text(""),
@@ -169,8 +180,7 @@ void rf_set_words_aside(uint64_t key) {
 const char *rf_take_words_back(uint64_t key) {
     const struct rf_report *aside = (const struct rf_report *)rf_table_get(&draft.aside, key + 1);
     if (!aside) return "";
-    for (uint32_t i = 0; i < aside->party_count && draft.report->party_count < MAX_PARTIES; i++)
-        draft.report->parties[draft.report->party_count++] = aside->parties[i];
+    for (uint32_t i = 0; i < aside->party_count; i++) *new_party() = aside->parties[i];
     return aside->message;
 }
 
@@ -180,14 +190,15 @@ void rf_report_threads(void) {
     for (uint32_t id = 0; id < draft.report->thread_count; id++) {
         const struct rf_thread *thread = rf_thread_at(id);
         draft.report->threads[id] = (struct rf_traced_thread){
-            copy_text(thread->life.name), thread->life.parent, rf_stack_of(thread->life.created_at),
-            thread->space->number, rf_has_tree() ? rf_name_of_process(thread->member) : copy_text("")};
+            copy_text(thread->life.name), rf_stack_of(thread->life.created_at), thread->space->number,
+            rf_has_tree() ? rf_name_of_process(thread->member) : copy_text("")};
     }
 }
 
 void rf_report_begin(struct rf_report *report, struct rf_arena *arena) {
     draft.report = report;
     draft.arena = arena;
-    *report = (struct rf_report){.parties = rf_arena_take(arena, MAX_PARTIES * sizeof *report->parties)};
+    draft.party_capacity = FIRST_PARTIES;
+    *report = (struct rf_report){.parties = rf_arena_take(arena, FIRST_PARTIES * sizeof *report->parties)};
     report->message = report->object = report->suppressions = draft.empty = copy_text("");
 }

@@ -6,7 +6,7 @@
 #include "sched/long/coast.h"
 #include "sched/scheduler.h"
 
-enum { STEPS_KEPT = 1 << 18 };
+enum { STEPS_KEPT = 1 << 18, WIDEST_SCALAR = 16 };
 
 struct traced {
     struct rf_traced_step step; /* until the end, its `source` and `missed` are 1 + a step's number, or 0 */
@@ -24,6 +24,7 @@ static RF_WORLD struct {
     uint32_t most, shown; /* unless 0: the length that it stays at, and 1 + the steps that the report has */
     struct traced passed; /* the access that raced and was no step, if its `where` is set */
     uint32_t passed_at;
+    struct rf_table wide; /* by where */
 } trace;
 
 static struct traced *append(const struct rf_thread *self, enum rf_op_kind kind, uint32_t where, size_t size) {
@@ -75,6 +76,17 @@ static void note_late_return(uint32_t operation) {
     *object = rf_text("%s, returning past its deadline", *object);
 }
 
+static void note_width(uint32_t where, size_t size) {
+    if (where && size > WIDEST_SCALAR) rf_table_put(&trace.wide, where, true);
+}
+
+bool rf_has_been_wide(uint32_t where) {
+    const struct rf_thread *self = rf_running();
+    if (self->step.event.is_step && self->actor.op.kind <= RF_OP_WRITE)
+        note_width(self->step.where, self->actor.op.size);
+    return where && rf_table_get(&trace.wide, where);
+}
+
 static void add_operation(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;
     uintptr_t address = op->address ? rf_local_address(op->address) : 0;
@@ -89,6 +101,7 @@ static void add_operation(struct rf_thread *self) {
     step->missed = step_of(self->step.missed);
     step->read = self->step.event.read;
     step->written = self->step.event.written;
+    if (op->kind <= RF_OP_WRITE) note_width(self->step.where, op->size);
     rf_word_step(self, step, address);
 }
 
@@ -120,8 +133,9 @@ void rf_trace_faulty_operation(uint32_t operation) {
 
 /* In case it turns out to race. */
 static void note_access(const struct rf_thread *self, uint32_t site, uintptr_t address, size_t size) {
-    rf_remember_access(self->view.now.epoch, rf_where(&self->calls, site), address, size,
-                       trace.length + rf_store_is_pending());
+    uint32_t where = rf_where(&self->calls, site);
+    note_width(where, size);
+    rf_remember_access(self->view.now.epoch, where, address, size, trace.length + rf_store_is_pending());
 }
 
 bool rf_trace_passed_fault(uint32_t epoch, enum rf_op_kind kind, uint32_t where, uintptr_t address) {

@@ -25,7 +25,7 @@ void rf_note_allocation(uintptr_t address);
 void rf_word_leak(const struct rf_leak_fault *leak);
 void rf_word_memory(const struct rf_memory_fault *memory);
 
-/* injection_words.c. The first is a clause, as "which fails"; the second adds to a finished report. */
+/* injection_words.c. The first is a clause, as "out of memory"; the second adds to a finished report. */
 const char *rf_effect_of_injection(uint32_t index);
 void rf_word_injections(struct rf_report *report);
 
@@ -46,6 +46,9 @@ void rf_trace_cut(uint32_t length);
 
 /* Adds a plain access that was no step to the steps, as faulty; false if it is not remembered. */
 bool rf_trace_passed_fault(uint32_t epoch, enum rf_op_kind kind, uint32_t where, uintptr_t address);
+
+/* Whether a plain access there, even the one under way, has touched more than any scalar holds. */
+bool rf_has_been_wide(uint32_t where);
 
 /* The object of the thread's latest step that had one, or an empty text. */
 const char *rf_last_object_of(uint32_t thread);
@@ -76,7 +79,7 @@ uint32_t rf_where_now(const struct rf_thread *thread);
 
 const struct rf_frame *rf_stack_of(uint32_t where);
 
-void rf_add_party(uint32_t thread, uint32_t where, const char *role);
+struct rf_party *rf_add_party(uint32_t thread, uint32_t where, const char *role);
 void rf_add_party_at(uint32_t thread, struct rf_frame frame, const char *role);
 
 /* The first party was stopped at this address, in code that may have no site. */

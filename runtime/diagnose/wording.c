@@ -40,6 +40,12 @@ static bool could_be_atomic(uint64_t cell) {
     return site->is_volatile || (site->kind == RF_SITE_ACCESS && rf_cell_class(cell) >= RF_ATOMIC_READ);
 }
 
+static bool is_wide(uint64_t cell) {
+    enum rf_site_kind kind = rf_site_of_cell(cell)->kind;
+    return kind == RF_SITE_CALL_FREE || kind == RF_SITE_CALL_UNMAP || kind == RF_SITE_LOCAL_END ||
+           rf_has_been_wide(rf_cell_where(cell));
+}
+
 static void word_race(struct rf_thread *self, const struct rf_race *race) {
     static const enum rf_op_kind on_memory[] = {RF_OP_READ, RF_OP_WRITE, RF_OP_LOAD, RF_OP_STORE};
     static const enum rf_op_kind on_descriptor[RF_ACCESS_CLASSES] = {RF_OP_IO, RF_OP_IO};
@@ -53,8 +59,8 @@ static void word_race(struct rf_thread *self, const struct rf_race *race) {
     size_t extent = frees ? RF_OUTERMOST : RF_INNERMOST;
     const char *name = rf_name_of(address, extent), *verb = verb_of(address, race->later),
                *earlier = race->with_allocation ? "allocated" : verb_of(address, race->earlier);
-    rf_add_party(self->actor.id, where, rf_text("%s %s", verb, name));
-    rf_add_party(other, earlier_where, rf_text("%s it before", earlier));
+    rf_add_party(self->actor.id, where, rf_text("%s %s", verb, name))->is_wide = is_wide(race->later);
+    rf_add_party(other, earlier_where, rf_text("%s it before", earlier))->is_wide = is_wide(race->earlier);
     if (on_heap && block.allocated.where && !race->with_allocation)
         rf_add_party(block.allocated.thread, block.allocated.where, rf_text("allocated its %zu bytes", block.size));
     rf_set_message(rf_text("T%u %s %s at %s and T%u %s it at %s, with nothing to order the two", self->actor.id, verb,
@@ -265,26 +271,55 @@ static void add_part_in_hang(void *data) {
     rf_add_party(part->thread->actor.id, part->thread->step.where, with_locks_held(part->thread, part->role));
 }
 
+/* The first few parts that differ. Those of a pool's idle threads would crowd out the one that tells. */
+struct gist {
+    struct {
+        struct part part;
+        uint32_t alike;
+    } kinds[3];
+    uint32_t count, others;
+};
+
+static void add_to_gist(struct gist *gist, struct part part) {
+    for (uint32_t i = 0; i < gist->count; i++) {
+        const struct part *known = &gist->kinds[i].part;
+        if (known->thread->step.where != part.thread->step.where || strcmp(known->role, part.role) != 0) continue;
+        gist->kinds[i].alike++;
+        return;
+    }
+    if (gist->count < RF_COUNT(gist->kinds))
+        gist->kinds[gist->count++].part = part;
+    else
+        gist->others++;
+}
+
+static const char *with_gist(const char *summary, const struct gist *gist) {
+    for (uint32_t i = 0; i < gist->count; i++) {
+        const struct part *part = &gist->kinds[i].part;
+        uint32_t alike = gist->kinds[i].alike;
+        summary = rf_text("%s%s T%u %s", summary, i ? ";" : ":", part->thread->actor.id, part->role);
+        if (alike) summary = rf_text("%s, like %u other%s", summary, alike, plural(alike));
+    }
+    return gist->others ? rf_text("%s; and %u more", summary, gist->others) : summary;
+}
+
 /* Lists every live thread, those at fault first. */
 static void word_hang(const struct rf_hang_fault *hang) {
-    enum { MOST_SUMMARIZED = 3 };
-    const char *summary = summary_of(hang->how);
-    uint32_t listed = 0;
+    struct gist gist = {0};
     for (int pass = 0; pass < 2; pass++) {
-        bool counts = !listed;
+        bool counts = !gist.count;
         for (uint32_t id = 0; id < rf_thread_count(); id++) {
             const struct rf_thread *thread = rf_thread_at(id);
             if (thread->life.ended || hang->is_at_fault(thread) == pass) continue;
             struct part part = {thread, NULL};
             rf_visit(thread->space, add_part_in_hang, &part, sizeof part);
-            if (counts && ++listed <= MOST_SUMMARIZED)
-                summary = rf_text("%s%s T%u %s", summary, listed > 1 ? ";" : ":", id, part.role);
+            if (counts) add_to_gist(&gist, part);
         }
     }
-    if (listed > MOST_SUMMARIZED) summary = rf_text("%s; and %u more", summary, listed - MOST_SUMMARIZED);
-    RF_EACH_MEMBER(member)
-    if (member->state == RF_MEMBER_OUTSIDE && hang->how == RF_ALL_BLOCKED)
-        summary = rf_text("%s; %s waits for a pipe", summary, rf_name_of_process(member));
+    const char *summary = with_gist(summary_of(hang->how), &gist);
+    RF_EACH_MEMBER (member)
+        if (member->state == RF_MEMBER_OUTSIDE && hang->how == RF_ALL_BLOCKED)
+            summary = rf_text("%s; %s waits for a pipe", summary, rf_name_of_process(member));
     rf_set_message(summary, "");
 }
 
@@ -307,7 +342,6 @@ static const char *fault_words(const struct rf_thread *self, int number, uintptr
 extern char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __attribute__((weak));
 
 static const char *why_it_aborted(const struct rf_thread *self) {
-
     uint32_t site = rf_call_site(self);
     const char *callee = rf_site_callee(site);
     if (!strcmp(callee, "abort")) return "called abort";
@@ -362,8 +396,9 @@ static void word_blamed_death(const struct rf_death_fault *death) {
 
 /* A parent's failed check may be about a child's death, or have nothing to do with it. */
 static void add_deaths(void) {
-    RF_EACH_MEMBER(member)
-    if (member->death.verdict.kind && !rf_is_point(member->death.verdict.signature)) rf_take_words_back(member->number);
+    RF_EACH_MEMBER (member)
+        if (member->death.verdict.kind && !rf_is_point(member->death.verdict.signature))
+            rf_take_words_back(member->number);
 }
 
 void rf_word_fault(const struct rf_fault *fault) {

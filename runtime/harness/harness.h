@@ -22,8 +22,7 @@ void rf_take_case(int argc, char **argv);
 /* self.c. A command that runs this program's file. */
 struct rf_command rf_own_command(struct rf_pool *pool, char *const *argv);
 
-/* Runs a campaign over a command, with options as RF_OPTIONS holds them; returns the exit status.
- * `path` is the file to execute, and argv[0] what the program is to see. */
-int rf_supervise_self(const char *options, const char *path, char **argv);
+/* Runs a campaign over this program, with options as RF_OPTIONS holds them in `text`; returns the exit status. */
+int rf_supervise_self(const char *text, char **argv);
 
 #endif

@@ -11,15 +11,18 @@
 
 #include <stdlib.h>
 
-static int supervise(const char *text, struct rf_command command) {
+/* A schedule must name the file, not the link to it that only this process has, unless the file is gone. */
+struct rf_command rf_own_command(struct rf_pool *pool, char *const *argv) {
+    const char *link = "/proc/self/exe", *real = rf_path_real(pool, link);
+    return (struct rf_command){.name = real ? real : link, .argv = argv};
+}
+
+int rf_supervise_self(const char *text, char **argv) {
     struct rf_pool pool = {0};
     struct rf_options options;
     const char *error = rf_options_from_variable(&pool, &options, text);
 
-    /* A schedule must name the file, not the link to it that only this process has. */
-    const char *real = rf_begins_with(command.name, "/proc/") ? rf_path_real(&pool, command.name) : NULL;
-    if (real) command.name = real;
-
+    struct rf_command command = rf_own_command(&pool, argv);
     int status = RF_STATUS_CLEAN;
     if (error) {
         status = rf_reject_options(&options, error);
@@ -34,15 +37,4 @@ static int supervise(const char *text, struct rf_command command) {
     fflush(stdout);
     rf_pool_empty(&pool);
     return status;
-}
-
-struct rf_command rf_own_command(struct rf_pool *pool, char *const *argv) {
-    const char *real = rf_path_real(pool, "/proc/self/exe");
-    return (struct rf_command){.name = real ? real : *argv, .argv = argv};
-}
-
-int rf_supervise_self(const char *options, const char *path, char **argv) {
-    char relative[256];
-    bool bare = !strchr(path, '/') && (size_t)snprintf(relative, sizeof relative, "./%s", path) < sizeof relative;
-    return supervise(options, (struct rf_command){.name = bare ? relative : path, .argv = argv});
 }

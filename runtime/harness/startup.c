@@ -4,6 +4,7 @@
 #include "harness/fuzzer/exchange.h"
 #include "harness/harness.h"
 #include "hooks/interpose.h"
+#include "supervisor/options/options.h"
 #include "supervisor/suite/record.h"
 #include "worker/joining.h"
 #include "worker/link.h"
@@ -26,7 +27,7 @@ static char *variable(char **envp, const char *name) {
 }
 
 static void start_up(int argc, char **argv, char **envp) {
-    char *worker = variable(envp, RF_WORKER_VARIABLE), *options = variable(envp, "RF_OPTIONS");
+    char *worker = variable(envp, RF_WORKER_VARIABLE), *options = variable(envp, RF_OPTIONS_VARIABLE);
     char *record = variable(envp, RF_RECORD_VARIABLE);
     if (record && *record) {
         environ = envp;
@@ -42,7 +43,7 @@ static void start_up(int argc, char **argv, char **envp) {
         rf_take_explored(argc, argv);
     } else if (options && *options && !rf_has_tests() && !rf_is_fuzz_target()) {
         environ = envp;
-        _Exit(rf_supervise_self(options, "/proc/self/exe", argv));
+        _Exit(rf_supervise_self(options, argv));
     } else if (!rf_has_tests() && !rf_is_fuzz_target()) {
         environ = envp;
         rf_join_execution(worker);

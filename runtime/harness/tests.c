@@ -50,12 +50,12 @@ static bool take_word(struct request *request, const char *word) {
 static int run_in_worker(const char *filter) {
     if (!first_selected(filter))
         rf_worker_leave(RF_MESSAGE_REFUSE, "the program has no test that matches its --filter");
-    EACH_SELECTED(test, filter) {
+    EACH_SELECTED (test, filter) {
         if ((*test->options || *test->expected) && !(filter && !strcmp(filter, test->name)))
             rf_worker_leave(RF_MESSAGE_REFUSE, "test %s needs a campaign of its own; run the program without rf run",
                             test->name);
     }
-    EACH_SELECTED(test, filter) test->run();
+    EACH_SELECTED (test, filter) test->run();
     return 0;
 }
 
@@ -85,7 +85,7 @@ static const char *options_of(struct rf_pool *pool, struct rf_options *options, 
 
 /* Also of the tests that this run will not get to. */
 static void remove_old_outputs(struct rf_pool *pool, const char *filter, char *const *words) {
-    EACH_SELECTED(test, filter) {
+    EACH_SELECTED (test, filter) {
         struct rf_options options;
         options_of(pool, &options, test->options, words);
         rf_remove_old_outputs(&options);
@@ -121,11 +121,11 @@ static int run_test(struct rf_pool *pool, const struct rf_test *test, char *prog
 
 static int run_selected(struct rf_pool *pool, const char *filter, char *program, char *const *words) {
     size_t count = 0, passed = 0;
-    EACH_SELECTED(test, filter) count++;
+    EACH_SELECTED (test, filter) count++;
     remove_old_outputs(pool, filter, words);
     int worst = RF_STATUS_CLEAN;
     const char *others = "";
-    EACH_SELECTED(test, filter) {
+    EACH_SELECTED (test, filter) {
         int status = run_test(pool, test, program, words, count == 1);
         passed += status == RF_STATUS_CLEAN;
         if (status != RF_STATUS_CLEAN)
@@ -138,7 +138,7 @@ static int run_selected(struct rf_pool *pool, const char *filter, char *program,
 }
 
 static const char *find_namesakes(struct rf_pool *pool) {
-    EACH_SELECTED(test, NULL) {
+    EACH_SELECTED (test, NULL) {
         if (selected_from(test->next, test->name))
             return rf_pool_text(pool, "two tests are named %s; rename one", test->name);
     }
@@ -161,8 +161,8 @@ static int obey(struct rf_pool *pool, const struct request *request, char *progr
                program);
         rf_print_options(stdout, RF_VERB_RUN, 0);
     } else if (request->list) {
-        EACH_SELECTED(test, request->filter)
-        printf(request->list_all ? "%s\t%s\t%s\n" : "%s\n", test->name, test->options, test->expected);
+        EACH_SELECTED (test, request->filter)
+            printf(request->list_all ? "%s\t%s\t%s\n" : "%s\n", test->name, test->options, test->expected);
     } else if (!first_selected(request->filter)) {
         return rf_reject_options(&options, "no test matches; --list names them");
     } else if (!rf_is_recorded) {

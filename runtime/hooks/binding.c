@@ -12,7 +12,6 @@
 #include "sched/execution.h"
 #include "sched/library.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -26,25 +25,11 @@ rf_exports[] __attribute__((weak, visibility("hidden"))), rf_exports_end[] __att
 
 /* Another namespace has a libc of its own, with its own errno, heap, streams and keys. It gets what needs none of
  * those; its system calls are trapped anyway. */
-static const char *const portable[] = {
-    "__rf_", "__tsan_", "Annotate",  "__cxa_guard_",  "__assert_fail", "pthread_",     "mtx_",
-    "cnd_",  "thrd_",   "call_once", "clock_gettime", "gettimeofday",  "timespec_get", "_ZNSt13random_device"};
-static const char *const of_keys[] = {"pthread_key_", "pthread_getspecific", "pthread_setspecific"};
-
-static bool begins_with_any(const char *name, const char *const *prefixes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (rf_begins_with(name, prefixes[i])) return true;
-    return false;
-}
-
 static bool is_portable(const char *name) {
-    return (begins_with_any(name, portable, RF_COUNT(portable)) || !strcmp(name, "time")) &&
-           !begins_with_any(name, of_keys, RF_COUNT(of_keys));
-}
-
-static const struct link_map *file_of(const void *address) {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
+    return rf_name_is_among(name,
+                            "__rf_* __tsan_* Annotate* __cxa_guard_* __assert_fail pthread_* mtx_* cnd_* thrd_* "
+                            "call_once clock_gettime gettimeofday time ftime timespec_get _ZNSt13random_device*") &&
+           !rf_name_is_among(name, "pthread_key_* pthread_getspecific pthread_setspecific");
 }
 
 bool rf_is_overridden(const char *name) {
@@ -115,9 +100,9 @@ static bool bind_file(const struct link_map *file, bool is_foreign) {
 }
 
 static void bind_module(const struct rf_module *module) {
-    const struct link_map *file = file_of(module), *first = file;
+    const struct link_map *file = rf_file_of(module), *first = file;
     if (!rf_self() || !file || file == _r_debug.r_map) return;
-    if (rf_sites.module_count && file_of(rf_sites.modules[rf_sites.module_count - 1]) == file) return;
+    if (rf_sites.module_count && rf_file_of(rf_sites.modules[rf_sites.module_count - 1]) == file) return;
     while (first->l_prev) first = first->l_prev;
     bool is_foreign = first != _r_debug.r_map;
     if (!bind_file(file, is_foreign))
@@ -130,7 +115,7 @@ static void bind_module(const struct rf_module *module) {
 
 /* The kernel's own library is in the list, but the loader does not search it. */
 static void override_definition(const struct export *export) {
-    const struct link_map *file = _r_debug.r_map->l_next, *kernel = file_of((void *)getauxval(AT_SYSINFO_EHDR));
+    const struct link_map *file = _r_debug.r_map->l_next, *kernel = rf_file_of((void *)getauxval(AT_SYSINFO_EHDR));
     while (file && (file == kernel || !rf_next_definition(file, export->name, NULL))) file = file->l_next;
     for (ElfW(Sym) *symbol = NULL; file && (symbol = rf_next_definition(file, export->name, symbol));) {
         ElfW(Sym) changed = *symbol;

@@ -34,7 +34,7 @@ enum { SPIN_ONLY = 8, KNOWN_FLAGS = 14, TIMED_OUT = 2 };
     _ZNSt8__detail17__wait_until_implEPKvRNS_16__wait_args_baseERKNSt6chrono8durationIlSt5ratioILl1ELl1000000000EEEE
 #define NOTIFY _ZNSt8__detail13__notify_implEPKvbRKNS_16__wait_args_baseE
 
-#define REAL(function) RF_REAL(function)
+#define REAL(function) RF_REAL(function) /* expands the name first */
 #define UNLESS_SCHEDULED(function, ...)                                                                                \
     __typeof__(&(function)) real = rf_self() ? NULL : REAL(function);                                                  \
     if (real) return real(__VA_ARGS__)

@@ -1,5 +1,7 @@
 /* instrumented.c: the hooks of rf/abi.h. Most plain accesses end here, having only compared two shadow cells. */
 #include "hooks/instrumented.h"
+#include "common/formats.h"
+#include "hooks/guesses.h"
 #include "hooks/interpose.h"
 #include "sched/access.h"
 #include "sched/exact/exact.h"
@@ -13,6 +15,7 @@
 #include "sched/scheduler.h"
 #include "sched/tree/tree.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 void __rf_register(struct rf_module *module) {
@@ -98,6 +101,30 @@ static size_t parsed(const char *text) {
     return length + strspn(text + length, "0123456789") + 1;
 }
 
+/* Words and doubles take one slot each, so only their numbers between two strings matter, and not their order. */
+static void read_listed(const char *format, va_list given, uint32_t site) {
+    struct format_reader words = {format, .counts_floats = false}, all = {format, .counts_floats = true};
+    struct printed_string string, among_all;
+    int words_taken = 0, floats_taken = 0;
+    va_list list;
+    va_copy(list, given);
+    rf_access_range(format, strlen(format) + 1, false, site);
+    while (next_printed_string(&words, &string) && next_printed_string(&all, &among_all)) {
+        if (words.has_long_double) {
+            words.has_left_out = true;
+            break;
+        }
+        size_t last = SIZE_MAX;
+        for (; floats_taken < among_all.argument - string.argument; floats_taken++) (void)va_arg(list, double);
+        for (; words_taken < string.argument; words_taken++) last = (size_t)(int)va_arg(list, long);
+        const char *text = (words_taken++, va_arg(list, const char *));
+        size_t most = string.has_count ? last : string.most;
+        if (text) rf_access_range(text, with_terminator(text, most), false, site);
+    }
+    va_end(list);
+    if (words.has_left_out && rf_is_threaded()) rf_approximate(RF_UNCHECKED_MEMORY);
+}
+
 void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t site) {
     if (!rf_fast.calls || !n || !a) return; /* printf takes a null string */
     size_t size;
@@ -106,6 +133,12 @@ void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t
     case RF_STREAM_LLVM:
         __rf_object(a, 0, 0, RF_OBJECT_OUTPUT | (call == RF_STREAM_LLVM ? RF_OBJECT_OF_LLVM : 0), site);
         break;
+    case RF_STRING_LISTED: read_listed(a, *(va_list *)b, site); break;
+    case RF_BYTES_FIND_LAST: {
+        const char *found = memrchr(a, (char)(uintptr_t)b, n), *from = found ? found : a;
+        rf_access_range(from, n - (size_t)(from - (const char *)a), false, site);
+        break;
+    }
     case RF_STRING_NUMBER: rf_access_range(a, parsed(a), false, site); break;
     case RF_STRING_PRINTED: rf_access_range(a, with_terminator(a, n), true, site); break;
     case RF_STRING_LENGTH: rf_access_range(a, with_terminator(a, n), false, site); break;
@@ -242,6 +275,7 @@ void __rf_resume(uint32_t *slot) {
 }
 
 void __rf_local(const void *address, size_t size, uint32_t site) {
+    if (rf_fast.calls) rf_note_local(address, size);
     if (rf_is_observed() && rf_self() && rf_known_site(site) && size)
         RF_OBSERVE(local, rf_me, (uintptr_t)address, size, site);
 }
@@ -264,7 +298,10 @@ __attribute__((used)) static void call(const void *callee, uint32_t site, const 
     if (!rf_known_site(site)) return;
     self->calls.top->site = site;
     RF_OBSERVE(call, self, site);
-    rf_enter_code(self, callee, site, (const void *[RF_LENT_ARGUMENTS]){a, b, c});
+    const void *pointers[RF_LENT_ARGUMENTS] = {a, b, c};
+    enum reach reach = rf_enter_code(self, callee, site, pointers);
+    if (reach && (a || b || c) && (rf_is_threaded() || reach == KEEPS_OBJECT) && !rf_approximation)
+        rf_guess_uses(self, reach, pointers, site);
 }
 RF_CAPTURING_ENTRY(__rf_call, call);
 

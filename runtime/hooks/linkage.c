@@ -64,9 +64,14 @@ ElfW(Sym) * rf_next_definition(const struct link_map *file, const char *name, co
     return NULL;
 }
 
-const struct link_map *rf_runtime_file(void) {
+const struct link_map *rf_file_of(const void *address) {
     struct dl_find_object found;
-    return _dl_find_object((void *)rf_runtime_file, &found) ? _r_debug.r_map : found.dlfo_link_map;
+    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
+}
+
+const struct link_map *rf_runtime_file(void) {
+    const struct link_map *file = rf_file_of((const void *)rf_runtime_file);
+    return file ? file : _r_debug.r_map;
 }
 
 /* Of the segment that holds the address; 0 if that cannot be told. */

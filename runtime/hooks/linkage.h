@@ -20,6 +20,9 @@ void rf_visit_references(const struct link_map *file,
 /* The file's definitions of a name, one for each version: the first if `after` is null. Null when none is left. */
 ElfW(Sym) * rf_next_definition(const struct link_map *file, const char *name, const ElfW(Sym) * after);
 
+/* Null for an address in no file, or in one that the loader is still at work on. */
+const struct link_map *rf_file_of(const void *address);
+
 /* The executable, or under --uninstrumented the library that is preloaded. */
 const struct link_map *rf_runtime_file(void);
 

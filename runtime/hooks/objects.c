@@ -1,10 +1,14 @@
-/* objects.c: the bytes that compiled functions of the C++ libraries touch in strings, streams and trees.
+/* objects.c: the bytes that compiled library functions touch in strings, streams, trees and the like.
  *
  * Invariant: a pointer is followed only after the memory that holds it has been checked, since that may be freed. The
  * offsets are fixed by the two libraries' binary interfaces.
  */
 #include "hooks/instrumented.h"
+#include "memory/race.h"
+#include "sched/execution.h"
+#include "sched/storage.h"
 
+#include <poll.h>
 #include <wchar.h>
 
 struct use {
@@ -90,6 +94,29 @@ static void leave_tree_node(const struct use *use) {
     }
 }
 
+/* A proof finds threads to be twins only if nothing comes between their creations, and this is part of one. */
+static void store_handle(const struct use *use) {
+    struct rf_thread *self = rf_running();
+    if (!rf_fast.epoch || !rf_is_exact() || self->ignoring || rf_is_point(rf_site(rf_known_site(use->site))->id) ||
+        rf_is_foreign(self, (uintptr_t)use->object))
+        return touch_word(use, use->object, true);
+    uint32_t site = rf_known_site(use->site);
+    rf_check_storage(self, (uintptr_t)use->object, sizeof(pthread_t), true, site);
+    rf_record_side_access(&self->view, (uintptr_t)use->object, sizeof(pthread_t), true, rf_where(&self->calls, site),
+                          false);
+}
+
+/* More entries than a process may have descriptors are refused unread. */
+static void use_polled(const struct use *use, size_t count, bool answers) {
+    enum { MOST_ENTRIES = 1 << 16, QUESTION = offsetof(struct pollfd, revents) };
+    const struct pollfd *entries = (const struct pollfd *)use->object;
+    for (size_t i = 0; i < count && count <= MOST_ENTRIES; i++)
+        if (answers)
+            rf_access_range(&entries[i].revents, sizeof entries->revents, true, use->site);
+        else
+            rf_access_range(&entries[i], QUESTION, false, use->site);
+}
+
 void __rf_object(const void *object, size_t from, size_t count, uint32_t how, uint32_t site) {
     enum { EXTRACTED_COUNT = 8 };
     if (!rf_fast.calls || !object) return;
@@ -108,5 +135,8 @@ void __rf_object(const void *object, size_t from, size_t count, uint32_t how, ui
         rf_access_range((const void *)from, number_at(object, EXTRACTED_COUNT) * use.width, true, site);
         break;
     case RF_OBJECT_TREE_NODE: leave_tree_node(&use); break;
+    case RF_OBJECT_HANDLE: store_handle(&use); break;
+    case RF_OBJECT_POLL_ASKED:
+    case RF_OBJECT_POLL_ANSWERED: use_polled(&use, count, how == RF_OBJECT_POLL_ANSWERED); break;
     }
 }

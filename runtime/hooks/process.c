@@ -1,6 +1,6 @@
 /* process.c: the ways in which the program begins and ends, and unloads its parts. */
 #include "hooks/interpose.h"
-#include "hooks/quick_exit.h"
+#include "hooks/short_exit.h"
 #include "os/signals/signals.h"
 #include "sched/exact/exact.h"
 #include "sched/execution.h"
@@ -36,7 +36,7 @@ RF_EXPORT int __libc_start_main(main_function *main, int argc, char **argv, void
         rf_load_unwinder();
         program_main = main;
         main = run_main;
-        loader_fini = rf_quick_finalizer(loader_fini);
+        loader_fini = rf_short_finalizer(loader_fini);
     }
     return RF_REAL(__libc_start_main)(main, argc, argv, init, fini, loader_fini, stack_end);
 }

@@ -4,6 +4,7 @@
  * enter the kernel.
  */
 #include "hooks/wrap.h"
+#include "os/handlers.h"
 #include "os/process/clocks.h"
 #include "sched/lifecycle.h"
 
@@ -17,6 +18,7 @@
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/time.h>
+#include <sys/timeb.h>
 #include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -129,19 +131,25 @@ static struct timespec now(struct rf_thread *self, clockid_t clock) {
     return time;
 }
 
+static long time_of_day(struct rf_thread *self, long number, void *time, void *zone) {
+    return rf_sys_time_of_day(&(struct rf_system_call){self, number, {(long)time, (long)zone}, NULL});
+}
+
 RF_EXPORT time_t time(time_t *result) {
     RF_SCHEDULED(time, result);
-    time_t seconds = now(self, CLOCK_REALTIME).tv_sec;
-    if (result) *result = seconds;
-    return seconds;
+    return time_of_day(self, RF_SYS_time, result, NULL);
 }
 
 RF_WEAK int gettimeofday(struct timeval *time, void *zone) {
     RF_SCHEDULED(gettimeofday, time, zone);
-    struct timespec precise = now(self, CLOCK_REALTIME);
     struct timeval *volatile given = time; /* the header promises that it is not null, and callers disagree */
-    if (given) *given = (struct timeval){precise.tv_sec, precise.tv_nsec / RF_MICROSECOND};
-    if (zone) *(struct timezone *)zone = (struct timezone){0};
+    return (int)time_of_day(self, SYS_gettimeofday, given, zone);
+}
+
+RF_WEAK int ftime(struct timeb *time) {
+    struct timespec precise;
+    clock_gettime(CLOCK_REALTIME, &precise);
+    *time = (struct timeb){.time = precise.tv_sec, .millitm = (unsigned short)(precise.tv_nsec / RF_MILLISECOND)};
     return 0;
 }
 

@@ -1,4 +1,5 @@
 /* threads.c: the pthread functions that take or make a thread. */
+#include "hooks/guesses.h"
 #include "hooks/interpose.h"
 #include "os/os.h"
 #include "os/process/tasks.h"
@@ -24,6 +25,7 @@ RF_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
     rf_note_unscheduled_thread();
     RF_SCHEDULED(pthread_create, thread, attributes, start, argument);
     if (rf_injects(RF_INJECT_THREAD) && rf_thread_creation_fails(self)) return EAGAIN;
+    rf_guess_at_new_thread();
     pthread_attr_t defaults;
     bool by_default = !attributes && has_own_defaults && !pthread_getattr_default_np(&defaults);
     int error = rf_thread_create(self, thread, by_default ? &defaults : attributes, start, argument);

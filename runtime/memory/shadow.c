@@ -46,9 +46,13 @@ static RF_PROCESS struct packed_pages {
     uint64_t openings, regret;
 } packed;
 
-void rf_shadow_init(void) {
+static void forget_words(void) {
     packed = (struct packed_pages){0};
     rf_word_count = 0;
+}
+
+void rf_shadow_init(void) {
+    forget_words();
     rf_shadow_cache = rf_shadow_alloc(RF_SHADOW_CACHE * sizeof *rf_shadow_cache);
     tree = rf_shadow_alloc(sizeof *tree);
 }
@@ -237,8 +241,7 @@ void rf_shadow_forget(uintptr_t address, size_t size) {
 }
 
 void rf_shadow_begin(bool must_clear) {
-    packed = (struct packed_pages){0};
-    rf_word_count = 0;
+    forget_words();
     rf_shadow_drop_shared();
     for (uintptr_t address = 0; must_clear && rf_shadow_next_page(&address, ADDRESS_END); address += RF_PAGE) {
         uintptr_t *slot = page_slot(address);

@@ -233,8 +233,18 @@ void rf_atomic_acquire(const struct rf_atomic *atomic) {
     if (atomic->reads && !atomic->writes) note_reader(store, &view->now);
 }
 
+/* Else a program that makes thread after thread would keep a clock for each. */
+static void supersede_ended_publishers(const struct rf_view *view) {
+    for (; model.publisher_count; model.publisher_count--) {
+        struct rf_view *last = model.publishers[model.publisher_count - 1];
+        if (!rf_stamp_is_empty(&last->now) || !rf_stamp_covers(&view->now, &last->published)) return;
+        rf_stamp_clear(&last->published);
+    }
+}
+
 static void publish(struct rf_view *view) {
     if (rf_stamp_is_empty(&view->published)) {
+        supersede_ended_publishers(view);
         RF_RESERVE(model.publishers, model.publisher_count, model.publisher_capacity);
         model.publishers[model.publisher_count++] = view;
     }

@@ -28,12 +28,11 @@ static bool is_among(rf_handler *handler, rf_handler *const *handlers) {
 
 static bool stays_inside(const struct rf_system_call *call, rf_handler *handler) {
     static rf_handler *const modelled[] = {
-        rf_sys_futex,        rf_sys_yield,        rf_sys_sleep,       rf_sys_clock_gettime,
-        rf_sys_getrusage,    rf_sys_times,        rf_sys_sigprocmask, rf_sys_sigaction,
-        rf_sys_sigaltstack,  rf_sys_munmap,       rf_sys_mremap,      rf_sys_brk,
-        rf_sys_membarrier,   rf_sys_change_pages, rf_sys_exit,        rf_sys_getcpu,
-        rf_sys_getrandom,    rf_sys_affinity,     rf_sys_scheduling,  rf_sys_alarm,
-        rf_sys_clock_getres, rf_sys_getpid,       rf_sys_gettid,      NULL};
+        rf_sys_futex,        rf_sys_yield,       rf_sys_sleep,      rf_sys_clock_gettime, rf_sys_getrusage,
+        rf_sys_times,        rf_sys_sigprocmask, rf_sys_sigaction,  rf_sys_sigaltstack,   rf_sys_munmap,
+        rf_sys_mremap,       rf_sys_brk,         rf_sys_membarrier, rf_sys_change_pages,  rf_sys_exit,
+        rf_sys_getcpu,       rf_sys_getrandom,   rf_sys_affinity,   rf_sys_scheduling,    rf_sys_alarm,
+        rf_sys_clock_getres, rf_sys_getpid,      rf_sys_gettid,     rf_sys_time_of_day,   NULL};
     if (is_among(handler, modelled)) return true;
     if (handler == rf_sys_mmap) return call->a[3] & MAP_ANONYMOUS && !(call->a[3] & MAP_SHARED);
 

@@ -10,6 +10,10 @@
 
 typedef long rf_handler(struct rf_system_call *call);
 
+/* arguments.c: the first is called as each call begins, and returns 0 or -errno. */
+long rf_argument_error(const struct rf_system_call *call);
+bool rf_is_good_pointer(const struct rf_system_call *call, long pointer, size_t size);
+
 /* descriptors.c */
 rf_handler rf_sys_create, rf_sys_create_pair, rf_sys_close, rf_sys_close_range, rf_sys_dup, rf_sys_fcntl,
     rf_sys_on_file;
@@ -24,12 +28,16 @@ void rf_close_holds(void); /* of threads that are gone, or that a child does not
 /* numbers.c: called as each call begins. */
 void rf_use_numbers(const struct rf_system_call *call);
 
-/* files.c */
+/* opening.c */
 rf_handler rf_sys_open, rf_sys_chdir, rf_sys_umask;
 void rf_undo_directory(void);
 
 /* transfers.c */
-rf_handler rf_sys_receive, rf_sys_send, rf_sys_getrandom;
+rf_handler rf_sys_receive, rf_sys_send;
+
+/* random.c */
+rf_handler rf_sys_getrandom;
+void rf_fill_randomly(void *buffer, size_t size);
 
 /* batches.c */
 rf_handler rf_sys_messages, rf_sys_sendfile;
@@ -75,7 +83,7 @@ void rf_come_back(void);
 void rf_branching_begin_process(uint32_t calls_under_way);
 bool rf_feigns_writing(long fd);
 
-/* signals.c */
+/* signals/calls.c */
 rf_handler rf_sys_sigaction, rf_sys_sigprocmask, rf_sys_sigpending, rf_sys_sigaltstack, rf_sys_sigsuspend,
     rf_sys_sigtimedwait;
 
@@ -95,17 +103,23 @@ uint64_t rf_time_to_alarm(void); /* or 0 */
 void rf_set_alarm(struct rf_thread *self, uint64_t span);
 
 /* clocks.c */
-rf_handler rf_sys_clock_gettime, rf_sys_clock_getres, rf_sys_getrusage, rf_sys_times;
+rf_handler rf_sys_clock_gettime, rf_sys_time_of_day, rf_sys_clock_getres, rf_sys_getrusage, rf_sys_times;
 
 /* credentials.c */
 rf_handler rf_sys_credentials;
 void rf_update_credentials(struct rf_thread *self);
 
+/* limits.c */
+rf_handler rf_sys_limits;
+bool rf_has_raised_limits(void);
+void rf_undo_limits(void);
+
 /* futexes.c */
 rf_handler rf_sys_futex, rf_sys_membarrier;
 
 /* tasks.c */
-rf_handler rf_sys_yield, rf_sys_gettid, rf_sys_getcpu, rf_sys_affinity, rf_sys_scheduling, rf_sys_prctl, rf_sys_exit;
+rf_handler rf_sys_yield, rf_sys_gettid, rf_sys_getcpu, rf_sys_affinity, rf_sys_scheduling, rf_sys_io_priority,
+    rf_sys_prctl, rf_sys_exit;
 void rf_tasks_init(void);
 void rf_use_all_processors(void);
 
@@ -128,7 +142,7 @@ bool rf_traps_init(void);
 void rf_adopt_kernel_thread(struct rf_thread *self);
 void rf_start_ticking(void);
 
-/* outside.c: waits whose condition is the kernel's to say. */
+/* kernel_waits.c: waits whose condition is the kernel's to say. */
 
 /* Every thread of this process that is in such a wait. Whoever changes what the kernel would say calls
  * rf_kernel_changed. */
@@ -177,6 +191,7 @@ long rf_close_transfer(const struct rf_kernel_wait *wait, long result, bool chan
 #define RF_ANY_TOPIC UINT64_MAX
 void rf_note_descriptors_sent(void);
 
+/* outside.c */
 bool rf_has_children_outside(void);
 bool rf_outside_could_act(uint64_t deadline);
 bool rf_await_outside(uint64_t deadline);

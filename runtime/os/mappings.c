@@ -156,7 +156,6 @@ bool rf_each_private_mapping(bool (*take)(uintptr_t address, size_t size)) {
 bool rf_redo_mappings(void) {
     char path[PATH_SIZE];
     for (const struct mapping *made = mappings.made; made < mappings.made + mappings.count; made++) {
-
         long fd = made->origin == FILE_PATH
                       ? rf_syscall(SYS_openat, AT_FDCWD, path_of(made->source, path), made->access)
                       : made->source;

@@ -70,6 +70,9 @@ long rf_system_call(struct rf_system_call *call);
 /* A result that leaves a trapped call to run in the program's own context. */
 #define RF_RUN_NATIVELY (-4095L)
 
+/* Whether these bytes are mapped and readable. It takes a system call for each page. */
+bool rf_can_read(uintptr_t address, size_t size);
+
 /* Does the call for real. */
 long rf_pass(const struct rf_system_call *call);
 

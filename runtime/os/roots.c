@@ -5,15 +5,15 @@
  */
 #include "arch/glibc.h"
 #include "os/handlers.h"
+#include "os/memory_map.h"
 #include "os/regions.h"
 #include "sched/execution.h"
 #include "sched/heap/leaks.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 
 typedef void taker(uintptr_t address, size_t size);
 
@@ -39,34 +39,22 @@ static void take_range(uintptr_t start, uintptr_t end, bool is_anonymous, taker 
         take_resident(start, end, take);
 }
 
-/* `line` is "start-end rwxp offset device inode ...". What the snapshot protects may share one with what was never
- * writable. */
-static void take_mapping(const char *line, taker *take) {
-    char *rest;
-    uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16), top = rf_main_stack_top();
-    bool is_anonymous = rf_begins_with(rest + 5, " 00000000 00:00 0 ");
-    if ((start >= RF_ZONE(0) && start < RF_ZONE(RF_ZONE_COUNT)) || rest[1] != 'r') return;
+/* What the snapshot protects may share a mapping with what was never writable. */
+static void take_mapping(const struct rf_mapping *mapping, void *context) {
+    taker *take = (taker *)context;
+    uintptr_t start = mapping->start, end = mapping->end, top = rf_main_stack_top();
+    bool is_anonymous = !mapping->inode && !mapping->is_shared;
+    if ((start >= RF_ZONE(0) && start < RF_ZONE(RF_ZONE_COUNT)) || !(mapping->protection & PROT_READ)) return;
     if (start <= top && top < end) return take(top, end - top); /* the arguments and the environment */
-    if (rest[2] == 'w') return take_range(start, end, is_anonymous, take);
+    if (mapping->protection & PROT_WRITE) return take_range(start, end, is_anonymous, take);
     for (const struct rf_region *region = rf_region_from(start);
          region && region < rf_regions_end() && region->start < end; region++)
         if (region->is_tracked) take_range(RF_MAX(start, region->start), RF_MIN(end, region->end), is_anonymous, take);
 }
 
 void rf_each_root(taker *take) {
-    long fd = rf_syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    if (fd < 0) rf_refuse("--leaks needs to read /proc/self/maps; mount /proc, or leave the program a free descriptor");
-    char block[RF_PAGE] = "", line[80] = "";
-    size_t length = 0;
-    for (long size; (size = rf_syscall(SYS_read, fd, block, sizeof block)) > 0;) {
-        for (long i = 0; i < size; i++) {
-            if (length < sizeof line - 1) line[length++] = block[i];
-            if (block[i] != '\n') continue;
-            take_mapping(line, take);
-            length = 0;
-        }
-    }
-    rf_syscall(SYS_close, fd);
+    if (!rf_each_mapping(take_mapping, (void *)take))
+        rf_refuse("--leaks needs to read /proc/self/maps; mount /proc, or leave the program a free descriptor");
 }
 
 void rf_note_held_pointer(const struct rf_system_call *call) {

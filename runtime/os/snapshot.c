@@ -5,11 +5,11 @@
 #include "arch/tcb.h"
 #include "base/arena.h"
 #include "memory/heap.h"
+#include "os/memory_map.h"
 #include "os/regions.h"
 #include "sched/carrier.h"
 #include "sched/tree/tree.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -35,8 +35,8 @@ static RF_WORKER struct snapshot {
     struct rf_loose_runs loose;
     const char *zeros; /* a page */
     uint64_t restores;
-    struct rf_heap_tops heap;
-    uintptr_t alloc_top, process_alloc_top, shadow_top, stacks_top; /* the last two are 0 unless it holds those */
+    uintptr_t tops[RF_ZONE_COUNT]; /* see read_tops */
+    bool is_in_the_middle;
     uint64_t dirty_count, review_above;
     bool has_grown;
     struct span {
@@ -156,40 +156,37 @@ static void add_region(uintptr_t start, uintptr_t end, struct rf_region like) {
     if (start < end && snapshot->region_count < MAX_REGIONS) snapshot->regions[snapshot->region_count++] = like;
 }
 
-static uintptr_t parse_hex(const char **text) {
-    uintptr_t value = 0;
-    for (char c; (c = *(*text)++) != '-' && c != ' ';)
-        value = value * 16 + (uintptr_t)(c <= '9' ? c - '0' : c - 'a' + 10);
-    return value;
+/* Of each of rf's own zones, only the part below its top belongs to the snapshot; none if that is 0. */
+static void read_tops(uintptr_t tops[RF_ZONE_COUNT]) {
+    struct rf_heap_tops heap = rf_heap_tops();
+    tops[RF_ZONE_HEAP] = heap.small;
+    tops[RF_ZONE_HEAP_MAP] = heap.map;
+    tops[RF_ZONE_LARGE] = heap.large;
+    tops[RF_ZONE_EXECUTION] = rf_alloc_top();
+    tops[RF_ZONE_PROCESS] = rf_process_alloc_top();
+    tops[RF_ZONE_SHADOW] = snapshot->is_in_the_middle ? rf_shadow_top() : 0;
+    tops[RF_ZONE_STACKS] = snapshot->is_in_the_middle ? rf_stacks_top() : 0;
 }
 
-/* Of rf's own zones, only the part below a top belongs to the snapshot. */
-static uintptr_t zone_limit(uintptr_t zone) {
-    if (zone == RF_ZONE(RF_ZONE_HEAP)) return rf_align_up(snapshot->heap.small, RF_PAGE);
-    if (zone == RF_ZONE(RF_ZONE_HEAP_MAP)) return rf_align_up(snapshot->heap.map, RF_PAGE);
-    if (zone == RF_ZONE(RF_ZONE_LARGE)) return snapshot->heap.large;
-    if (zone == RF_ZONE(RF_ZONE_SHADOW)) return snapshot->shadow_top;
-    if (zone == RF_ZONE(RF_ZONE_STACKS)) return snapshot->stacks_top;
-    if (zone == RF_ZONE(RF_ZONE_PROCESS)) return rf_align_up(snapshot->process_alloc_top, RF_PAGE);
-    return zone == RF_ZONE(RF_ZONE_EXECUTION) ? rf_align_up(snapshot->alloc_top, RF_PAGE) : 0;
-}
+/* RF_ZONE_COUNT or more if it lies in none. */
+static size_t zone_of(uintptr_t address) { return (address - RF_ZONE(0)) / RF_ZONE_SIZE; }
 
 static bool meets(const struct span *span, uintptr_t start, uintptr_t end) {
     return (uintptr_t)span->at < end && start < (uintptr_t)span->at + span->size;
 }
 
-/* `line` is "start-end rwxp ...". The spans, and the stack below its own, become regions that are not tracked. */
-static void add_mapping(const char *line) {
-    uintptr_t start = parse_hex(&line), end = parse_hex(&line);
+/* The spans, and the stack below its own, become regions that are not tracked. */
+static void add_mapping(const struct rf_mapping *mapping, void *unused) {
+    (void)unused;
+    uintptr_t start = mapping->start, end = mapping->end;
+    bool is_writable = mapping->protection & PROT_WRITE;
     struct rf_region region = {
-        .protection = (line[0] == 'r' ? PROT_READ : 0) | (line[1] == 'w' ? PROT_READ | PROT_WRITE : 0) |
-                      (line[2] == 'x' ? PROT_EXEC : 0),
-        .is_private = line[3] == 'p',
-        .is_tracked = line[3] == 'p' && line[1] == 'w',
-        .is_anonymous = rf_begins_with(line + 4, " 00000000 00:00 0 "),
+        .protection = mapping->protection | (is_writable ? PROT_READ : 0),
+        .is_private = !mapping->is_shared,
+        .is_tracked = !mapping->is_shared && is_writable,
+        .is_anonymous = !mapping->inode,
     };
-    if (start >= RF_ZONE(0) && start < RF_ZONE(RF_ZONE_COUNT))
-        end = RF_MIN(end, zone_limit(rf_align_down(start, RF_ZONE_SIZE)));
+    if (zone_of(start) < RF_ZONE_COUNT) end = RF_MIN(end, rf_align_up(snapshot->tops[zone_of(start)], RF_PAGE));
     const struct span *span = meets(&snapshot->tls, start, end) ? &snapshot->tls : &snapshot->stack;
     if (meets(span, start, end)) {
         uintptr_t low = span == &snapshot->tls ? RF_MAX((uintptr_t)span->at, start) : start;
@@ -198,23 +195,6 @@ static void add_mapping(const char *line) {
         add_region(low, start, (struct rf_region){0});
     }
     add_region(start, end, region);
-}
-
-static bool read_mappings(void) {
-    long fd = rf_syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return false;
-    char block[RF_PAGE] = "", line[64] = "";
-    size_t length = 0;
-    for (long size; (size = rf_syscall(SYS_read, fd, block, sizeof block)) > 0;) {
-        for (long i = 0; i < size; i++) {
-            if (length < sizeof line) line[length++] = block[i];
-            if (block[i] != '\n') continue;
-            add_mapping(line);
-            length = 0;
-        }
-    }
-    rf_syscall(SYS_close, fd);
-    return snapshot->region_count < MAX_REGIONS;
 }
 
 static struct span span_of(uintptr_t start, uintptr_t end) {
@@ -238,17 +218,13 @@ const char *rf_snapshot_take(uintptr_t stack_pointer, bool in_the_middle) {
     snapshot = rf_worker_alloc(sizeof *snapshot);
     snapshot->zeros = rf_worker_alloc(RF_PAGE);
     snapshot->review_above = MANY_PAGES;
-    if (in_the_middle) {
-        snapshot->shadow_top = rf_shadow_top();
-        snapshot->stacks_top = rf_stacks_top();
-    }
-    snapshot->heap = rf_heap_tops();
-    snapshot->alloc_top = rf_alloc_top();
-    snapshot->process_alloc_top = rf_process_alloc_top();
+    snapshot->is_in_the_middle = in_the_middle;
+    read_tops(snapshot->tops);
     if (rf_main_stack_top() - stack_pointer > UINT32_MAX) return "the program starts a thread on a stack of its own";
     snapshot->stack = span_of(stack_pointer, rf_align_up(rf_main_stack_top(), RF_PAGE));
     snapshot->tls = span_of(rf_align_down(tcb - rf_tls_size, RF_PAGE), rf_align_up(tcb + rf_tcb_size, RF_PAGE));
-    if (!read_mappings()) return "the program's mappings cannot be read from /proc";
+    if (!rf_each_mapping(add_mapping, NULL) || snapshot->region_count == MAX_REGIONS)
+        return "the program's mappings cannot be read from /proc";
     memcpy(snapshot->stack.copy, snapshot->stack.at, snapshot->stack.size);
     memcpy(snapshot->tls.copy, snapshot->tls.at, snapshot->tls.size);
     for (struct rf_region *region = snapshot->regions; region < rf_regions_end(); region++) {
@@ -281,16 +257,21 @@ static void drop_dirty_if(bool (*is_clean)(const struct dirty_page *dirty)) {
     }
 }
 
+/* Only rf writes to these zones, and never above the top. */
+static size_t used_part(uintptr_t page, const uintptr_t tops[RF_ZONE_COUNT]) {
+    size_t zone = zone_of(page);
+    bool is_own = zone == RF_ZONE_HEAP_MAP || zone == RF_ZONE_EXECUTION || zone == RF_ZONE_PROCESS;
+    return is_own ? RF_MIN(tops[zone] - page, (size_t)RF_PAGE) : RF_PAGE;
+}
+
 void rf_snapshot_restore(void) {
+    static const uint8_t zeroed[] = {RF_ZONE_HEAP, RF_ZONE_HEAP_MAP, RF_ZONE_EXECUTION, RF_ZONE_PROCESS,
+                                     RF_ZONE_SHADOW};
     if (snapshot->loose.first) rf_reopen_loose_pages();
-    struct rf_heap_tops heap = rf_heap_tops();
-    rf_zero_pages(snapshot->heap.small, heap.small);
-    rf_zero_pages(snapshot->heap.map, heap.map);
-    rf_zero_pages(snapshot->alloc_top, rf_alloc_top());
-    rf_zero_pages(snapshot->process_alloc_top, rf_process_alloc_top());
-    if (heap.large > snapshot->heap.large)
-        rf_syscall(SYS_munmap, snapshot->heap.large, heap.large - snapshot->heap.large);
-    if (snapshot->shadow_top) rf_zero_pages(snapshot->shadow_top, rf_shadow_top());
+    uintptr_t tops[RF_ZONE_COUNT], large_top = snapshot->tops[RF_ZONE_LARGE];
+    read_tops(tops);
+    for (size_t i = 0; i < RF_COUNT(zeroed); i++) rf_zero_pages(snapshot->tops[zeroed[i]], tops[zeroed[i]]);
+    if (tops[RF_ZONE_LARGE] > large_top) rf_syscall(SYS_munmap, large_top, tops[RF_ZONE_LARGE] - large_top);
     /* What one long execution wrote is found clean after the next. */
     if (++snapshot->restores % REVIEW_EVERY == FIRST_REVIEW || snapshot->has_grown) {
         drop_dirty_if(is_protected_again);
@@ -298,7 +279,7 @@ void rf_snapshot_restore(void) {
     }
     snapshot->has_grown = snapshot->dirty_count > snapshot->review_above;
     for (const struct dirty_page *dirty = snapshot->dirty; dirty; dirty = dirty->next)
-        memcpy(dirty->page, dirty->copy, RF_PAGE);
+        memcpy(dirty->page, dirty->copy, used_part((uintptr_t)dirty->page, tops));
     memcpy(snapshot->stack.at, snapshot->stack.copy, snapshot->stack.size);
     memcpy(snapshot->tls.at, snapshot->tls.copy, snapshot->tls.size);
     if (!snapshot->loose.first) return;
@@ -306,24 +287,25 @@ void rf_snapshot_restore(void) {
     rf_fasten_loose_pages();
 }
 
-bool rf_has_snapshot(void) { return snapshot && !snapshot->stacks_top; }
+bool rf_has_snapshot(void) { return snapshot && !snapshot->is_in_the_middle; }
 
-static bool with_growth(rf_span_taker *take, uintptr_t old_top, uintptr_t top) {
-    old_top = rf_align_up(old_top, RF_PAGE);
-    return top <= old_top || take(old_top, top - old_top);
+static bool with_growth(rf_span_taker *take, enum rf_zone zone, const uintptr_t tops[RF_ZONE_COUNT]) {
+    uintptr_t old_top = rf_align_up(snapshot->tops[zone], RF_PAGE);
+    return tops[zone] <= old_top || take(old_top, tops[zone] - old_top);
 }
 
 bool rf_each_change(uintptr_t stack_pointer, rf_span_taker *take) {
-    struct rf_heap_tops heap = rf_heap_tops();
-    if (snapshot->loose.first || heap.large != snapshot->heap.large) return false;
+    uintptr_t tops[RF_ZONE_COUNT];
+    read_tops(tops);
+    if (snapshot->loose.first || tops[RF_ZONE_LARGE] != snapshot->tops[RF_ZONE_LARGE]) return false;
     for (const struct dirty_page *dirty = snapshot->dirty; dirty; dirty = dirty->next) {
         uintptr_t page = (uintptr_t)dirty->page;
         if (!rf_in_zone(page, RF_ZONE_EXECUTION) && memcmp(dirty->page, dirty->copy, RF_PAGE) != 0 &&
             !take(page, RF_PAGE))
             return false;
     }
-    return with_growth(take, snapshot->heap.small, heap.small) && with_growth(take, snapshot->heap.map, heap.map) &&
-           with_growth(take, snapshot->process_alloc_top, rf_process_alloc_top()) &&
+    return with_growth(take, RF_ZONE_HEAP, tops) && with_growth(take, RF_ZONE_HEAP_MAP, tops) &&
+           with_growth(take, RF_ZONE_PROCESS, tops) &&
            take(stack_pointer, (uintptr_t)snapshot->stack.at + snapshot->stack.size - stack_pointer) &&
            take((uintptr_t)snapshot->tls.at, snapshot->tls.size);
 }
@@ -340,5 +322,5 @@ void rf_snapshot_leave_world(void) {
     drop_dirty_if(is_worlds);
     for (struct rf_region *region = snapshot->regions; region < rf_regions_end(); region++)
         region->is_tracked &= !rf_in_zone(region->start, RF_ZONE_EXECUTION);
-    snapshot->alloc_top = RF_ZONE(RF_ZONE_EXECUTION + 1);
+    snapshot->tops[RF_ZONE_EXECUTION] = RF_ZONE(RF_ZONE_EXECUTION + 1);
 }

@@ -1,8 +1,6 @@
 /* syscalls.c: what rf does with each system call. One that has no row moves the campaign off rewinding. */
 #include "os/files/overlay.h"
 #include "os/io/descriptors.h"
-#include "os/process/family.h"
-#include "os/process/tasks.h"
 #include "os/signals/signals.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
@@ -14,8 +12,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
-
-RF_WORKER struct rf_os_settings rf_os;
 
 static long pass_as_is(const struct rf_system_call *call) {
     enum { LARGEST_STRUCTURE = 512 };
@@ -94,7 +90,17 @@ static long harmless(struct rf_system_call *call) {
     return 0;
 }
 
-static rf_handler change_process, limits, uncontrollable;
+/* No execution outlasts the machine, so only the argument is checked. A pipe or a socket has nothing to write back. */
+static long synchronize(struct rf_system_call *call) {
+    if (call->number == SYS_msync) { /* also a way to ask whether an address is mapped */
+        if (!(call->a[2] & MS_ASYNC)) call->a[2] &= ~MS_SYNC;
+        return rf_pass(call);
+    }
+    enum rf_descriptor_kind kind = rf_descriptor(call->a[0]).kind;
+    return kind <= RF_FD_OURS ? -EBADF : kind > RF_FD_FILE ? rf_pass(call) : 0;
+}
+
+static rf_handler change_process, uncontrollable;
 
 /* clang-format off */
 #define RF_SYSTEM_CALLS(X, LEGACY) \
@@ -138,21 +144,23 @@ static rf_handler change_process, limits, uncontrollable;
     X(timer_gettime, rf_sys_timer_gettime) X(timer_getoverrun, rf_sys_timer_gettime) \
     X(timerfd_create, rf_sys_timerfd_create) X(timerfd_settime, rf_sys_timer_settime) \
     X(timerfd_gettime, rf_sys_timer_gettime) X(clock_getres, rf_sys_clock_getres) X(getrusage, rf_sys_getrusage) \
-    X(times, rf_sys_times) \
+    X(times, rf_sys_times) X(gettimeofday, rf_sys_time_of_day) LEGACY(time, rf_sys_time_of_day) \
     \
     X(futex, rf_sys_futex) X(membarrier, rf_sys_membarrier) X(sched_yield, rf_sys_yield) X(gettid, rf_sys_gettid) \
     X(getcpu, rf_sys_getcpu) X(sched_getaffinity, rf_sys_affinity) X(sched_setaffinity, rf_sys_affinity) \
     X(sched_getparam, rf_sys_scheduling) X(sched_setparam, rf_sys_scheduling) X(sched_getattr, rf_sys_scheduling) \
     X(sched_setattr, rf_sys_scheduling) X(sched_getscheduler, rf_sys_scheduling) X(getpriority, rf_sys_scheduling) \
     X(sched_setscheduler, rf_sys_scheduling) X(sched_rr_get_interval, rf_sys_scheduling) \
+    X(ioprio_get, rf_sys_io_priority) X(ioprio_set, rf_sys_io_priority) \
     X(setpriority, rf_sys_scheduling) X(prctl, rf_sys_prctl) X(exit, rf_sys_exit) X(exit_group, rf_sys_exit) \
     X(clone, rf_sys_clone) X(clone3, absent) X(execve, rf_sys_exec) X(execveat, rf_sys_exec) \
     X(wait4, rf_sys_wait) X(waitid, rf_sys_wait) \
     \
-    X(fstat, describe_file) X(newfstatat, describe_file) X(statx, describe_file) X(prlimit64, limits) \
+    X(fstat, describe_file) X(newfstatat, describe_file) X(statx, describe_file) X(prlimit64, rf_sys_limits) \
     X(faccessat, look_up) X(faccessat2, look_up) X(readlinkat, look_up) X(getcwd, ask) X(statfs, ask) X(fstatfs, ask) \
     X(getxattr, ask) X(lgetxattr, ask) X(fgetxattr, ask) X(fadvise64, ask) X(readahead, ask) X(mincore, ask) \
-    X(getpid, rf_sys_getpid) X(getppid, rf_sys_get_relative) X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) \
+    X(listxattr, ask) X(llistxattr, ask) X(flistxattr, ask) X(getpid, rf_sys_getpid) X(getppid, rf_sys_get_relative) \
+    X(getuid, ask) X(geteuid, ask) X(getgid, ask) X(getegid, ask) \
     X(getresuid, ask) X(getresgid, ask) X(getgroups, ask) X(getpgid, rf_sys_get_relative) \
     X(getsid, rf_sys_get_relative) X(set_robust_list, constant) X(uname, constant) \
     X(sysinfo, ask) X(getrlimit, ask) X(get_mempolicy, ask) X(capget, ask) X(getsockname, ask) \
@@ -161,10 +169,11 @@ static rf_handler change_process, limits, uncontrollable;
     X(unlinkat, act) X(renameat, act) X(renameat2, act) X(mkdirat, act) X(linkat, act) X(symlinkat, act) \
     X(mknodat, act) X(fchmod, act) X(fchmodat, act) X(fchown, act) X(fchownat, act) X(utimensat, act) X(truncate, act) \
     X(ftruncate, act) X(fallocate, act) X(inotify_add_watch, set_option) X(inotify_rm_watch, set_option) \
-    X(sync, harmless) X(syncfs, harmless) \
-    X(fsync, harmless) X(fdatasync, harmless) X(sync_file_range, harmless) X(msync, harmless) \
+    X(setxattr, act) X(lsetxattr, act) X(fsetxattr, act) X(removexattr, act) X(lremovexattr, act) X(fremovexattr, act) \
+    X(sync, harmless) X(syncfs, synchronize) X(fsync, synchronize) X(fdatasync, synchronize) \
+    X(sync_file_range, synchronize) X(msync, synchronize) \
     \
-    X(chdir, rf_sys_chdir) X(fchdir, rf_sys_chdir) X(umask, rf_sys_umask) X(setrlimit, change_process) \
+    X(chdir, rf_sys_chdir) X(fchdir, rf_sys_chdir) X(umask, rf_sys_umask) X(setrlimit, rf_sys_limits) \
     X(setuid, rf_sys_credentials) X(setgid, rf_sys_credentials) X(setgroups, rf_sys_credentials) \
     X(setreuid, rf_sys_credentials) X(setregid, rf_sys_credentials) X(setresuid, rf_sys_credentials) \
     X(setresgid, rf_sys_credentials) \
@@ -194,8 +203,6 @@ static long change_process(struct rf_system_call *call) {
     return rf_pass(call);
 }
 
-static long limits(struct rf_system_call *call) { return call->a[2] ? change_process(call) : ask(call); }
-
 static long uncontrollable(struct rf_system_call *call) {
     rf_refuse("the program calls %s, which rf cannot control; leave that call out of the test",
               rows[call->number].name);
@@ -220,6 +227,7 @@ static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *
         {rf_sys_yield, APART},
         {rf_sys_sleep, APART},
         {rf_sys_clock_gettime, APART},
+        {rf_sys_time_of_day, APART},
         {rf_sys_clock_getres, APART},
         {rf_sys_getrusage, APART},
         {rf_sys_times, APART},
@@ -257,6 +265,7 @@ static enum ordering ordering_of(const struct rf_system_call *call, rf_handler *
         {constant, APART},
         {rf_sys_getpid, APART},
         {harmless, APART},
+        {synchronize, APART},
         {absent, APART},
     };
     /* Output orders nothing. It is also another kind of file in a replay, about which libc asks other questions. */
@@ -290,7 +299,7 @@ static long handle(struct rf_system_call *call, rf_handler *handler) {
 static long dispatch(struct rf_system_call *call) {
     rf_handler *handler = (size_t)call->number < RF_COUNT(rows) ? rows[call->number].handler : NULL;
     bool reaches_out =
-        handler != harmless && handler != absent &&
+        handler != harmless && handler != synchronize && handler != absent &&
         rf_reach_out(call, handler, rf_is_apart() && (handler == constant || ordering_of(call, handler) == LOOKS));
     if (reaches_out) rf_stage_scene(call, handler == rf_sys_clone || call->number == SYS_execve);
     long result = handle(call, handler);
@@ -312,6 +321,8 @@ long rf_system_call(struct rf_system_call *call) {
     struct rf_entry entry = rf_enter_interruptible(call->self, call->number);
     rf_update_credentials(call->self);
     rf_modernize_call(&call->number, call->a);
+    long error = rf_argument_error(call);
+    if (error) return error;
     rf_use_numbers(call);
     rf_overlay_catch_up();
     rf_give_real_ids(call);
@@ -324,53 +335,4 @@ long rf_system_call(struct rf_system_call *call) {
     if (result == -EINTR) rf_note_interruption(entry);
     if (RF_UNLIKELY(rf_settings()->leaks) && !result) rf_note_held_pointer(call);
     return rf_show_own_ids(call, result);
-}
-
-static void inherit(struct rf_thread *parent, struct rf_thread *child, const pthread_attr_t *attributes) {
-    rf_inherit_signal_mask(parent, child, attributes);
-    rf_inherit_task(parent, child, attributes);
-}
-
-void rf_os_provide(struct rf_host *host) {
-    host->handle_signals = rf_handle_signals;
-    host->next_signal = rf_next_signal;
-    host->await_outside = rf_await_outside;
-    host->adopt_kernel_thread = rf_adopt_kernel_thread;
-    host->thread_created = inherit;
-    host->space_ending = rf_space_ending;
-    host->member_ended = rf_member_ended;
-    host->settle_outside = rf_settle_outside;
-    host->offer_signal = rf_offer_signal;
-    host->each_root = rf_each_root;
-    host->each_written_page = rf_each_dirty_page;
-}
-
-bool rf_os_init(const struct rf_os_settings *settings) {
-    rf_os = *settings;
-    rf_descriptors_init();
-    rf_file_times_init();
-    rf_signals_init();
-    rf_tasks_init();
-    rf_spares_init();
-    bool trapping = rf_traps_init();
-    if (!trapping) rf_watch_untrapped_forks();
-    return trapping;
-}
-
-void rf_os_after_fork(void) {
-    rf_forget_arrivals();
-    rf_adopt_kernel_thread(rf_thread_at(0)); /* a branch may be on any fiber */
-    rf_start_ticking();
-}
-
-void rf_os_undo(void) {
-    if (rf_has_tree()) {
-        rf_end_real_children();
-        rf_review_spares();
-        rf_use_all_processors();
-    }
-    rf_undo_directory();
-    rf_undo_descriptors();
-    rf_undo_ipc();
-    rf_undo_mappings();
 }

@@ -25,7 +25,7 @@
 #define RF_WORKER_VARIABLE "RF_WORKER"
 #define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
-enum { RF_CHANNEL_VERSION = 17 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 20 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))
@@ -101,7 +101,8 @@ struct rf_channel {
     _Atomic bool abandon;            /* ... without finishing it, unless it has stalled and may yet time out */
     _Atomic bool honest;             /* never run the clock fast */
     char file_folder[RF_STORE_PATH]; /* see files.h; empty if there is no store */
-    /* Signatures not to send. An execution runs on past such a race. The worker adds its own. */
+    /* Findings not to send, by signature or by a key of schedule.h. An execution runs on past such a race. The worker
+     * adds its own. */
     uint32_t ignored_count;
     uint64_t ignored[RF_MAX_IGNORED];
     struct rf_corpus_ring inbox;

@@ -71,6 +71,7 @@ struct rf_verdict {
     bool witnessed;     /* a race whose two accesses were both the next step of their threads */
     uint64_t signature; /* one fault has one signature; never 0 for a finding */
     uint64_t sites[2];  /* the ids of a race's two sites */
+    uint64_t context;   /* the calls that led to it, or to a race's later access; 0 if unknown. No file stores this */
 };
 
 /* A stack is a chain from the innermost frame; stacks share their tails. */
@@ -121,17 +122,17 @@ struct rf_note {
     const char *name, *text;
 };
 
-/* A thread's part in the finding: "T1" + " wrote 4 bytes" + its stack. */
+/* A thread's part in the finding: T1, "wrote 4 bytes", and its stack. */
 struct rf_party {
     uint32_t thread;
     const char *role;
     const struct rf_frame *stack;
+    uint8_t is_wide; /* its access in a race is one of a whole structure, as a copy or a free is */
 };
 
 /* Threads are numbered by creation; main is T0. */
 struct rf_traced_thread {
     const char *name; /* from pthread_setname_np */
-    uint32_t parent;
     const struct rf_frame *created_at;
     uint32_t space;      /* the real process that it ran in, by creation */
     const char *process; /* "P1", or "P1 server" after an exec; empty if there is only one */

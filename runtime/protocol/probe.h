@@ -57,7 +57,6 @@ struct rf_probe_exchange {
         uint32_t runs, failed, unended;
         uint32_t kept, kept_and_failed, kept_and_passed; /* runs that kept every condition */
         uint32_t met;                                    /* runs in which all their events came, in any order */
-        uint64_t steps;
     } reply;
     uint32_t event_count;
     struct rf_probed_event events[RF_MAX_PROBED_EVENTS + 1]; /* the last takes those that do not fit */

@@ -87,8 +87,25 @@ static inline uint64_t rf_finding_key(const struct rf_verdict *verdict, bool del
     return delayed && rf_is_failed_check(verdict->kind) ? rf_mix(verdict->signature) | 1 : verdict->signature;
 }
 
+/* By which a fault counts as known only where the same calls have led to it. */
+static inline uint64_t rf_context_key(const struct rf_verdict *verdict) {
+    return rf_combine(verdict->signature, verdict->context) | 1;
+}
+
 /* By which every race of one site counts as known. */
 static inline uint64_t rf_racing_site_key(uint64_t site_id) { return rf_combine(RF_DATA_RACE, site_id) | 1; }
+
+static inline uint64_t rf_steps_in_turns(const struct rf_schedule *schedule) {
+    uint64_t steps = 0;
+    for (uint32_t i = 0; i < schedule->turn_count; i++) steps += schedule->turns[i].steps;
+    return steps;
+}
+
+static inline uint64_t rf_steps_of_schedule(const struct rf_schedule *schedule) {
+    uint64_t steps = rf_steps_in_turns(schedule);
+    for (uint32_t i = 0; i < schedule->stretch_count; i++) steps += schedule->stretches[i].steps;
+    return steps;
+}
 
 /* One window, the first being 0, as a schedule with no stretch. */
 static inline struct rf_schedule rf_window_of(const struct rf_schedule *schedule, uint32_t index) {

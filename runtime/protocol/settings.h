@@ -30,6 +30,7 @@ enum rf_traversal { RF_TRAVERSE_FIRST, RF_TRAVERSE_RANDOM };
     X(RF_STRATEGY_STALL, "stall")                                                                                      \
     X(RF_STRATEGY_REVERSE, "reverse")                                                                                  \
     X(RF_STRATEGY_CONVERGE, "converge")                                                                                \
+    X(RF_STRATEGY_SOLVE, "solve")                                                                                      \
     X(RF_STRATEGY_INTERACTIVE, "interactive")
 
 #define RF_STRATEGY_ENUMERATOR(name, text) name,

@@ -54,7 +54,6 @@ static bool may_fail_spuriously(uint32_t at) {
 }
 
 static bool is_legal(const struct rf_question *question, uint32_t answer) {
-
     (void)question;
     if (request.checked_step == rf_world.steps && request.checked_answer == answer) return true;
     if (!is_consistent_at(answer) && !may_fail_spuriously(answer)) return false;

@@ -92,7 +92,6 @@ bool rf_may_come_early(const struct rf_timer *timer) {
 
 /* The first blocked sleeper from this timer on, if its deadline may come while others could still run. */
 static struct rf_thread *early_sleeper(const struct rf_timer *timer) {
-
     for (; rf_may_come_early(timer); timer = timer->later)
         if (timer->sleeper && !rf_is_ready(timer->sleeper)) return timer->sleeper;
     return NULL;
@@ -155,8 +154,8 @@ static struct rf_thread *pick_fairly(struct rf_thread *sleeper) {
 
 static struct rf_thread *pick(void) {
     const struct rf_plan *plan = rf_world.plan;
-    struct rf_thread *sleeper = rf_time.first ? early_sleeper(rf_time.first) : NULL, *const *threads =
-                                                                                         rf_world.ready.threads;
+    struct rf_thread *sleeper = rf_time.first ? early_sleeper(rf_time.first) : NULL;
+    struct rf_thread *const *threads = rf_world.ready.threads;
     uint32_t count = rf_ready_count();
     if (count == 1 && !sleeper && !plan->picks_always) return rf_ready_thread(0);
     if (RF_UNLIKELY(plan->fair_after && rf_world.steps - choices.began_at >= plan->fair_after))

@@ -158,6 +158,7 @@ struct rf_plan {
     bool only_witnessed; /* as under --races=witnessed */
     bool expires_guards; /* see rf_timer.is_guard */
     bool shows_calls;    /* `enter` is called */
+    bool is_exhaustive;  /* it is part of a search that may end as complete */
     bool picks_always;   /* pick_thread is asked even if one thread is ready */
 };
 

@@ -3,6 +3,7 @@
 
 #include "arch/machine.h"
 #include "base/real.h"
+#include "sched/library.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -11,9 +12,9 @@ extern const char rf_text_begin[] __attribute__((weak)), rf_text_end[] __attribu
 extern size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most) __attribute__((weak));
 
 /* Files whose hidden synchronization, if any, is no promise to their callers. */
+#define CXX_FILES "libstdc++.so* libc++.so* libc++abi.so* libgcc_s.so* libunwind.so*"
 #define QUIET_FILES                                                                                                    \
-    "libc.so* libm.so* libmvec.so* ld-linux* libpthread.so* libdl.so* librt.so* libstdc++.so* libc++.so* "             \
-    "libc++abi.so* libgcc_s.so* libunwind.so* libz.so* libcmocka.so*"
+    "libc.so* libm.so* libmvec.so* ld-linux* libpthread.so* libdl.so* librt.so* libz.so* libcmocka.so* " CXX_FILES
 
 /* libc's functions that run the program's code under the loader's lock. */
 #define LOADING "dlopen dlmopen dlclose dlsym dlvsym"
@@ -133,8 +134,21 @@ static RF_NOINLINE enum rf_code_kind classify(const void *callee, uint32_t site)
     return rf_name_is_among(name, STATELESS) ? RF_CODE_QUIET : RF_CODE_OPAQUE;
 }
 
+/* The C++ libraries are for the plugin to judge. */
+static RF_NOINLINE enum reach reach_at(const void *callee, uint32_t site, enum rf_code_kind kind) {
+    callee = kind == RF_CODE_LIBRARY || rf_is_instrumented(callee) ? NULL : rf_skip_linkage_stub(callee);
+    const char *name = rf_site_callee(site), *file = callee ? file_of(callee) : NULL;
+    if (!file || rf_is_instrumented(callee) || rf_name_is_among(file, CXX_FILES)) return REACHES_NOTHING;
+    if (*name) return reach_of(name);
+    Dl_info symbol;
+    bool bypassed = rf_bypass(true), is_exported = dladdr(callee, &symbol) && symbol.dli_saddr == callee;
+    rf_bypass(bypassed);
+    if (is_exported) return reach_of_indirect(symbol.dli_sname);
+    return rf_file_kind(callee) == RF_CODE_VISIBLE ? REACHES_NOTHING : WRITES_ONWARD;
+}
+
 struct rf_code rf_code_at(const void *callee, uint32_t site) {
-    if (!callee) return (struct rf_code){RF_CODE_LIBRARY, false};
+    if (!callee) return (struct rf_code){.kind = RF_CODE_LIBRARY};
     struct known_code *known = &cache[((uintptr_t)callee * RF_GOLDEN >> 32) % CACHED];
     bool is_named = rf_site(site)->callee;
     if (RF_UNLIKELY(known->callee != callee || known->is_named != is_named)) {
@@ -142,7 +156,7 @@ struct rf_code rf_code_at(const void *callee, uint32_t site) {
         bool is_unsafe =
             kind != RF_CODE_VISIBLE && (kind == RF_CODE_LOCKING || rf_site(site)->kind == RF_SITE_CALL_OUTPUT ||
                                         rf_name_is_among(rf_site_callee(site), SIGNAL_UNSAFE));
-        *known = (struct known_code){callee, is_named, {kind, is_unsafe}};
+        *known = (struct known_code){callee, is_named, {kind, is_unsafe, reach_at(callee, site, kind)}};
     }
     return known->code;
 }

@@ -6,6 +6,7 @@
 #ifndef RF_SCHED_CODE_H
 #define RF_SCHED_CODE_H
 
+#include "common/reach.h"
 #include "sched/world.h"
 
 enum rf_code_kind {
@@ -31,6 +32,7 @@ enum rf_code_kind rf_file_kind(const void *address);
 struct rf_code {
     enum rf_code_kind kind;
     bool is_unsafe; /* it takes a lock or allocates, so a signal handler must not come inside it to call another such */
+    uint8_t reach;  /* enum reach: what it may do with the pointers of __rf_call */
 };
 
 /* `callee` is null for inline assembly. */

@@ -74,6 +74,7 @@ enum rf_general_point {
     RF_SHORT_DELAY_POINT = 64,
     RF_DISTINCT_THREADS_POINT = RF_EXACT_POINT + 1,
     RF_PATIENCE_POINT = 112, /* a call to an object spins for long before it counts as blocked */
+    RF_POLLING_POINT,        /* ... and one that keeps sleeping soon does */
 };
 static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
 

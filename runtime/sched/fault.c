@@ -17,8 +17,20 @@ void rf_fail_as(const struct rf_fault *fault, const struct rf_verdict *verdict) 
     rf_end(RF_ENDED_IN_FINDING, verdict);
 }
 
+static struct rf_verdict verdict_of(enum rf_finding_kind kind, uint64_t sites) {
+    return (struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)};
+}
+
 void rf_fail(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites) {
-    rf_fail_as(fault, &(struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)});
+    struct rf_verdict verdict = verdict_of(kind, sites);
+    rf_fail_as(fault, &verdict);
+}
+
+/* A suppression may be meant for only some of the calls that lead here. */
+static _Noreturn void fail_here(const struct rf_fault *fault, enum rf_finding_kind kind, uint64_t sites) {
+    struct rf_verdict verdict = verdict_of(kind, sites);
+    verdict.context = rf_world.running->calls.top->context | 1;
+    rf_fail_as(fault, &verdict);
 }
 
 bool rf_is_passed(uint64_t signature) {
@@ -42,8 +54,8 @@ static RF_NOINLINE _Noreturn void report_heap_fault(struct rf_heap_fault fault) 
     fault.block = rf_heap_find(invalid, &block) ? &block : NULL;
     if (rf_heap_find(invalid - 1, &before) && invalid == before.address + before.size) block = before;
     fault.freed = fault.block && block.is_freed && invalid - block.address <= block.size;
-    rf_fail(&(struct rf_fault){RF_FAULT_HEAP, .heap = fault}, fault.freed ? RF_USE_AFTER_FREE : RF_HEAP_OVERFLOW,
-            rf_site(fault.site)->id);
+    fail_here(&(struct rf_fault){RF_FAULT_HEAP, .heap = fault}, fault.freed ? RF_USE_AFTER_FREE : RF_HEAP_OVERFLOW,
+              rf_site(fault.site)->id);
 }
 
 void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site) {
@@ -53,21 +65,17 @@ void rf_check_heap(uintptr_t address, size_t size, bool writes, uint32_t site) {
 }
 
 void rf_report_bad_free(struct rf_thread *self, uintptr_t address, const struct rf_block *block) {
-    rf_fail(&(struct rf_fault){RF_FAULT_FREE, .free = {address, block}}, RF_DOUBLE_FREE, site_now(self));
+    fail_here(&(struct rf_fault){RF_FAULT_FREE, .free = {address, block}}, RF_DOUBLE_FREE, site_now(self));
 }
 
 void rf_report_misuse(struct rf_thread *self, enum rf_misuse what, uintptr_t object, const struct rf_thread *other) {
-    rf_fail(&(struct rf_fault){RF_FAULT_MISUSE, .misuse = {what, object, other}}, RF_SYNC_MISUSE, site_now(self));
+    fail_here(&(struct rf_fault){RF_FAULT_MISUSE, .misuse = {what, object, other}}, RF_SYNC_MISUSE, site_now(self));
 }
 
 void rf_note_assertion(struct rf_thread *self, const char *expression) {
     if (!self->member->number)
-        rf_fail(&(struct rf_fault){RF_FAULT_ASSERTION, .assertion = expression}, RF_ASSERTION, site_now(self));
+        fail_here(&(struct rf_fault){RF_FAULT_ASSERTION, .assertion = expression}, RF_ASSERTION, site_now(self));
     rf_process.failed_assertion = expression;
-}
-
-static struct rf_verdict verdict_of(enum rf_finding_kind kind, uint64_t sites) {
-    return (struct rf_verdict){.kind = kind, .signature = rf_signature(kind, sites)};
 }
 
 void rf_note_handled_assertion(struct rf_thread *self, const char *expression) {
@@ -89,7 +97,7 @@ void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_
         if (self->member->number) rf_die(self, NULL, (struct rf_verdict){0}, number);
         rf_end(RF_ENDED_NORMALLY, &(struct rf_verdict){0});
     }
-    if (!self->member->number) rf_fail(&fault, kind, sites);
+    if (!self->member->number) fail_here(&fault, kind, sites);
     if (aborts && rf_process.failed_assertion)
         fault = (struct rf_fault){RF_FAULT_ASSERTION, .assertion = rf_process.failed_assertion};
     if (!aborts && !pc) rf_die(self, NULL, (struct rf_verdict){0}, number);
@@ -97,5 +105,5 @@ void rf_report_signal(struct rf_thread *self, int number, uintptr_t pc, uintptr_
 }
 
 void rf_report_sanitizer(struct rf_thread *self, struct rf_sanitizer_fault report) {
-    rf_fail(&(struct rf_fault){RF_FAULT_SANITIZER, .sanitizer = report}, RF_CRASH, function_now(self));
+    fail_here(&(struct rf_fault){RF_FAULT_SANITIZER, .sanitizer = report}, RF_CRASH, function_now(self));
 }

@@ -19,8 +19,8 @@ void rf_lend(const void *pointer) {
 void rf_lend_everything(void) { lends_everything = true; }
 
 static bool is_on_a_stack(uintptr_t address) {
-    RF_EACH_THREAD_HERE(thread)
-    if (thread->carrier.stack_low <= address && address < thread->carrier.stack_high) return true;
+    RF_EACH_THREAD_HERE (thread)
+        if (thread->carrier.stack_low <= address && address < thread->carrier.stack_high) return true;
     return false;
 }
 

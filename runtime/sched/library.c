@@ -64,12 +64,9 @@ void rf_enter_function(struct rf_thread *self) {
         step_at_call(self, frame->function);
 }
 
-void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers) {
+static void enter_unseen_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers,
+                              struct rf_code code) {
     struct rf_call *frame = self->calls.top;
-    if (rf_watches_calls() && is_chosen_call(rf_site(site)->id) && !rf_is_instrumented(callee))
-        step_at_call(self, site);
-    struct rf_code code = rf_code_at(callee, site);
-    if (code.kind == RF_CODE_VISIBLE) return;
     rf_hidden_state_used(self);
     if (code.is_unsafe && rf_watches_unsafe_calls(self)) rf_enter_unsafe_call(self);
     enum rf_site_kind call = rf_site(site)->kind;
@@ -98,6 +95,14 @@ void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, co
     if (!callee || !pointers || (uintptr_t)pointers[RF_LENT_ARGUMENTS - 1] == RF_MORE_POINTERS)
         rf_stamp_clear(&self->view.glimpsed);
     synchronize(self);
+}
+
+enum reach rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers) {
+    if (rf_watches_calls() && is_chosen_call(rf_site(site)->id) && !rf_is_instrumented(callee))
+        step_at_call(self, site);
+    struct rf_code code = rf_code_at(callee, site);
+    if (code.kind != RF_CODE_VISIBLE) enter_unseen_code(self, callee, site, pointers, code);
+    return code.reach;
 }
 
 void rf_enter_destructor(struct rf_thread *self, const void *destructor) {

@@ -11,10 +11,10 @@
 #include "sched/code.h"
 
 /* The thread is about to call `callee`, null for inline assembly, from its top frame. `pointers` are
- * those of __rf_call, or null if they are not known. */
-void rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers);
+ * those of __rf_call, or null if they are not known. Returns what the callee may do with them. */
+enum reach rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers);
 
-/* Likewise for a key's destructor. Even the C++ library's synchronizes: it makes futures ready at thread exit. */
+/* The same for a key's destructor. Even the C++ library's synchronizes: it makes futures ready at thread exit. */
 void rf_enter_destructor(struct rf_thread *self, const void *destructor);
 
 /* Printing is no step, but a loop that does nothing else must let time pass and other threads run. */

@@ -1,6 +1,7 @@
 /* races.c: see races.h. */
 #include "sched/races.h"
 
+#include "sched/exact/guess.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/resource.h"
@@ -27,6 +28,7 @@ static struct rf_verdict verdict_on(const struct rf_race *race) {
         .witnessed = step->event.is_step && step->met && step->met == rf_cell_where(race->earlier),
         .signature = rf_signature(RF_DATA_RACE, rf_mix(first) + rf_mix(second)),
         .sites = {first, second},
+        .context = rf_world.running->calls.top->context | 1,
     };
 }
 
@@ -34,11 +36,12 @@ static bool is_suppressed(uint64_t cell) {
     return !rf_world.plan->only_race && rf_host.is_ignored(rf_racing_site_key(rf_site_of_cell(cell)->id));
 }
 
-static bool is_wanted(const struct rf_race *race, uint64_t signature) {
+static bool is_wanted(const struct rf_race *race, const struct rf_verdict *verdict) {
     if (rf_is_exempt(rf_site_of_cell(race->earlier)) || rf_is_exempt(rf_site_of_cell(race->later))) return false;
     for (uint32_t i = 0; i < races.allowance_count; i++)
         if (race->address - races.allowances[i].address < races.allowances[i].size) return false;
-    return !rf_is_passed(signature) && !is_suppressed(race->earlier) && !is_suppressed(race->later);
+    return !rf_is_passed(verdict->signature) && !rf_host.is_ignored(rf_context_key(verdict)) &&
+           !is_suppressed(race->earlier) && !is_suppressed(race->later);
 }
 
 void rf_suspect(const struct rf_race *race, uint64_t earlier_context) {
@@ -46,7 +49,7 @@ void rf_suspect(const struct rf_race *race, uint64_t earlier_context) {
     const struct rf_chooser *chooser = rf_process.chooser;
     struct rf_access_pair pair = {{verdict.sites[0], verdict.sites[1]},
                                   {earlier_context, rf_world.running->calls.top->context}};
-    if (chooser->suspect && is_wanted(race, verdict.signature) &&
+    if (chooser->suspect && is_wanted(race, &verdict) &&
         !rf_table_put(&races.suspects, rf_combine(verdict.signature + pair.contexts[0], pair.contexts[1]), true))
         chooser->suspect(chooser->state, &pair);
 }
@@ -64,12 +67,16 @@ void rf_judge_race(const struct rf_race *race) {
     struct rf_verdict verdict = verdict_on(race);
     if (!verdict.witnessed && (rf_world.plan->only_witnessed || rf_settings()->races == RF_RACES_WITNESSED))
         rf_suspect(race, 0);
-    else if (is_wanted(race, verdict.signature))
+    else if (is_wanted(race, &verdict))
         rf_fail_as(&(struct rf_fault){RF_FAULT_RACE, .race = *race}, &verdict);
 }
 
 static bool on_race(const struct rf_race *race) {
     if (rf_learn_from_uses(race)) return true;
+    if (rf_is_guess(race->earlier) || rf_is_guess(race->later)) {
+        rf_approximate(RF_UNCHECKED_MEMORY);
+        return false;
+    }
     /* A race with a side access changes nothing in the rest of the execution. */
     bool counts = !rf_is_side(rf_site_of_cell(race->earlier)) && !rf_is_side(rf_site_of_cell(race->later));
     if (rf_process.observer && rf_process.observer->race) {

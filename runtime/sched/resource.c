@@ -28,7 +28,6 @@ void rf_use_at(struct rf_thread *self, uintptr_t resource, enum rf_usage usage, 
     }
     rf_prepare(self, RF_OP_CALL, site, resource, 1, usage == RF_CHANGES ? RF_UPDATES : RF_READS);
     rf_step(self);
-
     record(self, resource, usage, site);
     rf_done(self);
 }

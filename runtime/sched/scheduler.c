@@ -131,6 +131,7 @@ static void await_a_ready_thread(void) {
         uint64_t deadline = rf_time.first ? rf_time.first->deadline : RF_NEVER;
         if (rf_host.await_outside(deadline)) continue;
         if (rf_time.first) {
+            if (rf_watch_sleeping_calls()) continue;
             rf_idle_until(deadline);
             if (!rf_ready_count()) rf_count_idle_step();
             continue;
@@ -219,7 +220,38 @@ static RF_NOINLINE _Noreturn void cancel_asynchronously(struct rf_thread *self) 
     rf_thread_cancelled(self);
 }
 
-enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
+/* The thread was picked for a signal, a cancellation or its deadline, or too late. True if it is to wait again. */
+static RF_NOINLINE bool must_wait_again(struct rf_thread *self, const struct rf_wait *wait, bool over,
+                                        enum rf_wake *wake) {
+    if (self->run.is_mid_instruction) return false;
+    if (must_cancel(self, wait)) {
+        if (!wait || !wait->cancellable) cancel_asynchronously(self);
+        *wake = RF_CANCELLED;
+        return false;
+    }
+    if (self->run.signalled) {
+        bool restart = handle_signals(self);
+        if (self->run.only_stopped || over) return true;
+        if (wait->interruption > (restart ? RF_RESTARTABLE : RF_UNINTERRUPTIBLE))
+            *wake = RF_INTERRUPTED;
+        else if (wait->restarts_itself)
+            *wake = RF_RESTARTED;
+        return *wake == RF_WAIT_OVER;
+    }
+    if (over) return false;
+    if (wait->deadline <= rf_time.now) {
+        self->step.event.flags |= RF_STEP_TIMED_OUT;
+        *wake = RF_TIMED_OUT;
+        return false;
+    }
+    /* Another process took what the thread was ready for. */
+    struct rf_op op = self->actor.op;
+    rf_done(self);
+    rf_prepare(self, op.kind, op.site, op.address ? rf_local_address(op.address) : 0, op.size, RF_UPDATES | RF_GLOBAL);
+    return true;
+}
+
+RF_INLINE enum rf_wake await_turn(struct rf_thread *self, const struct rf_wait *wait) {
     for (;;) {
         if (RF_UNLIKELY(rf_capturing)) rf_probe_state(self);
         if (wait) begin_wait(self, wait);
@@ -233,29 +265,13 @@ enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) {
         if (wait) end_wait(self);
         /* A notification that this thread has consumed must not be lost. */
         if (RF_LIKELY(notified || (over && !self->run.signalled && !self->cancel.pending))) return RF_WAIT_OVER;
-        if (self->run.is_mid_instruction) return RF_WAIT_OVER;
-        if (must_cancel(self, wait)) {
-            if (wait && wait->cancellable) return RF_CANCELLED;
-            cancel_asynchronously(self);
-        }
-        if (self->run.signalled) {
-            bool restart = handle_signals(self);
-            if (self->run.only_stopped) continue;
-            if (!over && wait->interruption > (restart ? RF_RESTARTABLE : RF_UNINTERRUPTIBLE)) return RF_INTERRUPTED;
-            if (!over && wait->restarts_itself) return RF_RESTARTED;
-        } else if (over) {
-            return RF_WAIT_OVER;
-        } else if (wait->deadline <= rf_time.now) {
-            self->step.event.flags |= RF_STEP_TIMED_OUT;
-            return RF_TIMED_OUT;
-        } else { /* another process took what the thread was ready for */
-            struct rf_op op = self->actor.op;
-            rf_done(self);
-            rf_prepare(self, op.kind, op.site, op.address ? rf_local_address(op.address) : 0, op.size,
-                       RF_UPDATES | RF_GLOBAL);
-        }
+        enum rf_wake wake = RF_WAIT_OVER;
+        if (!must_wait_again(self, wait, over, &wake)) return wake;
     }
 }
+
+enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait) { return await_turn(self, wait); }
+void rf_step(struct rf_thread *self) { await_turn(self, NULL); }
 
 void rf_done(struct rf_thread *self) {
     const struct rf_op *op = &self->actor.op;

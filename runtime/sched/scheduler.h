@@ -20,7 +20,7 @@ void rf_prepare(struct rf_thread *self, enum rf_op_kind kind, uint32_t site, uin
 enum rf_wake { RF_WAIT_OVER, RF_TIMED_OUT, RF_INTERRUPTED, RF_CANCELLED, RF_RESTARTED };
 
 enum rf_wake rf_await(struct rf_thread *self, const struct rf_wait *wait);
-static inline void rf_step(struct rf_thread *self) { rf_await(self, NULL); }
+void rf_step(struct rf_thread *self); /* the same without a wait */
 
 void rf_done(struct rf_thread *self);
 

@@ -103,7 +103,8 @@ void rf_catalog_note_observers(struct rf_catalog *catalog) {
             known->observes = !rf_actor_at(known->thread_id)->has_written;
 }
 
-struct rf_constraint rf_catalog_constraint(const struct rf_catalog *catalog, uint32_t pair) {
+/* The positive one that demands a pair again. */
+static struct rf_constraint constraint_of(const struct rf_catalog *catalog, uint32_t pair) {
     const struct rf_known_event *read = &catalog->events[catalog->pairs[pair].read];
     return (struct rf_constraint){catalog->pairs[pair].write, read->event, catalog->objects[read->object].object,
                                   false};
@@ -116,6 +117,6 @@ void rf_catalog_describe(const struct rf_catalog *catalog, bool only_new, struct
         uint32_t pair = catalog->noted[(catalog->noted_count - age) % RF_NOTED_PAIRS];
         const struct rf_known_event *read = &catalog->events[catalog->pairs[pair].read];
         if (catalog->objects[read->object].shared && (!only_new || pair >= catalog->first_new_pair))
-            abstract->constraints[abstract->count++] = rf_catalog_constraint(catalog, pair);
+            abstract->constraints[abstract->count++] = constraint_of(catalog, pair);
     }
 }

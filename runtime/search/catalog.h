@@ -76,9 +76,6 @@ static inline bool rf_catalog_has_had(const struct rf_catalog *catalog, uint64_t
     return index < catalog->event_count && catalog->events[index].execution == catalog->execution;
 }
 
-/* The positive constraint that demands a pair again. */
-struct rf_constraint rf_catalog_constraint(const struct rf_catalog *catalog, uint32_t pair);
-
 /* The last pairs on shared objects that the current execution had, or only those that no earlier one had. */
 void rf_catalog_describe(const struct rf_catalog *catalog, bool only_new, struct rf_abstract_schedule *abstract);
 

@@ -12,9 +12,10 @@
 #define RF_SIDES_EQUAL UINT64_MAX
 
 struct rf_comparison {
-    uint64_t best;    /* its nearness */
-    uint64_t seen;    /* at the latest look ... */
-    uint32_t seen_by; /* ... and the first of this execution's looks that saw it */
+    uint64_t best;     /* its nearness */
+    uint64_t seen;     /* at the latest look ... */
+    uint32_t seen_by;  /* ... and the first of this execution's looks that saw it */
+    uint64_t tried_at; /* the execution in which `solve` last took it up */
     uint32_t index;
     uint16_t module;
     bool varies;    /* between executions */

@@ -94,7 +94,7 @@ static void reset(struct rf_search *search) {
     search->news = (struct rf_news){0};
     search->plan.points = search->points;
     search->plan.point_count = search->point_count;
-    search->plan.lockset = search->plan.picks_always = search->plan.shows_calls = false;
+    search->plan.lockset = search->plan.is_exhaustive = search->plan.picks_always = search->plan.shows_calls = false;
     search->plan.horizon = search->plan.horizon_work = 0;
     rf_step_limit_fit(&search->step_limit, &search->plan);
     rf_catalog_begin(&search->catalog);
@@ -318,6 +318,7 @@ static const struct rf_strategy *const named_strategies[RF_STRATEGY_COUNT] = {
     [RF_STRATEGY_STALL] = &rf_stall_strategy,
     [RF_STRATEGY_REVERSE] = &rf_reverse_strategy,
     [RF_STRATEGY_CONVERGE] = &rf_converge_strategy,
+    [RF_STRATEGY_SOLVE] = &rf_solve_strategy,
     [RF_STRATEGY_INTERACTIVE] = &rf_interactive_strategy,
 };
 

@@ -83,7 +83,7 @@ struct rf_search {
 extern const struct rf_strategy rf_random_strategy, rf_pos_strategy, rf_pct_strategy, rf_reads_from_strategy,
     rf_qlearn_strategy, rf_digest_strategy, rf_speed_strategy, rf_callpair_strategy, rf_systematic_strategy,
     rf_event_ranks_strategy, rf_frontier_strategy, rf_interactive_strategy, rf_stall_strategy, rf_directed_strategy,
-    rf_retrace_strategy, rf_reverse_strategy, rf_converge_strategy, rf_proof_strategy;
+    rf_retrace_strategy, rf_reverse_strategy, rf_converge_strategy, rf_solve_strategy, rf_proof_strategy;
 
 static inline const struct rf_strategy *rf_strategy_create(const struct rf_strategy *kind, struct rf_search *search,
                                                            size_t bytes) {

@@ -61,8 +61,9 @@ struct rf_campaign {
         uint64_t made_up_at; /* when as many executions again have run */
     } lost_worker;
 
-    uint64_t *settled; /* keys of the findings that were reported or suppressed, and of suppressed sites */
-    uint32_t settled_count;
+    uint64_t *settled;  /* keys of the findings that were reported or suppressed, and of suppressed sites */
+    uint64_t *narrowed; /* signatures, once for each calling context in which one was suppressed */
+    uint32_t settled_count, narrowed_count;
     uint64_t stopping_at, abandoned_at, save_at; /* 0 until then */
     uint64_t judging_since;                      /* the latest finding */
     bool over;
@@ -92,14 +93,17 @@ enum rf_judgement {
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found);
 enum rf_judgement rf_judge_replay(struct rf_campaign *campaign, struct rf_rerun *rerun); /* that ended in a finding */
 
-void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *verdict, bool needs_delay);
-
-/* For a worker that waits with this finding: it is to pass every race of a site that a suppression covers. */
-void rf_tell_of_settled_sites(const struct rf_campaign *campaign, const struct rf_verdict *verdict,
-                              struct rf_channel *channel);
-
 /* Whether the last finding ends the campaign. A check that needs a delay may hide a worse fault. */
 bool rf_is_enough(const struct rf_campaign *campaign);
+
+/* settled.c */
+bool rf_is_known_finding(const struct rf_campaign *campaign, const struct rf_verdict *verdict, bool delayed);
+void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *verdict, bool needs_delay);
+void rf_settle_suppressed(struct rf_campaign *campaign, const struct rf_report *report);
+void rf_pass_from_now(struct rf_task *task, const struct rf_verdict *verdict);
+/* For a worker that waits with this finding: what it is to pass from now on. */
+void rf_tell_of_settled(const struct rf_campaign *campaign, const struct rf_schedule *found,
+                        struct rf_channel *channel);
 
 /* delay.c, of a schedule that has just been replayed. */
 bool rf_needs_delay(struct rf_campaign *campaign, const struct rf_schedule *schedule);

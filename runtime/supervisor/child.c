@@ -81,6 +81,14 @@ bool rf_child_open(struct rf_task *task, struct rf_child *child, unsigned slot, 
     return fits || rf_task_fail(task, "the schedule is too long to run again; lower --max-steps");
 }
 
+void rf_child_lead(struct rf_child *child, const struct rf_schedule *lead) {
+    struct rf_corpus_ring *inbox = &child->channel->inbox;
+    for (uint32_t i = 0; i < lead->point_count; i++)
+        if (rf_is_shared_point(lead->points[i]))
+            rf_ring_put(inbox, &(struct rf_corpus_entry){.point = lead->points[i]});
+    if (lead->abstract.count) rf_ring_put(inbox, &(struct rf_corpus_entry){.abstract = lead->abstract});
+}
+
 static bool fill_input(const struct rf_task *task, const struct rf_child *child) {
     struct rf_bytes bytes = task->input.bytes;
     for (size_t done = 0; done < bytes.size;) {

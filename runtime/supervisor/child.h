@@ -23,7 +23,7 @@ struct rf_child {
     bool succeeded;           /* it has exited with status 0 */
     bool traced;              /* by a debugger, which may hold it still for ever */
     uint64_t pulse, pulse_at; /* the sum of its counters, and when that last changed */
-    char fate[160];           /* after RF_NEWS_LOST: "was killed by SIGKILL" */
+    char fate[160];           /* after RF_NEWS_LOST: "exited with status 3" */
 };
 
 /* Beyond enum rf_message. */
@@ -33,6 +33,9 @@ enum { RF_NEWS_NONE = 100, RF_NEWS_LOST /* it died or hangs */, RF_NEWS_FAILED /
 bool rf_child_open(struct rf_task *task, struct rf_child *child, unsigned slot, enum rf_job job,
                    const struct rf_schedule *given);
 bool rf_child_start(struct rf_task *task, struct rf_child *child);
+
+/* Has its search start from the scheduling points and reads-from pairs of a schedule. */
+void rf_child_lead(struct rf_child *child, const struct rf_schedule *lead);
 
 /* Copies a schedule into part of a channel; false if it does not fit. */
 bool rf_give_schedule(struct rf_arena *arena, struct rf_schedule *to, const struct rf_schedule *from);

@@ -7,57 +7,6 @@
 
 #include <inttypes.h>
 
-static bool is_settled(const struct rf_campaign *campaign, uint64_t signature) {
-    for (uint32_t i = 0; i < campaign->settled_count; i++)
-        if (campaign->settled[i] == signature) return true;
-    return false;
-}
-
-/* The worker that sent it now runs past this race, so every later replay must too. */
-static void pass_from_now(struct rf_task *task, const struct rf_verdict *verdict) {
-    for (uint32_t i = 0; i < task->passed_count; i++)
-        if (task->passed[i] == verdict->signature) return;
-    if (verdict->kind == RF_DATA_RACE)
-        RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, verdict->signature);
-}
-
-static bool is_site_settled(const struct rf_campaign *campaign, const struct rf_verdict *verdict, unsigned index) {
-    return verdict->kind == RF_DATA_RACE && is_settled(campaign, rf_racing_site_key(verdict->sites[index]));
-}
-
-/* One copy of a structure may race with a hundred stores, and each pair would cost an execution and a replay. The
- * report has the later access first. */
-static void settle_suppressed_sites(struct rf_campaign *campaign, const struct rf_report *report) {
-    struct rf_task *task = &campaign->task;
-    for (unsigned i = 0; report->verdict.kind == RF_DATA_RACE && report->party_count >= 2 && i < 2; i++) {
-        if (is_site_settled(campaign, &report->verdict, i) ||
-            !rf_suppressions_cover(&campaign->suppressions, report->parties[1 - i].stack))
-            continue;
-        uint64_t key = rf_racing_site_key(report->verdict.sites[i]);
-        RF_POOL_APPEND(&task->pool, campaign->settled, campaign->settled_count, key);
-        RF_POOL_APPEND(&task->pool, task->passed, task->passed_count, key);
-    }
-}
-
-void rf_tell_of_settled_sites(const struct rf_campaign *campaign, const struct rf_verdict *verdict,
-                              struct rf_channel *channel) {
-    for (unsigned i = 0; i < 2; i++)
-        if (is_site_settled(campaign, verdict, i) && channel->ignored_count < RF_MAX_IGNORED)
-            channel->ignored[channel->ignored_count++] = rf_racing_site_key(verdict->sites[i]);
-}
-
-static bool is_known(const struct rf_campaign *campaign, const struct rf_verdict *verdict, bool delayed) {
-    if (is_site_settled(campaign, verdict, 0) || is_site_settled(campaign, verdict, 1)) return true;
-    return is_settled(campaign, verdict->signature) || is_settled(campaign, rf_finding_key(verdict, delayed));
-}
-
-void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *verdict, bool needs_delay) {
-    uint64_t key = rf_finding_key(verdict, needs_delay);
-    if (is_settled(campaign, key)) return;
-    RF_POOL_APPEND(&campaign->task.pool, campaign->settled, campaign->settled_count, key);
-    pass_from_now(&campaign->task, verdict);
-}
-
 static bool is_of_timing(const struct rf_summary_finding *finding) {
     return finding->needs_delay && rf_is_failed_check(finding->verdict.kind);
 }
@@ -102,14 +51,20 @@ static bool is_unwanted(struct rf_campaign *campaign, const struct rf_rerun *rer
     const struct rf_client *client = campaign->task.options.client;
     bool delayed = rerun->schedule.delayed;
     struct rf_summary *summary = &campaign->task.summary;
-    if (is_known(campaign, &report->verdict, delayed) || is_race_of_cxx_library(campaign, report)) return true;
+    if (rf_is_known_finding(campaign, &report->verdict, delayed) || is_race_of_cxx_library(campaign, report))
+        return true;
     uint64_t identity = rf_fault_identity(report);
-    for (size_t i = 0; i < summary->finding_count; i++)
-        if (summary->findings[i].identity == identity && (delayed || !is_of_timing(&summary->findings[i]))) return true;
     bool suppressed =
         rf_suppressions_match(&campaign->suppressions, report) || is_suppressed_by_program(campaign, report);
-    summary->suppressed += suppressed;
-    if (suppressed) settle_suppressed_sites(campaign, report);
+    summary->has_seen_end |=
+        suppressed && (rf_is_failed_check(report->verdict.kind) || report->verdict.kind == RF_LEAK);
+    if (suppressed) rf_settle_suppressed(campaign, report);
+    for (size_t i = 0; !suppressed && i < summary->finding_count; i++) {
+        struct rf_summary_finding *known = &summary->findings[i];
+        if (known->identity != identity || (!delayed && is_of_timing(known))) continue;
+        rf_add_rival(&campaign->task.pool, known, &rerun->view);
+        return true;
+    }
     return suppressed || (client && client->knows(&report->verdict, report, delayed));
 }
 
@@ -193,7 +148,8 @@ static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *re
         if (rf_console_is_live()) rf_console_progress("shrinking a failing schedule");
         rf_rerun_close(rerun);
         shown = rf_rerun_shrink(task, campaign->isolation, found, scratch, &shrunk) &&
-                shows_again(task, rerun, &shrunk, kind);
+                shows_again(task, rerun, &shrunk, kind) &&
+                !rf_suppressions_match(&campaign->suppressions, rerun->view.report); /* other calls may lead there */
     }
     if (shown || shows_again(task, rerun, found, kind)) return report_if_wanted(campaign, rerun, found);
     if (shows_another(task, rerun, scratch) && report_if_wanted(campaign, rerun, found) == RF_JUDGED_REPORTED)
@@ -204,7 +160,7 @@ static enum rf_judgement judge(struct rf_campaign *campaign, struct rf_rerun *re
 
 enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf_schedule *found) {
     const struct rf_client *client = campaign->task.options.client;
-    if (is_known(campaign, &found->verdict, found->delayed)) return RF_JUDGED_KNOWN;
+    if (rf_is_known_finding(campaign, &found->verdict, found->delayed)) return RF_JUDGED_KNOWN;
     if (client && !found->hurried && client->knows(&found->verdict, NULL, found->delayed)) {
         rf_settle_finding(campaign, &found->verdict, found->delayed);
         return RF_JUDGED_KNOWN;
@@ -215,7 +171,7 @@ enum rf_judgement rf_judge_finding(struct rf_campaign *campaign, const struct rf
     struct rf_schedule honest = {0};
     enum rf_judgement judgement = judge(campaign, &rerun, &scratch, found, &honest);
     if (judgement == RF_JUDGED_UNCONFIRMED) {
-        pass_from_now(&campaign->task, &found->verdict);
+        rf_pass_from_now(&campaign->task, &found->verdict);
     } else if (judgement != RF_JUDGED_HURRIED) {
         bool needs_delay = judgement == RF_JUDGED_REPORTED ? rerun.view.needs_delay : rerun.schedule.delayed;
         rf_settle_finding(campaign, &found->verdict, needs_delay && found->delayed);

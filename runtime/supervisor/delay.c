@@ -7,12 +7,16 @@
 
 #define LONGEST_TRY (RF_ONE_SECOND / 2)
 
-enum { MOST_TRIES = 2000 };
+enum { MOST_TRIES = 2000, MOST_STRETCH = 20 };
+
+/* A suite passes with a check that needs a delay, so a busy host must not end the try before any execution has. */
+static bool has_time(const struct rf_channel *channel, uint64_t waited, uint64_t patience) {
+    return waited / (channel->finished ? 1 : MOST_STRETCH) < patience && !rf_console_interrupts();
+}
 
 static bool finds_it(struct rf_task *task, struct rf_child *child, uint64_t signature, uint64_t patience) {
     const struct rf_channel *channel = child->channel;
-    uint64_t stop_at = rf_console_clock() + patience;
-    while (rf_console_clock() < stop_at && !rf_console_interrupts()) {
+    for (uint64_t began = rf_console_clock(); has_time(channel, rf_console_clock() - began, patience);) {
         rf_children_wait(child, 1);
         int news = rf_child_news(task, child);
         if (news == RF_NEWS_NONE) continue;
@@ -36,10 +40,7 @@ static bool shows_without(struct rf_campaign *campaign, const struct rf_schedule
         channel->settings.outcomes = false;
         channel->settings.strategy = RF_STRATEGY_AUTO;
         channel->settings.isolation = replays ? RF_ISOLATION_FRESH : campaign->isolation;
-        for (uint32_t i = 0; !replays && i < schedule->point_count; i++)
-            rf_ring_put(&channel->inbox, &(struct rf_corpus_entry){.point = schedule->points[i]});
-        if (!replays && schedule->abstract.count)
-            rf_ring_put(&channel->inbox, &(struct rf_corpus_entry){.abstract = schedule->abstract});
+        if (!replays) rf_child_lead(&child, schedule);
         shown = rf_child_start(task, &child) &&
                 finds_it(task, &child, schedule->verdict.signature, LONGEST_TRY + campaign->longest_time);
         task->summary.confirm_executions += channel->executions;

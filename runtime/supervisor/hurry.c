@@ -51,6 +51,7 @@ bool rf_holds_up(struct rf_campaign *campaign, const struct rf_schedule *found, 
     } else if (honest->verdict.kind == RF_NO_FINDING) {
         campaign->past.executions++;
         campaign->past.finished++;
+        task->summary.has_seen_end = true;
         rf_console_say("a failure (%s) came only while the clock ran fast, so the clock stays honest from now on",
                        kind);
     }

@@ -7,42 +7,26 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct figure {
-    char text[32];
-};
-
-static struct figure grouped(uint64_t number) {
-    struct figure figure;
-    char digits[24], *out = figure.text;
-    int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
-    for (int i = 0; i < count; i++) {
-        if (i && (count - i) % 3 == 0) *out++ = ',';
-        *out++ = digits[i];
-    }
-    *out = 0;
-    return figure;
-}
-
-static struct figure seconds(uint64_t time) {
-    struct figure figure;
+static struct rf_figure seconds(uint64_t time) {
+    struct rf_figure figure;
     snprintf(figure.text, sizeof figure.text, "%" PRIu64 ".%03u s", time / RF_ONE_SECOND,
              (unsigned)(time / RF_ONE_MS % 1000));
     return figure;
 }
 
-static struct figure rate(const struct rf_summary *summary) {
-    return grouped((uint64_t)((double)summary->executions * (double)RF_ONE_SECOND / (double)(summary->time + 1)));
+static struct rf_figure rate(const struct rf_summary *summary) {
+    return rf_grouped((uint64_t)((double)summary->executions * (double)RF_ONE_SECOND / (double)(summary->time + 1)));
 }
 
 /* To two digits. */
-static struct figure roughly(uint64_t number) {
+static struct rf_figure roughly(uint64_t number) {
     uint64_t unit = 1;
     while (number / unit >= 100) unit *= 10;
-    return grouped((number / unit + (number % unit > unit / 2)) * unit);
+    return rf_grouped((number / unit + (number % unit > unit / 2)) * unit);
 }
 
 /* At the rate that the proof has had in this campaign. */
-static struct figure time_left(const struct rf_summary *summary) {
+static struct rf_figure time_left(const struct rf_summary *summary) {
     static const struct {
         const char *name;
         double seconds;
@@ -52,7 +36,7 @@ static struct figure time_left(const struct rf_summary *summary) {
                   (double)summary->time / (double)RF_ONE_SECOND;
     size_t unit = RF_COUNT(units) - 1;
     while (unit && left < 2 * units[unit].seconds) unit--;
-    struct figure figure;
+    struct rf_figure figure;
     snprintf(figure.text, sizeof figure.text, "%.25s %s",
              roughly((uint64_t)RF_MIN(left / units[unit].seconds + 1, 1e18)).text, units[unit].name);
     return figure;
@@ -108,10 +92,10 @@ void rf_progress_tick(struct rf_campaign *campaign) {
                  99.0 * (double)summary->proof.executions / (double)summary->proof.estimate,
                  roughly(summary->proof.estimate).text, time_left(summary).text);
     else
-        snprintf(state, sizeof state, "%s classes, last new %" PRIu64 " s ago", grouped(summary->coverage.classes).text,
-                 (summary->time - summary->last_new_time) / RF_ONE_SECOND);
+        snprintf(state, sizeof state, "%s classes, last new %" PRIu64 " s ago",
+                 rf_grouped(summary->coverage.classes).text, (summary->time - summary->last_new_time) / RF_ONE_SECOND);
     snprintf(line, sizeof line, "%" PRIu64 " s, %s execution%s (%s/s), %s", summary->time / RF_ONE_SECOND,
-             grouped(summary->executions).text, rf_plural(summary->executions), rate(summary).text, state);
+             rf_grouped(summary->executions).text, rf_plural(summary->executions), rate(summary).text, state);
     rf_console_progress(line);
 }
 
@@ -128,12 +112,26 @@ static void list_outcomes(struct rf_task *task) {
     FILE *out = rf_draft_open(&draft);
     for (size_t i = 0; i < summary->outcome_count; i++) {
         const struct rf_summary_outcome *outcome = &summary->outcomes[i];
-        fprintf(out, "  %s time%s, as in ", grouped(outcome->count).text, rf_plural(outcome->count));
+        fprintf(out, "  %s time%s, as in ", rf_grouped(outcome->count).text, rf_plural(outcome->count));
         rf_put_plain(out, rf_bytes_of(outcome->schedule));
         fputs(outcome->output.size ? "\n" : "\n    (no output)\n", out);
         rf_render_output(out, outcome->output, 0);
     }
     rf_console_write(rf_draft_close(&draft, &task->pool));
+}
+
+static void tell_rivals(struct rf_task *task, const struct rf_summary_finding *finding) {
+    enum { MOST_NAMED = 20 };
+    const char *text = "";
+    for (uint32_t i = 1; i < RF_MIN(finding->rival_count, MOST_NAMED + 1U); i++)
+        text = rf_pool_text(&task->pool, "%s%s%s", text, i > 1 ? ", " : "", finding->rivals[i]);
+    if (finding->rival_count > MOST_NAMED + 1)
+        text = rf_pool_text(&task->pool, "%s and %u more", text, finding->rival_count - MOST_NAMED - 1);
+    if (!*text) return;
+    if (finding->verdict.kind == RF_DATA_RACE)
+        rf_console_say("the access that races with %s also races with %s", finding->rivals[0], text);
+    else
+        rf_console_say("the freed memory that is used at %s is also used at %s", finding->rivals[0], text);
 }
 
 static void tell_exceptions(const struct rf_campaign *campaign) {
@@ -149,10 +147,10 @@ static void tell_exceptions(const struct rf_campaign *campaign) {
     if (campaign->doubt) rf_console_say("besides, %s", campaign->doubt);
     if (summary->given_up > summary->cut_short && !summary->finding_count)
         rf_console_say("%s execution%s given up as far longer than the rest; those that were run on did end",
-                       grouped(summary->given_up).text, rf_plural(summary->given_up));
+                       rf_grouped(summary->given_up).text, rf_plural(summary->given_up));
     if (summary->threads_in_child) rf_console_say("a child process started threads, which were not tested");
     if (summary->cut_short && summary->finished)
-        rf_console_say("%s execution%s cut short at --max-steps=%" PRIu64, grouped(summary->cut_short).text,
+        rf_console_say("%s execution%s cut short at --max-steps=%" PRIu64, rf_grouped(summary->cut_short).text,
                        rf_plural(summary->cut_short), campaign->task.options.settings.max_steps);
 }
 
@@ -161,17 +159,19 @@ static void tell_length(const struct rf_summary *summary) {
     if (!summary->abandoned) return;
     char hurried[64] = "";
     if (summary->hurried)
-        snprintf(hurried, sizeof hurried, ", %s of them under a fast clock", grouped(summary->hurried).text);
-    rf_console_say("%s execution%s abandoned at a horizon, and %s ran to the end%s", grouped(summary->abandoned).text,
-                   rf_plural(summary->abandoned), grouped(summary->finished).text, hurried);
+        snprintf(hurried, sizeof hurried, ", %s of them under a fast clock", rf_grouped(summary->hurried).text);
+    rf_console_say("%s execution%s abandoned at a horizon, and %s ran to the end%s",
+                   rf_grouped(summary->abandoned).text, rf_plural(summary->abandoned),
+                   rf_grouped(summary->finished).text, hurried);
     if (length->wholes)
-        rf_console_say("a run has up to %s steps, and %s execution%s searched all of one", grouped(length->steps).text,
-                       grouped(length->wholes).text, rf_plural(length->wholes));
+        rf_console_say("a run has up to %s steps, and %s execution%s searched all of one",
+                       rf_grouped(length->steps).text, rf_grouped(length->wholes).text, rf_plural(length->wholes));
     else if (length->steps && !length->is_short)
         rf_console_say(
             "of a run's %s steps%s, %s (%.3g%%) were searched, from %s place%s; the rest was checked in few orders",
-            grouped(length->steps).text, summary->finished ? "" : " and more", grouped(rf_steps_searched(length)).text,
-            100.0 * (double)rf_steps_searched(length) / (double)length->steps, grouped(length->places).text,
+            rf_grouped(length->steps).text, summary->finished ? "" : " and more",
+            rf_grouped(rf_steps_searched(length)).text,
+            100.0 * (double)rf_steps_searched(length) / (double)length->steps, rf_grouped(length->places).text,
             rf_plural(length->places));
 }
 
@@ -179,12 +179,12 @@ static void tell_proof(const struct rf_campaign *campaign) {
     const struct rf_summary *summary = &campaign->task.summary;
     const struct rf_proof_summary *proof = &summary->proof;
     if (proof->is_done)
-        rf_console_say("ran %s execution graph%s, and %s that blocked%s", grouped(proof->graphs).text,
-                       rf_plural(proof->graphs), grouped(proof->blocked).text,
+        rf_console_say("ran %s execution graph%s, and %s that blocked%s", rf_grouped(proof->graphs).text,
+                       rf_plural(proof->graphs), rf_grouped(proof->blocked).text,
                        proof->has_twins ? "; identical threads counted once" : "");
     else if (is_proving(campaign))
         rf_console_say("the proof has run %s of about %s executions, with about %s left%s",
-                       grouped(proof->executions).text, roughly(proof->estimate).text, time_left(summary).text,
+                       rf_grouped(proof->executions).text, roughly(proof->estimate).text, time_left(summary).text,
                        proof->is_saved ? "; run the same command to go on" : "");
     else if (proof->estimate)
         rf_console_say("a proof would take about %s executions; --strategy=systematic makes one",
@@ -226,20 +226,21 @@ void rf_progress_end(struct rf_campaign *campaign) {
     if (summary->outcome_count) list_outcomes(task);
     if (summary->error && !summary->finding_count) return tell_length(summary);
 
+    for (size_t i = 0; i < summary->finding_count; i++) tell_rivals(task, &summary->findings[i]);
     tell_exceptions(campaign);
     rf_console_say("%s%s finding%s in %s execution%s, %s (%s/s, %s, seed %" PRIu64 ")",
                    summary->interrupted ? "interrupted; " : "",
-                   summary->finding_count ? grouped(summary->finding_count).text : "no",
-                   summary->finding_count > 1 ? "s" : "", grouped(summary->executions).text,
+                   summary->finding_count ? rf_grouped(summary->finding_count).text : "no",
+                   summary->finding_count > 1 ? "s" : "", rf_grouped(summary->executions).text,
                    rf_plural(summary->executions), seconds(summary->time).text, rate(summary).text, summary->isolation,
                    summary->seed);
     if (summary->finding_count && !task->options.keep_going) return;
     if (summary->most_threads != 1)
         rf_console_say("explored: reads-from pairs %s, their classes %s, call pairs %s, edges %s; last new %s ago, in "
                        "execution %s",
-                       grouped(coverage->pairs).text, grouped(coverage->classes).text,
-                       grouped(coverage->call_pairs).text, grouped(coverage->edges).text,
-                       seconds(summary->time - summary->last_new_time).text, grouped(coverage->last_new).text);
+                       rf_grouped(coverage->pairs).text, rf_grouped(coverage->classes).text,
+                       rf_grouped(coverage->call_pairs).text, rf_grouped(coverage->edges).text,
+                       seconds(summary->time - summary->last_new_time).text, rf_grouped(coverage->last_new).text);
     tell_length(summary);
     if (!summary->finding_count) tell_verdict(campaign);
 }

@@ -64,7 +64,7 @@ static void on_finding(struct rf_campaign *campaign, struct rf_child *child) {
         struct rf_task *task = &campaign->task;
         uint64_t before = task->summary.confirm_time;
         enum rf_judgement judgement = rf_judge_finding(campaign, &found);
-        rf_tell_of_settled_sites(campaign, &found.verdict, child->channel);
+        rf_tell_of_settled(campaign, &found, child->channel);
         if (task->options.client) task->deadline = rf_later_by(task->deadline, task->summary.confirm_time - before);
         if (judgement == RF_JUDGED_REPORTED && rf_is_enough(campaign))
             campaign->over = true;
@@ -101,6 +101,8 @@ static void on_done(struct rf_campaign *campaign, struct rf_child *child) {
     struct rf_coverage *all = &campaign->task.summary.coverage;
     const struct rf_coverage *own = &child->channel->coverage;
     rf_worker_pool_update(campaign);
+    if (child->channel->ignored_count >= RF_MAX_IGNORED)
+        rf_doubt(campaign, "the search ended early, since it cannot pass more than %d known findings", RF_MAX_IGNORED);
     if (own->exhausted) {
         all->exhausted = campaign->over = true;
         all->complete = own->complete;

@@ -139,7 +139,7 @@ void rf_symbolize_report(struct rf_symbolizers *symbolizers, struct rf_pool *poo
     struct rf_frame *frames[MOST_FRAMES];
     size_t count = 0;
     for (uint32_t i = 0; i < report->party_count; i++) {
-        RF_EACH_FRAME(frame, report->parties[i].stack) {
+        RF_EACH_FRAME (frame, report->parties[i].stack) {
             bool wanted = count < MOST_FRAMES && *frame->object;
             for (size_t j = 0; wanted && j < count; j++) wanted = frames[j] != frame;
             if (wanted) frames[count++] = (struct rf_frame *)frame;

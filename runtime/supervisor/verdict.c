@@ -29,6 +29,7 @@ void rf_gather_evidence(struct rf_campaign *campaign, const struct rf_channel *c
     struct rf_summary *summary = &campaign->task.summary;
     summary->most_threads = RF_MAX(summary->most_threads, channel->most_threads);
     summary->threads_in_child |= channel->threads_in_child;
+    summary->has_seen_end |= channel->passed != 0;
     summary->has_processes |= channel->tree != NULL;
     summary->instrumented_threads |= channel->instrumented_threads;
     campaign->longest_time = RF_MAX(campaign->longest_time, channel->longest_beats * RF_BEAT_MS * RF_ONE_MS);
@@ -54,10 +55,15 @@ static const char *objection(struct rf_campaign *campaign) {
     if (summary->threads_in_child && summary->most_threads == 1)
         return "the program starts its threads only in a child process, where rf has no control; make it run in the "
                "foreground, without forking (under Check, set CK_FORK=no), or give rf the child's own command";
-    if (!summary->finished && !summary->proof.resumed &&
+    /* All that is left of a saved proof may block. Only a graph of this campaign shows that it still applies. */
+    bool has_gone_on =
+        summary->proof.resumed && summary->proof.graphs + summary->proof.blocked > summary->proof.resumed;
+    if (!summary->finished && !has_gone_on &&
         !(campaign->doubt && (campaign->honest || (summary->abandoned && !summary->cut_short))))
         return why_none_ended(task);
     if (campaign->doubt) return campaign->doubt;
+    /* A client judges this over all its campaigns. */
+    if (summary->suppressed && !summary->has_seen_end && !task->options.client) return RF_ALL_SUPPRESSED;
     if (summary->most_threads > 1 && !summary->instrumented_threads && !task->options.settings.uninstrumented)
         return "the program's threads ran only code that is not instrumented, so rf could not check them; build the "
                "code that they run with rf-cc or rf-c++ too";

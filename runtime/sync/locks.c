@@ -185,7 +185,6 @@ int rf_mutex_check_owner(struct rf_thread *self, pthread_mutex_t *mutex) {
 }
 
 static void release_mutex(struct rf_thread *self, pthread_mutex_t *mutex, short robust_state) {
-
     struct rf_thread *owner = owns(self, mutex) ? self : owner_of(mutex);
     begin_unlock(self, mutex, false);
     rf_check_reach(self, rf_mutex_is_shared(mutex));

@@ -13,10 +13,11 @@
 #include "search/stops.h"
 #include "worker/link.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/prctl.h>
 
-enum { LONGEST_OUTCOME = 1 << 20, SLACK_BEATS = 50 };
+enum { LONGEST_OUTCOME = 1 << 20, REMARK_SIZE = 80, SLACK_BEATS = 50 };
 
 static RF_WORKER struct results {
     uint64_t beats_before, steps_before; /* the branch that it is in */
@@ -47,13 +48,27 @@ bool rf_is_ignored(uint64_t signature) {
     return false;
 }
 
+/* The end of a long output is given as a hash, so that two that differ only there stay two. */
+static size_t read_output(char *text) {
+    uint64_t hash = 0, more = 0;
+    for (long part; (part = rf_syscall(SYS_pread64, 1, text, LONGEST_OUTCOME, LONGEST_OUTCOME + more)) > 0;) {
+        hash = rf_combine(hash, rf_hash_bytes(text, (size_t)part));
+        more += (uint64_t)part;
+    }
+    long size = rf_syscall(SYS_pread64, 1, text, LONGEST_OUTCOME, 0);
+    if (more && size > 0)
+        size += snprintf(text + size, REMARK_SIZE, "\n[and %" PRIu64 " more bytes, with the hash %016" PRIx64 "]\n",
+                         more, hash);
+    return (size_t)RF_MAX(size, 0);
+}
+
 static void note_outcome(const struct rf_outcome *outcome) {
     rf_channel->found_arena = rf_found_room;
-    char *text = rf_arena_take(&rf_channel->found_arena, LONGEST_OUTCOME);
-    long size = RF_MAX(rf_syscall(SYS_pread64, 1, text, LONGEST_OUTCOME, 0), 0);
+    char *text = rf_arena_take(&rf_channel->found_arena, LONGEST_OUTCOME + REMARK_SIZE);
+    size_t size = read_output(text);
     rf_syscall(SYS_ftruncate, 1, 0);
     if (outcome->ending != RF_ENDED_NORMALLY) return;
-    uint64_t hash = rf_hash_bytes(text, (size_t)size);
+    uint64_t hash = rf_hash_bytes(text, size);
     uint32_t at = 0;
     while (at < rf_channel->outcome_count && results->outcome_hashes[at] != hash) at++;
     if (at == RF_MAX_OUTCOMES) {
@@ -68,7 +83,7 @@ static void note_outcome(const struct rf_outcome *outcome) {
     results->outcome_hashes[rf_channel->outcome_count++] = hash;
     rf_show_schedule(outcome->schedule, rf_channel->found_arena);
     rf_channel->text = text;
-    rf_channel->text_size = (size_t)size;
+    rf_channel->text_size = size;
     rf_worker_send(RF_MESSAGE_OUTCOME);
 }
 
@@ -170,7 +185,8 @@ void rf_send_results(const struct rf_outcome *outcome) {
     if (may_never_end(outcome)) send_unended(outcome);
     const struct rf_verdict *verdict = &outcome->schedule->verdict;
     uint64_t key = rf_finding_key(verdict, outcome->schedule->delayed);
-    if (outcome->ending == RF_ENDED_IN_FINDING && !rf_is_ignored(verdict->signature) && !rf_is_ignored(key)) {
+    if (outcome->ending == RF_ENDED_IN_FINDING && !rf_is_ignored(verdict->signature) && !rf_is_ignored(key) &&
+        !rf_is_ignored(rf_context_key(verdict))) {
         if (rf_channel->ignored_count == RF_MAX_IGNORED) rf_worker_finish();
         rf_channel->ignored[rf_channel->ignored_count++] = key;
         rf_show_schedule(outcome->schedule, rf_found_room);

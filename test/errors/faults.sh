@@ -17,12 +17,15 @@ done
 passes faults second --max-faults=1
 finds assertion faults third --max-faults=3
 finds assertion faults rare-context --strategy=pos --runs=46
+finds crash faults child-crashes
+exits 1 rf replay "$(schedule)"
+for case in child-exits child-must-die; do passes faults $case --runs=30; done
 
 options=--faults=alloc,thread
 finds assertion faults thread
 says 'failed with EAGAIN'
 passes exceptions uncaught
-for case in unjoined aborts another; do finds assertion exceptions $case; done
+for case in unjoined aborts another checks child; do finds assertion exceptions $case; done
 
 options="--faults=eintr --runs=60"
 for case in no-handler restarting-handler blocked-handler crash-handler handler-too-late handler-has-run; do

@@ -59,7 +59,8 @@ static void check(uint64_t seed) {
 
 int main(int argc, char **argv) {
     int status = run_suite(&(struct suite){program_prologue, print_mix, check}, argc, argv);
-    if (status || searched < 100 || 2 * completed > searched) return status;
+    int share = searched < 100 ? 4 : 2; /* of the searches, more than one in so many */
+    if (status || searched < 20 || share * completed > searched) return status;
     puts("FAIL: too few searches were complete to show that the word is true");
     return 1;
 }

@@ -6,9 +6,9 @@
 
 enum { CLEAN_RUNS = 400, FAULT_RUNS = 100000, SYSTEMATIC_RUNS = 3000, CARRIER_RUNS = 8 };
 
-static const char *const strategies[] = {"auto",     "rf",     "pos",     "pct",      "random",
-                                         "qlearn",   "digest", "speed",   "callpair", "sites",
-                                         "frontier", "stall",  "reverse", "converge", "systematic"};
+static const char *const strategies[] = {"auto",    "rf",       "pos",      "pct",       "random",   "qlearn",
+                                         "digest",  "speed",    "callpair", "sites",     "frontier", "stall",
+                                         "reverse", "converge", "solve",    "systematic"};
 
 static struct series series;
 static struct summary summary, other;

@@ -48,6 +48,15 @@ refuses "unknown option '--rcaes'" env RF_OPTIONS=--rcaes=off ./commands -runs=1
 refuses --max-threads env RF_OPTIONS=--max-threads=1 ./commands seeds/seed
 cmp seeds/seed rf-out/unfinished-input
 
+# A suppression for one caller leaves another's race at the same line.
+program two_callers -fsanitize=fuzzer
+echo race:known_caller >suppressions
+echo known >known
+echo other >other
+exits 0 env RF_OPTIONS=--suppressions=suppressions ./two_callers known known
+crashes env RF_OPTIONS=--suppressions=suppressions ./two_callers known other
+says other_caller
+
 program own_mutator -fsanitize=fuzzer
 crashes ./own_mutator -seed=1 -runs=50000 -exact_artifact_path=artifact
 says 'ERROR: rf: data-race'

@@ -47,3 +47,5 @@ echo 'void _start(void) { __builtin_trap(); }' | cc -static -nostdlib -x c - -o 
 refuses 'linked statically' rf run -- ./static
 rf-cc "$source" -o instrumented
 refuses 'leave --uninstrumented out' rf run -- ./instrumented right_order
+echo 'int main(void) { __asm__(".rept 1 << 19; call labs@PLT; .endr"); }' | cc -x c - -o vast
+refuses 'build part of it with rf-cc' rf run --runs=1 -- ./vast

@@ -8,3 +8,4 @@ rf_generated_test(model/orders model_orders 20 1000 orders.c strengths.c generat
 rf_generated_test(model/repairs model_repairs 20 1000 repairs.c strengths.c generate.c ${judge})
 rf_unit_test(model_axioms SOURCES reference.c ${judge} LIBRARIES rf_test_driver
              ARGS ${PROJECT_SOURCE_DIR}/test/litmus/tests.jsonl)
+rf_unit_test(model_libraries SOURCES libraries.c LAYERS model memory program base arch)

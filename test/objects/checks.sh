@@ -9,6 +9,7 @@ passes counters right --strategy=systematic
 holds '.complete | not'
 passes counters right --leaks --faults=all
 passes counters counting --runs=60
+passes counters timed --runs=60
 passes counters backs-off --runs=60
 
 # The smallest scenario, as a table; and it replays.
@@ -25,6 +26,9 @@ finds not-linearizable counters unmarked
 finds not-linearizable counters jams
 finds not-linearizable counters stuck-counting
 says 'take() never returns'
+finds not-linearizable counters stuck-timed
+says 'take() never returns'
+finds not-linearizable counters slow --runs=20000
 finds not-linearizable counters unlike-reference
 says 'no run of the reference'
 finds not-lock-free counters locks
@@ -40,7 +44,7 @@ for case in address first chance; do
     for seed in 1 2 3; do refuses 'results differ between two runs' rf run --seed=$seed --runs=600 -- ./counters $case; done
 done
 refuses "reference has no operation 'double'" rf run -- ./counters not-in-reference
-refuses 'names none of its operations' rf run -- ./counters misspelt-claim
+refuses "'ad', which names none of its operations" rf run -- ./counters misspelt-claim
 refuses 'at least one operation' rf run -- ./counters empty
 
 # Without rf it needs no library, and gets past a call that blocks.

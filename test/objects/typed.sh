@@ -8,8 +8,6 @@ holds '.findings[0] | .location == "typed.cpp:23" and (.calls | map(.call + .out
 says 'pop() returns nothing, not 1' 'operator()<Queue>'
 
 command -v chromium >/dev/null || exit 0
-[ "$(id -u)" = 0 ] && set -- --no-sandbox || set --
-exits 0 env HOME="$scratch" chromium "$@" --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
-    --disable-background-networking --disable-component-update --user-data-dir=profile --dump-dom "file://$scratch/page.html"
+browse page.html
 grep -q 'class="call together blamed *" style="grid-area: [0-9] / [0-9] / auto / [0-9];">pop() = 1<' out ||
     fail "the page draws $(grep -o '<section id="calls".*' out)"

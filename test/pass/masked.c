@@ -23,3 +23,9 @@ __m128i known_array(__mmask8 mask) {
     extern int cells[4];
     return _mm_maskz_loadu_epi32(mask, cells);
 }
+
+// x86's own forms are not checked, and the runtime is told so.
+// CHECK-LABEL: define {{.*}}@unknown_lanes(
+// CHECK: call void @__rf_x86_begin({{.*}} null, i64 0, {{.*}} null, i32 0, i32 0)
+// CHECK-NEXT: @llvm.x86.avx2.gather
+__m128i unknown_lanes(const int *from, __m128i indices) { return _mm_i32gather_epi32(from, indices, 4); }

@@ -84,7 +84,6 @@ static void many_threads_count_as_one(void **state) {
         program.code[i][1] = (struct toy_instruction){STORE, 1, 1};
     }
     for (uint64_t seed = 0; seed < 5; seed++) {
-
         assert_int_not_equal(hunt(&program, RF_STRATEGY_RF, seed, 300), 0);
         assert_int_not_equal(hunt(&program, RF_STRATEGY_SITES, seed, 100), 0);
         assert_int_not_equal(hunt(&program, RF_STRATEGY_AUTO, seed, 20), 0);

@@ -1,6 +1,1 @@
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.sh)
-foreach(script IN LISTS scripts)
-  cmake_path(GET script STEM name)
-  add_test(NAME suite/${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${PROJECT_BINARY_DIR})
-  set_tests_properties(suite/${name} PROPERTIES LABELS suite TIMEOUT 600 SKIP_RETURN_CODE 77)
-endforeach()
+rf_script_tests(suite)

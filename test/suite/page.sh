@@ -6,8 +6,5 @@ program stage
 exits 1 rf test --runs=150 --seed=1 --html='my report#1.html' -- sh -c \
     './stage race "<img src=x onerror=alert(1)></table>"; ./stage race; ./stage nap; ./stage none'
 cp "$here/page.html" driver.html
-[ "$(id -u)" = 0 ] && set -- --no-sandbox || set --
-exits 0 env HOME="$scratch" chromium "$@" --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
-    --disable-background-networking --disable-component-update --user-data-dir=profile --allow-file-access-from-files \
-    --virtual-time-budget=10000 --dump-dom "file://$scratch/driver.html"
+browse driver.html --allow-file-access-from-files --virtual-time-budget=10000
 grep -q '<title>passed</title>' out || fail "$(grep '<title>' out)"

@@ -54,6 +54,32 @@ exits 1 rf run --suppressions=copying --runs=100 --keep-going --out=read --json=
 holds '(.findings | length == 1) and (.findings[0].message | contains("copier.c:26")) and .unconfirmed == 0' c.json
 exits 1 rf replay read/*.schedule
 
+# Unsuppressed, the copy is one finding, which names the other stores.
+exits 1 rf run --runs=100 --keep-going --shrink=off --out=whole --json=c.json -- ./copier reads
+holds '[.findings[].also_races_with | length] | sort == [0, 5]' c.json
+says "also races with copier.c:"
+
+# So are the uses after one free.
+program early_free
+exits 1 rf run --seed=1 --runs=100 --keep-going --shrink=off --out=early --json=c.json -- ./early_free
+holds '[.findings[].also_used_at | length] | sort == [0, 2]' c.json
+says "is also used at early_free.c:"
+exits 1 rf test --seed=1 --runs=100 --shrink=off --out=early-suite --json=c.json -- ./early_free
+holds '[.findings[].kind] == ["use-after-free", "use-after-free"]' c.json
+
+# Nor does a rule that names a caller hide another caller's fault at the same lines.
+program helpers
+printf '%s:^known$\n' race deadlock mutex >callers
+for fault in race deadlock misuse; do
+    set -- --seed=1 --runs=300 --suppressions=callers --json=c.json
+    exits 0 rf run "$@" --out=$fault-alone -- ./helpers $fault
+    holds '.suppressed > 0' c.json
+    exits 1 rf run "$@" --out=$fault -- ./helpers $fault twice
+    says '      fresh  '
+    exits 1 rf replay $fault/*.schedule
+    never_says '      known  '
+done
+
 # A tree that has moved, and Windows line endings.
 mkdir -p before && cp -r counter rf-out before && mv before after && mv counter elsewhere
 sed -i 's/$/\r/' "after/$race"

@@ -26,6 +26,8 @@ run 2 mock_worker die die die
 holds '.error | test("signal 9")'
 run 2 mock_worker refuse
 says "io_uring_setup"
+run 2 mock_worker full
+says "the search ended early" "known findings"
 run 2 mock_worker newer
 says "another version of rf"
 

@@ -49,6 +49,16 @@ eventually() {
     done
 }
 
+# browse PAGE [FLAG...]: what a real browser makes of a page in this folder is in `out`.
+browse() {
+    page=$1
+    shift
+    [ "$(id -u)" != 0 ] || set -- --no-sandbox "$@"
+    exits 0 env HOME="$scratch" chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
+        --disable-background-networking --disable-component-update --user-data-dir=profile "$@" \
+        --dump-dom "file://$scratch/$page"
+}
+
 # program NAME [FLAG...]: builds programs/NAME.c as ./NAME.
 program() {
     name=$1

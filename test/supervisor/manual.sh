@@ -23,6 +23,14 @@ completes() {
 completes replay rf re
 completes --keep-going rf run --k
 completes "c11 sc" rf run --model =
-completes "speed systematic sites stall" rf run --strategy = s
+completes "speed systematic sites stall solve" rf run --strategy = s
 completes "" rf replay --k
 completes "" rf run -- ./program --k
+
+# Each command's help has its own defaults, and no option that it passes over.
+exits 0 rf test --help
+grep -q '\[60s\]' out && ! grep -q -e '--keep-going' -e '\[1\]' out || fail "rf test --help shows rf run's defaults"
+exits 0 rf orders --help
+! grep -q -e '--jobs' out || fail "rf orders --help lists --jobs"
+exits 0 rf cases --help
+grep -q '^rf cases names' out || fail "rf cases is not described"

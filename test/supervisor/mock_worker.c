@@ -33,7 +33,7 @@ static void *take(size_t size) {
 
 static void find(uint32_t turns, enum rf_finding_kind kind) {
     struct rf_schedule *found = &channel->found;
-    *found = (struct rf_schedule){.thread_count = 3, .turn_count = turns, .verdict = {kind, true, 77, {0}}};
+    *found = (struct rf_schedule){.thread_count = 3, .turn_count = turns, .verdict = {kind, true, .signature = 77}};
     found->parents = take(3 * sizeof *found->parents);
     found->turns = take(turns * sizeof *found->turns);
     for (uint32_t i = 0; i < turns; i++) found->turns[i] = (struct rf_turn){i % 3, 1};
@@ -49,7 +49,9 @@ static void search(void) {
     if (is("refuse")) send_message(RF_MESSAGE_REFUSE, "the program calls io_uring_setup");
     if (is("die")) raise(SIGKILL);
     while (is("hang")) pause();
-    if (is("clean")) {
+    if (is("full")) {
+        channel->ignored_count = RF_MAX_IGNORED;
+    } else if (is("clean")) {
         channel->executions = channel->finished = channel->settings.runs;
     } else {
         channel->finished = 5;

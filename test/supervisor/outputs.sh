@@ -47,3 +47,7 @@ exits 1 sh -c "$(grep '^ *rf replay' err)"
 
 exits 1 env -i PATH="$PATH" sh -c 'ulimit -s 32; exec rf run --seed=1 --html=o.html -- ./endings braces'
 refuses "ulimit -s" env -i PATH="$PATH" sh -c 'ulimit -s 24; exec rf run -- ./endings'
+
+# Outputs differ even if they do so beyond the part that is shown.
+exits 0 rf run --seed=1 --runs=20 --strategy=random --outcomes --json=s.json -- ./endings verbose
+holds '.outcomes | length > 1'

@@ -5,8 +5,5 @@ needs chromium
 exits 1 rf run --html=page.html -- mock_worker long
 { sed '/^<\/body>/,$d' page.html && echo '<script>' && sed 's,</,<\\/,g' "$here/page.js" && echo '</script>'; } >driven.html
 
-[ "$(id -u)" = 0 ] && set -- --no-sandbox || set --
-exits 0 env HOME="$scratch" chromium "$@" --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
-    --disable-background-networking --disable-component-update --user-data-dir=profile --window-size=1400,800 \
-    --dump-dom "file://$scratch/driven.html"
+browse driven.html --window-size=1400,800
 grep -q '<title>passed</title>' out || fail "$(grep '<title>' out)"

@@ -27,7 +27,7 @@ finds use-after-free freed
 finds data-race race --html=page.html
 says 'in P1 clerk' 'till.c'
 grep -q 'in P1 clerk' page.html || fail "the page does not name the process"
-for strategy in rf pos pct random qlearn digest speed callpair sites frontier stall reverse converge systematic; do
+for strategy in rf pos pct random qlearn digest speed callpair sites frontier stall reverse converge solve systematic; do
     exits 0 rf run --seed=1 --runs=6 --strategy=$strategy -- ./shop none
 done
 

@@ -72,3 +72,13 @@ program tickets -DFAULT
 exits 1 rf run --strategy=systematic --jobs=2 --json=s.json -- ./tickets 7
 says "the program has changed"
 holds '.findings[0].kind == "assertion"'
+
+# What was proved of an earlier program, or with other suppressions, stands for nothing.
+program tickets
+echo leak:nothing >known
+rm -rf rf-out && prove --runs=500 --suppressions=known -- ./tickets 6 && saved
+prove -- ./tickets 6
+starts_again 720
+rm -rf rf-out && prove --runs=500 --max-steps=10k -- ./tickets 6 && saved
+program tickets -DENDLESS
+refuses "no execution ran to its end" rf run --runs=3 --max-steps=10k -- ./tickets 6

@@ -53,3 +53,9 @@ for _ in new resumed again; do
 done
 exits 1 rf run --seed=1 --strategy=systematic --keep-going --json=s.json -- ./suppressed
 holds 'any(.findings[]; .kind == "assertion")'
+
+# Nor has a campaign in which every execution does.
+unsure "every execution ended at a suppressed finding" --runs=1 --suppressions=known --out=short -- ./suppressed
+program pool
+echo 'deadlock:^audit$' >known
+unsure "every execution ended at a suppressed finding" --runs=5 --suppressions=known -- ./pool

@@ -20,3 +20,10 @@ report c oracles/null_dereference.c
 says "load current = &setting"
 report c oracles/stack_overflow.c
 says "recursively"
+
+# Idle threads are one entry, however many come before the one that tells.
+program pool
+exits 1 rf run --seed=1 --shrink=off --html=pool.html -- ./pool
+says "T1 waits on work, like 99 others; T101 waits on ledger" "Each of T1 to T100, started at"
+[ "$(grep -c '^      idle  ' err)" = 1 ] && grep -q '^      audit  ' err || fail "the stacks are not folded"
+grep -q 'Each of T1 to T100' pool.html || fail "the page does not fold them"

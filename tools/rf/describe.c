@@ -15,14 +15,15 @@ static void put_roff(FILE *out, const char *text) {
 static void put_options(FILE *out, const char *title, enum rf_verb verb) {
     fprintf(out, ".SH %s\n", title);
     for (const struct rf_option *row = rf_option_table; row->name; row++) {
-        if (!(row->verbs & verb)) continue;
+        const char *initial;
+        if (!rf_option_is_offered(row, verb, &initial)) continue;
         fputs(".TP\n\\fB\\-\\-", out);
         put_roff(out, row->name);
         fputs(*row->value ? "\\fR=\\fI" : "", out);
         put_roff(out, row->value);
         fputs("\\fR\n", out);
         put_roff(out, row->help);
-        if (row->initial) fputs("\nThe default is ", out), put_roff(out, row->initial), fputc('.', out);
+        if (initial) fputs("\nThe default is ", out), put_roff(out, initial), fputc('.', out);
         fputc('\n', out);
     }
 }
@@ -52,7 +53,7 @@ static void put_manual(FILE *out) {
 static void put_names(FILE *out, const char *name, enum rf_verb verb) {
     fprintf(out, "    [%s]='", name);
     for (const struct rf_option *row = rf_option_table; row->name; row++)
-        if (row->verbs & verb) fprintf(out, " --%s%s", row->name, *row->value ? "=" : "");
+        if (rf_option_is_offered(row, verb, NULL)) fprintf(out, " --%s%s", row->name, *row->value ? "=" : "");
     fputs("'\n", out);
 }
 

@@ -174,6 +174,8 @@ static int merge(struct rf_pool *pool, char *const *words) {
 static int cases(struct rf_pool *pool, char *const *words) {
     const struct rf_framework *framework;
     struct rf_cases found = {0};
+    if (*words && (!strcmp(*words, "--help") || !strcmp(*words, "-h"))) return print_help(0);
+    if (*words && !strcmp(*words, "--version")) return print_version();
     skip_separator(&words);
     const char *error =
         *words && **words != '-' ? list_cases(pool, words, &framework, &found) : "usage: " RF_USAGE_CASES;

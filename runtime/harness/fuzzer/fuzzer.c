@@ -157,6 +157,7 @@ static void on_finding(void) {
         descend("the program overwrote rf's memory");
     } else {
         enum rf_judgement judgement = rf_judge_finding(campaign, &found);
+        rf_tell_of_settled(campaign, &found, fuzzer->child.channel);
         if (judgement == RF_JUDGED_REPORTED) crash(&campaign->task);
         if (judgement == RF_JUDGED_UNCONFIRMED && can_descend(campaign))
             descend("an earlier execution may have left something behind");

@@ -48,7 +48,6 @@ static void end(void *state, const struct rf_outcome *outcome) {
 }
 
 struct rf_chooser rf_trials_create(void) {
-
     exchange = rf_channel->exchange;
     single = rf_single_create(rf_channel->settings.search_memory / 4);
     single->counters = exchange->extra;

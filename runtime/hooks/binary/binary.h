@@ -13,6 +13,20 @@
 #include "common/buffers.h"
 #include "hooks/instrumented.h"
 #include "program/lazy_sites.h"
+#include "sched/execution.h"
+
+/* Returns a new site. That is 0 for code in no file; without room for it, rf would go on without looking. */
+static inline uint32_t rf_require_room(uint32_t site) {
+    if (RF_UNLIKELY(!site) && rf_lazy_sites_are_full())
+        rf_refuse("the program runs more than %d places of code that rf's plugin has not seen; build part of it with "
+                  "rf-cc",
+                  RF_LAZY_SITES);
+    return site;
+}
+
+static inline uint32_t rf_site_at(const char *return_address, struct rf_site_form form) {
+    return rf_require_room(rf_lazy_site(return_address, form));
+}
 
 /* gcc.c. The code at `caller` is running, in the top frame's function unless it has no frame. */
 void rf_catch_up(struct rf_thread *self, rf_caller caller);
@@ -39,7 +53,6 @@ struct rf_callee {
 uint32_t rf_site_of_branch(const struct rf_branch *branch);
 static inline const struct rf_callee *rf_callee_at(uint32_t site) { return (const void *)rf_lazy_record(site)->note; }
 const struct buffer *rf_row(uint8_t number, bool *is_side);
-bool rf_is_late(const struct buffer *row); /* it is checked after the call */
 
 /* buffers.c: checks the memory that the callee is about to touch; or, given its result, that it has. */
 void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *branch, const uintptr_t *result);

@@ -3,6 +3,7 @@
  * Invariant: as there, only bytes that the call is certain to touch. Of what takes a format, that is the format, its
  * strings that are in registers, and the first byte that it prints into a buffer.
  */
+#include "common/formats.h"
 #include "common/roles.h"
 #include "hooks/binary/binary.h"
 
@@ -20,23 +21,18 @@ static bool holds(const struct buffer *row, const struct call *call) {
     case IF_RESULT: return (uint32_t)call->result;
     case IF_NO_RESULT: return !(uint32_t)call->result;
     case IF_POSITIVE: return (int32_t)call->result > 0;
+    case IF_NOT_NEGATIVE: return (int32_t)call->result >= 0;
     default: return true;
     }
 }
 
-/* A string with a precision need not be terminated, and is left out, as is all after a conversion that is not known. */
-static void check_format(const char *at, int next, const struct call *call) {
-    for (; next < RF_REGISTER_ARGUMENTS && (at = strchr(at, '%')); at++) {
-        bool is_whole = true;
-        for (at++; *at && strchr("-+ #'0123456789*.hlLjzt", *at); at++) {
-            next += *at == '*';
-            is_whole &= *at != '.' && *at != 'l';
-        }
-        if (!*at || !strchr("%mdiouxXeEfFgGaAcsp", *at)) return;
-        if (*at == 's' && is_whole && next < RF_REGISTER_ARGUMENTS)
-            __rf_string((const void *)call->arguments[next], NULL, SIZE_MAX, RF_STRING_LENGTH, call->site);
-        next += strchr("diouxXcsp", *at) != NULL;
-    }
+static void check_format(const char *format, int first, const struct call *call) {
+    const uintptr_t *a = call->arguments;
+    struct format_reader reader = {format, first, .counts_floats = false};
+    struct printed_string string;
+    while (next_printed_string(&reader, &string) && string.argument < RF_REGISTER_ARGUMENTS)
+        __rf_string((const void *)a[string.argument], NULL, string.count ? (uint32_t)a[string.count] : string.most,
+                    RF_STRING_LENGTH, call->site);
 }
 
 static void check_row(const struct buffer *row, const struct call *call) {
@@ -49,17 +45,18 @@ static void check_row(const struct buffer *row, const struct call *call) {
     switch (row->extent) {
     case FIXED: break;
     case ITEMS: size = a[1] * a[2]; break;
-    case RETURNED: size = a[1] * call->result; break;
+    case RETURNED: size = count * call->result; break;
     case COPIED: size = count; break;
     case COUNTED: size *= count; break;
-    case RESULT: size *= call->result; break;
+    case RESULT: size *= (uint32_t)call->result; break;
+    case REACHED: size = call->result ? call->result - a[0] + other : count; break;
     case MEASURED: return __rf_string(pointer, (const void *)other, count, row->how, call->site);
     case OBJECT: return __rf_object(pointer, other, count, row->how, call->site);
     case FORMAT: check_format(pointer, row->argument + 1, call); __attribute__((fallthrough));
     case STRING:
     case PASSED:
     case TEXT:
-        if (row->write && !rf_is_late(row)) {
+        if (row->write && !is_checked_afterwards(row)) {
             size = count != 0;
             break;
         }
@@ -71,8 +68,8 @@ static void check_row(const struct buffer *row, const struct call *call) {
 }
 
 static uint32_t site_of(const struct rf_branch *branch, bool is_side) {
-    return rf_lazy_site(branch->return_address,
-                        (struct rf_site_form){.kind = is_side ? RF_SITE_LIBRARY_ACCESS : RF_SITE_ACCESS});
+    return rf_site_at(branch->return_address,
+                      (struct rf_site_form){.kind = is_side ? RF_SITE_LIBRARY_ACCESS : RF_SITE_ACCESS});
 }
 
 void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *branch, const uintptr_t *result) {
@@ -81,7 +78,7 @@ void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *br
     for (const uint8_t *number = callee->rows; *number; number++) {
         bool is_side;
         const struct buffer *row = rf_row(*number, &is_side);
-        if (rf_is_late(row) == (result != NULL))
+        if (is_checked_afterwards(row) == (result != NULL))
             check_row(row, &(struct call){a, result ? *result : 0, site_of(branch, is_side)});
     }
     if (result) return;

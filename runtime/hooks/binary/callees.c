@@ -7,25 +7,21 @@
 #include "hooks/linkage.h"
 #include "program/images.h"
 
-#include <dlfcn.h>
-
 _Static_assert(sizeof(struct rf_callee) <= sizeof((struct rf_lazy_site *)0)->note, "it is kept there");
 
-enum { FIRST_SIDE_ROW = 1 << 7 };
+enum { FIRST_SIDE_ROW = 1 + MOST_MAIN_ROWS };
 
 const struct buffer *rf_row(uint8_t number, bool *is_side) {
     *is_side = number >= FIRST_SIDE_ROW;
     return *is_side ? &side_buffers[number - FIRST_SIDE_ROW] : &main_buffers[number - 1];
 }
 
-bool rf_is_late(const struct buffer *row) { return row->extent == RETURNED || row->condition >= AFTERWARDS; }
-
 static void add_rows(struct rf_callee *callee, const char *name, const struct buffer *rows, unsigned first) {
-    for (unsigned i = 0; rows[i].names && i + 1 < FIRST_SIDE_ROW; i++) {
+    for (unsigned i = 0; rows[i].names; i++) {
         size_t count = strlen((const char *)callee->rows);
         if (count + 1 == sizeof callee->rows || !is_any(name, rows[i].names)) continue;
         callee->rows[count] = (uint8_t)(first + i);
-        callee->has_late_rows |= rf_is_late(&rows[i]);
+        callee->has_late_rows |= is_checked_afterwards(&rows[i]);
     }
 }
 
@@ -66,17 +62,16 @@ static void consider(const struct rf_reference *reference, void *context) {
  * loaded. */
 static struct lookup look_up(const void *target, const char *return_address) {
     struct lookup lookup = {target, rf_export_at(target), false};
-    struct dl_find_object caller;
-    if (!_dl_find_object((void *)return_address, &caller)) rf_visit_references(caller.dlfo_link_map, consider, &lookup);
+    const struct link_map *caller = rf_file_of(return_address);
+    if (caller) rf_visit_references(caller, consider, &lookup);
     const struct rf_image *image = lookup.name ? NULL : rf_image_of(target);
     if (!lookup.name) lookup.name = image ? rf_function_at(image, target).name : "";
     return lookup;
 }
 
 static RF_NOINLINE uint32_t make_site(const struct rf_branch *branch) {
-    struct dl_find_object file;
     const void *target = branch->target;
-    if (!_dl_find_object((void *)target, &file)) target = rf_behind_stub(rf_skip_linkage_stub(target));
+    if (rf_file_of(target)) target = rf_behind_stub(rf_skip_linkage_stub(target));
     struct lookup lookup = look_up(target, branch->return_address);
     struct rf_callee callee = rf_is_instrumented(target) ? (struct rf_callee){.role = ROLE_QUIET_CALL}
                                                          : judge(lookup.name, lookup.has_facets);
@@ -86,7 +81,7 @@ static RF_NOINLINE uint32_t make_site(const struct rf_branch *branch) {
     /* After a tail call the caller is gone, and only the callee is left to name the place. */
     bool is_lost = is_preloaded && !rf_is_programs_code(branch->return_address);
     uint32_t site = rf_make_lazy_site(is_lost ? (const char *)target + 1 : branch->return_address, form, lookup.name);
-    if (site) memcpy(rf_lazy_record(site)->note, &callee, sizeof callee);
+    if (rf_require_room(site)) memcpy(rf_lazy_record(site)->note, &callee, sizeof callee);
     return site;
 }
 

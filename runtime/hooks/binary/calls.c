@@ -45,7 +45,7 @@ static uintptr_t call_libatomic(void) {
     uint32_t how = RF_ATOMIC_HOW(kind, a[forms[call.callee->libatomic].order_at] & 0xff, compares ? a[5] & 0xff : 0);
     struct rf_site_form form = {.kind = RF_SITE_ACCESS, .atomic = 1 + kind};
     rf_announce_atomic((void *)a[1], a[0], compares ? (const void *)a[2] : NULL, how,
-                       rf_lazy_site(call.branch.return_address, form));
+                       rf_site_at(call.branch.return_address, form));
     uintptr_t result = go_on(&call.branch);
     __rf_atomic_end();
     return result;

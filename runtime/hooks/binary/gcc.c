@@ -18,13 +18,6 @@ void __rf_gcc_register(struct rf_module *module) {
     __rf_register(module);
 }
 
-static uint32_t site_at(const char *return_address, struct rf_site_form form) {
-    uint32_t site = rf_lazy_site(return_address, form);
-    if (RF_UNLIKELY(!site) && rf_lazy_sites_are_full())
-        rf_refuse("the program runs more than %d places of GCC's code; build part of it with rf-cc", RF_LAZY_SITES);
-    return site;
-}
-
 /* Null for a frame of the plugin's, and for the root. */
 static struct rf_footing *footing_of(const struct rf_calls *calls, const struct rf_call *frame) {
     return rf_is_lazy(frame->function) ? &calls->footings[frame - calls->root] : NULL;
@@ -88,11 +81,11 @@ void __rf_gcc_enter(const char *from, rf_caller caller) {
     const struct rf_footing *outer = footing_of(calls, calls->top);
     if (outer && !is_away(outer, caller) && !(self->handler.running && rf_file_kind(from) == RF_CODE_VISIBLE)) {
         if (calls->top->under_lock) rf_leave_library(self);
-        calls->top->site = site_at(from, (struct rf_site_form){.kind = RF_SITE_CALL});
+        calls->top->site = rf_site_at(from, (struct rf_site_form){.kind = RF_SITE_CALL});
     }
     RF_RESERVE(calls->footings, (size_t)(calls->top - calls->root) + 1, calls->footing_capacity);
     const struct rf_call *before = calls->top;
-    __rf_enter(site_at(*caller, (struct rf_site_form){.kind = RF_SITE_FUNCTION}));
+    __rf_enter(rf_site_at(*caller, (struct rf_site_form){.kind = RF_SITE_FUNCTION}));
     if (calls->top != before) calls->footings[calls->top - calls->root] = (struct rf_footing){.at_entry = caller};
 }
 
@@ -110,7 +103,7 @@ static RF_NOINLINE void access_slowly(uintptr_t address, size_t size, uint32_t h
     struct rf_thread *self = rf_running();
     bool writes = how & RF_GCC_WRITES, is_volatile = how & RF_GCC_VOLATILE;
     rf_catch_up(self, caller);
-    uint32_t site = site_at(*caller, (struct rf_site_form){.kind = RF_SITE_ACCESS, .is_volatile = is_volatile});
+    uint32_t site = rf_site_at(*caller, (struct rf_site_form){.kind = RF_SITE_ACCESS, .is_volatile = is_volatile});
     if (!rf_fast.epoch) return rf_access_alone((const void *)address, size, writes, site);
     if (!is_volatile || !rf_is_volatile_atomic(address, size)) return rf_access(self, address, size, writes, site);
     rf_atomic_begin(self, address, size, NULL, rf_how_of_move(writes), site);
@@ -138,7 +131,7 @@ __attribute__((used)) static uint32_t gcc_atomic(void *address, size_t size, con
     if (!rf_fast.calls) return 0;
     enum rf_atomic_kind kind = how & 0xff;
     rf_catch_up(rf_running(), caller);
-    uint32_t site = site_at(*caller, (struct rf_site_form){.kind = RF_SITE_ACCESS, .atomic = 1 + kind});
+    uint32_t site = rf_site_at(*caller, (struct rf_site_form){.kind = RF_SITE_ACCESS, .atomic = 1 + kind});
     if (kind != RF_ATOMIC_FENCE) return rf_announce_atomic(address, size, expected, how, site);
     __rf_fence(how >> 8 & 0xff, site);
     return 0;
@@ -150,5 +143,5 @@ void rf_on_assembly(const struct rf_assembly *assembly) {
     if (assembly->operation == RF_X86_NOTHING) return __rf_x86_end();
     rf_catch_up(rf_running(), assembly->caller);
     __rf_x86_begin(assembly->address, assembly->size, assembly->expected, assembly->operation,
-                   site_at(*assembly->caller, (struct rf_site_form){.kind = RF_SITE_ACCESS}));
+                   rf_site_at(*assembly->caller, (struct rf_site_form){.kind = RF_SITE_ACCESS}));
 }

@@ -16,7 +16,6 @@
 #include "sched/progress/spin.h"
 #include "sched/scheduler.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 
 enum { MOST_STUBS = 1 << 14, ALWAYS_STEPS = 4, LONGEST_GAP = 1 << 10, DEEPEST_STACK = 48 };
@@ -49,13 +48,8 @@ static RF_WORLD struct rf_table calls_made; /* by thread and site */
 
 const void *rf_behind_stub(const void *function) { return rf_stub_target(&linkage.stubs, function); }
 
-static const struct link_map *file_of(const void *address) {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
-}
-
 bool rf_is_programs_code(const void *address) {
-    const struct link_map *file = file_of(address);
+    const struct link_map *file = rf_file_of(address);
     return file && file != rf_runtime_file() && rf_file_kind(address) == RF_CODE_LIBRARY;
 }
 
@@ -64,7 +58,7 @@ static void catch_reference(const struct rf_reference *reference, void *unused) 
     (void)unused;
     const void *target = *reference->slot;
     unsigned type = ELF64_ST_TYPE(reference->symbol->st_info);
-    const struct link_map *home = target ? file_of(target) : NULL;
+    const struct link_map *home = target ? rf_file_of(target) : NULL;
     if ((type != STT_FUNC && type != STT_GNU_IFUNC) || !home || home == reference->file ||
         (!reference->is_only_called && rf_is_programs_code(target)) || rf_name_is_among(reference->name, UNCAUGHT))
         return;
@@ -85,7 +79,7 @@ static void catch_calls(void) {
     if (files == linkage.files) return;
     linkage.files = files;
     for (const struct link_map *file = _r_debug.r_map; file; file = file->l_next) {
-        if (!file_of(file->l_ld)) linkage.files = 0;
+        if (!rf_file_of(file->l_ld)) linkage.files = 0;
         if (!rf_is_programs_code(file->l_ld)) continue;
         rf_note_layout(rf_image_of(file->l_ld)->version, file->l_ld);
         rf_visit_references(file, catch_reference, NULL);

@@ -51,7 +51,7 @@ void __rf_x86_begin(void *address, size_t size, const void *expected, uint32_t o
     if (rf_is_as_format_1()) return was_call ? begin_as_call(rf_running(), site) : (void)0;
     switch (operation) {
     case RF_X86_NOTHING: break;
-    case RF_X86_UNKNOWN: rf_approximate("inline assembly that rf does not know"); break;
+    case RF_X86_UNKNOWN: rf_approximate("inline assembly or intrinsics that rf does not know"); break;
     case RF_X86_PAUSE: __rf_spin(site); break;
     case RF_X86_LOAD_FENCE: __rf_fence(RF_ACQUIRE, site); break;
     case RF_X86_STORE_FENCE: __rf_fence(RF_RELEASE, site); break;

@@ -6,6 +6,7 @@
 #include "base/trees.h"
 #include "os/files/calls.h"
 #include "os/io/descriptors.h"
+#include "os/memory_map.h"
 #include "os/snapshot.h"
 #include "sched/execution.h"
 
@@ -102,34 +103,17 @@ static const struct rf_node *find_mapped(uint64_t inode) {
     return NULL;
 }
 
-/* `line` is "start-end r--s offset device inode path". On Btrfs and the kernel's overlay, stat names another device. */
-static void remap_if_outdated(char *line) {
-    uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
-    const char *rights = line + 1;
-    unsigned long offset = strtoul(line + 5, &line, 16), inode = strtoul(line + 1 + strcspn(line + 1, " "), &line, 10);
-    const struct rf_node *node = rights[3] == 's' && rights[1] != 'w' && inode ? find_mapped(inode) : NULL;
-    if (!node || rf_path_after(line + strspn(line, " "), rf_overlay->folder)) return;
-    if (rf_snapshot_overlaps(start, end - start)) rf_cannot_rewind("the program changes a file that it mapped earlier");
+/* By its inode alone, since on Btrfs and the kernel's overlay stat names another device. */
+static void remap_if_outdated(const struct rf_mapping *old, void *unused) {
+    (void)unused;
+    size_t size = old->end - old->start;
+    bool only_reads = old->is_shared && !(old->protection & PROT_WRITE);
+    const struct rf_node *node = only_reads && old->inode ? find_mapped(old->inode) : NULL;
+    if (!node || rf_path_after(old->path, rf_overlay->folder)) return;
+    if (rf_snapshot_overlaps(old->start, size)) rf_cannot_rewind("the program changes a file that it mapped earlier");
     long fd = rf_open_anchor(node, O_RDONLY);
-    int protection = (rights[0] == 'r' ? PROT_READ : 0) | (rights[2] == 'x' ? PROT_EXEC : 0);
-    long result = rf_syscall(SYS_mmap, start, end - start, protection, MAP_SHARED | MAP_FIXED, fd, offset);
+    long result = rf_syscall(SYS_mmap, old->start, size, old->protection, MAP_SHARED | MAP_FIXED, fd, old->offset);
     if (rf_failed(result)) rf_overlay_fail("map a private copy of", node->lower->path, result);
-    rf_syscall(SYS_close, fd);
-}
-
-static void move_mappings(void) {
-    char block[512] = "", line[96 + RF_STORE_PATH] = "";
-    size_t length = 0;
-    long fd = rf_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    for (long size; (size = rf_syscall(SYS_read, fd, block, sizeof block)) > 0;) {
-        for (long i = 0; i < size; i++) {
-            if (length < sizeof line - 1) line[length++] = block[i];
-            if (block[i] != '\n') continue;
-            line[length] = 0;
-            remap_if_outdated(line);
-            length = 0;
-        }
-    }
     rf_syscall(SYS_close, fd);
 }
 
@@ -138,7 +122,7 @@ static void catch_up(void) {
     caught_up = rf_overlay->outdated;
     struct rf_folder_reader reader = list_descriptors();
     for (int fd; (fd = next_descriptor(&reader)) >= 0;) move_if_outdated(fd);
-    if (find_mapped(0)) move_mappings();
+    if (find_mapped(0)) rf_each_mapping(remap_if_outdated, NULL);
 }
 
 void rf_overlay_catch_up(void) {

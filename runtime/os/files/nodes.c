@@ -27,7 +27,7 @@ void rf_overlay_init(const char *folder, struct rf_file_marks *marks, size_t siz
     open_layer(&rf_overlay->skeleton, rf_align_down(size / 4, RF_PAGE));
     open_layer(&rf_overlay->passing, rf_align_down(size / 4 * 3, RF_PAGE));
     strncat(rf_overlay->folder, folder, sizeof rf_overlay->folder - 1);
-    rf_overlay->root_length = (size_t)snprintf(rf_overlay->root, sizeof rf_overlay->root, "%s/now/top", folder);
+    (void)snprintf(rf_overlay->root, sizeof rf_overlay->root, "%s/now/top", folder);
     rf_overlay->marks = marks;
     rf_overlay->began_as_root = !rf_syscall(SYS_geteuid);
     rf_overlay->tracer.worker = (pid_t)rf_syscall(SYS_getpid);

@@ -54,7 +54,6 @@ enum rf_key { RF_BY_UPPER, RF_BY_LOWER, RF_BY_NAME, RF_BY_LISTING, RF_BY_ADDRESS
 struct rf_overlay {
     _Atomic pid_t holder; /* of the lock, which only the tracer makes necessary */
     char folder[RF_STORE_PATH], root[RF_STORE_PATH + 8];
-    size_t root_length;
     uint64_t devices[2]; /* of upper files and of upper folders, which may differ on the kernel's overlay */
     uint64_t proc_device;
     struct rf_file_marks *marks;

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <poll.h>
 #include <sys/stat.h>
 
@@ -19,6 +20,7 @@ static RF_PROCESS struct {
 struct pipe_opening {
     struct rf_system_call call; /* first; with O_NONBLOCK */
     long fd;
+    struct open_how how; /* of an openat2 */
 };
 
 static struct pipe_opening *opening_of(const struct rf_kernel_wait *wait) { return (struct pipe_opening *)wait->call; }
@@ -45,12 +47,14 @@ static bool anyone_may_open(const struct rf_kernel_wait *wait) {
     return true;
 }
 
-static long open_named_pipe(const struct rf_system_call *call) {
-    struct pipe_opening opening = {*call, -ENXIO};
+static long open_named_pipe(const struct rf_system_call *call, struct open_how how) {
+    struct pipe_opening opening = {*call, -ENXIO, how};
     struct rf_kernel_wait wait = {writer_has_opened, anyone_may_open, &opening.call, -1, .events = POLLIN};
-    long flags = call->a[2];
+    long flags = (long)how.flags;
     rf_start();
-    opening.call.a[2] |= O_NONBLOCK;
+    opening.how.flags |= O_NONBLOCK;
+    opening.call.a[2] = call->number == SYS_openat2 ? (long)&opening.how : (long)opening.how.flags;
+    if (call->number == SYS_openat2) opening.call.a[3] = sizeof how;
     bool is_first = !writer_has_opened(&wait);
     if (!is_first && opening.fd < 0) return opening.fd;
     rf_kernel_changed();
@@ -72,13 +76,16 @@ static bool is_named_pipe(long directory, long path) {
 }
 
 long rf_sys_open(struct rf_system_call *call) {
-
-    long flags = call->number == SYS_openat2 ? O_RDWR : call->a[2];
+    bool has_how = call->number == SYS_openat2;
+    if (has_how && (!call->a[2] || (size_t)call->a[3] < sizeof(struct open_how))) return rf_pass(call); /* it fails */
+    struct open_how how =
+        has_how ? *(const struct open_how *)call->a[2] : (struct open_how){.flags = (unsigned)call->a[2]};
+    long flags = (long)how.flags;
     if (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) rf_start();
     rf_acquire_file_system(call->self);
     if (flags & (O_CREAT | O_TRUNC)) rf_change_file_system(call->self);
     bool may_block = !(flags & (O_NONBLOCK | O_DIRECTORY | O_PATH)) && (flags & O_ACCMODE) != O_RDWR;
-    if (may_block && is_named_pipe(call->a[0], call->a[1])) return open_named_pipe(call);
+    if (may_block && is_named_pipe(call->a[0], call->a[1])) return open_named_pipe(call, how);
     long fd = rf_add_opened(rf_pass(call));
     if (fd >= 0) rf_note_file_opened(fd, flags);
     if (fd >= 0 && rf_descriptor(fd).kind == RF_FD_STREAM) rf_kernel_changed();

@@ -46,8 +46,8 @@ static bool has_part(const char *path, const char *name) {
 
 static bool may_name_entry(long address) {
     if (rf_read_path(&(struct rf_request){0}, address)) return false;
-    EACH_STEP(step)
-    if (has_part(rf_workspace->text, basename(after(step)))) return true;
+    EACH_STEP (step)
+        if (has_part(rf_workspace->text, basename(after(step)))) return true;
     return false;
 }
 
@@ -64,8 +64,8 @@ static bool could_tell(const struct rf_system_call *call, bool starts_process) {
     if (call->number == SYS_bind || call->number == SYS_connect) return false; /* a scene has no socket */
     int path = rf_path_argument(call->number);
     bool has_two = call->number == SYS_renameat || call->number == SYS_renameat2 || call->number == SYS_linkat;
-    EACH_STEP(step)
-    if (*step == RF_SCENE_ENTER && (has_two || may_depend_on_folder(call, path))) return true;
+    EACH_STEP (step)
+        if (*step == RF_SCENE_ENTER && (has_two || may_depend_on_folder(call, path))) return true;
     return (path >= 0 && may_name_entry(call->a[path])) || (has_two && may_name_entry(call->a[3]));
 }
 
@@ -100,7 +100,7 @@ void rf_stage_scene(const struct rf_system_call *call, bool starts_process) {
     if (!scene.plan || is_staged || !rf_self() || !could_tell(call, starts_process)) return;
     rf_start();
     is_staged = *scene.is_used = true;
-    EACH_STEP(step) {
+    EACH_STEP (step) {
         long error = take(call->self, step);
         if (error < 0)
             rf_refuse("cannot put '%s' back as the program had found it: %s", after(step),

@@ -83,6 +83,9 @@ long rf_keep_like(long fd);
 void rf_close_held(struct rf_thread *self, int spare);
 void rf_discard_spare(int spare);
 
+/* transfers.c: whether the program has asked for this read or write by name, and not libc for a stream. */
+bool rf_is_own_transfer(const struct rf_system_call *call);
+
 /* shortening.c: how much of `size` a read or write may move. It may be a step. */
 size_t rf_size_to_transfer(const struct rf_system_call *call, size_t size, int flags, bool sends);
 

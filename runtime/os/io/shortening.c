@@ -10,8 +10,6 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
-#define TRANSFERS "read readv __read_chk recv recvfrom recvmsg __recv* write writev pwrite* send sendto sendmsg"
-
 /* The fewest bytes that the call can move, or 0 if it moves all. */
 static size_t unit_of(const struct rf_system_call *call, int flags, bool sends) {
     long fd = call->a[0];
@@ -26,7 +24,7 @@ static size_t unit_of(const struct rf_system_call *call, int flags, bool sends) 
 }
 
 size_t rf_size_to_transfer(const struct rf_system_call *call, size_t size, int flags, bool sends) {
-    if (!rf_name_is_among(rf_site_callee(rf_own_call_site(call->self)), TRANSFERS)) return size;
+    if (!rf_is_own_transfer(call)) return size;
     size_t unit = unit_of(call, flags, sends);
     if (!unit || size <= unit) return size;
     size_t queued = sends ? 0 : (size_t)rf_queued_bytes(call->a[0], FIONREAD);

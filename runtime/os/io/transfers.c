@@ -100,31 +100,33 @@ static struct iovec part_from(const struct transfer *transfer, size_t done) {
     return (struct iovec){(char *)part->iov_base + done, part->iov_len - done};
 }
 
-/* What the kernel reads or writes for a direct call can race like any access. */
-static long check_buffers(const struct transfer *transfer, long result, bool writes) {
+bool rf_is_own_transfer(const struct rf_system_call *call) {
+    return rf_name_is_among(rf_site_callee(rf_own_call_site(call->self)),
+                            "read readv __read_chk pread* __pread* recv recvfrom recvmsg __recv* write writev pwrite* "
+                            "send sendto sendmsg");
+}
+
+/* A check may be a step, which a schedule of format 1 does not have in a trapped call. */
+static bool is_checked(const struct rf_system_call *call) {
+    return rf_is_threaded() && rf_own_call_site(call->self) &&
+           (!call->trap || (!rf_is_as_format_1() && rf_is_own_transfer(call)));
+}
+
+/* What the kernel reads or writes for the program can race like any access. */
+static void check_bytes(const struct transfer *transfer, size_t from, size_t to, bool writes) {
     struct rf_thread *self = transfer->wait.call->self;
-    if (transfer->wait.call->trap || !rf_is_threaded() || !rf_own_call_site(self)) return result;
-    for (size_t done = 0, size = RF_MIN((size_t)RF_MAX(result, 0), transfer->size); done < size;) {
-        struct iovec part = part_from(transfer, done);
-        rf_access(self, (uintptr_t)part.iov_base, RF_MIN(part.iov_len, size - done), writes, rf_call_site(self));
+    if (!is_checked(transfer->wait.call)) return;
+    while (from < RF_MIN(to, transfer->size)) {
+        struct iovec part = part_from(transfer, from);
+        rf_access(self, (uintptr_t)part.iov_base, RF_MIN(part.iov_len, to - from), writes, rf_call_site(self));
         rf_settle(self);
-        done += part.iov_len;
+        from += part.iov_len;
     }
+}
+
+static long check_received(const struct transfer *transfer, long result) {
+    if (result > 0) check_bytes(transfer, 0, (size_t)result, true);
     return result;
-}
-
-static void fill_randomly(void *buffer, size_t size) {
-    static RF_WORLD uint64_t state;
-    for (size_t done = 0; done < size; done += sizeof state) {
-        uint64_t value = rf_random(&state);
-        memcpy((char *)buffer + done, &value, RF_MIN(sizeof value, size - done));
-    }
-}
-
-long rf_sys_getrandom(struct rf_system_call *call) {
-    fill_randomly((void *)call->a[0], (size_t)call->a[1]);
-    rf_hidden_state_used(call->self);
-    return call->a[1];
 }
 
 static long await_descriptor(struct transfer *transfer, uint64_t deadline) {
@@ -209,6 +211,15 @@ static long receive_blocking(struct transfer *transfer, struct rf_descriptor des
     }
 }
 
+/* The error of a call that the kernel does not get to see, on a descriptor that is no socket; or 0. */
+static long feigned_error(const struct transfer *transfer) {
+    const struct rf_system_call *call = transfer->wait.call;
+    if (transfer->message || call->number == SYS_recvfrom || call->number == SYS_sendto) return -ENOTSOCK;
+    struct iovec first = transfer->size ? part_from(transfer, 0) : (struct iovec){0};
+    if (first.iov_len && !rf_is_good_pointer(call, (long)first.iov_base, 1)) return -EFAULT;
+    return transfer->kind == RF_FD_RANDOM ? rf_syscall(SYS_read, transfer->wait.descriptor, first.iov_base, 0) : 0;
+}
+
 long rf_sys_receive(struct rf_system_call *call) {
     struct transfer transfer;
     describe(&transfer, call);
@@ -216,9 +227,11 @@ long rf_sys_receive(struct rf_system_call *call) {
     if (rf_injects(RF_INJECT_SHORT_IO)) shorten(&transfer, false);
     struct rf_descriptor descriptor = rf_descriptor(transfer.wait.descriptor);
     if (descriptor.kind == RF_FD_OURS) return -EBADF;
+    long error = descriptor.kind == RF_FD_RANDOM ? feigned_error(&transfer) : 0;
+    if (error) return error;
     for (size_t i = 0; i < transfer.count; i++) {
         rf_touch_for_kernel((long)transfer.parts[i].iov_base, transfer.parts[i].iov_len);
-        if (descriptor.kind == RF_FD_RANDOM) fill_randomly(transfer.parts[i].iov_base, transfer.parts[i].iov_len);
+        if (descriptor.kind == RF_FD_RANDOM) rf_fill_randomly(transfer.parts[i].iov_base, transfer.parts[i].iov_len);
     }
     if (transfer.message) {
         rf_touch_for_kernel((long)transfer.message->msg_name, transfer.message->msg_namelen);
@@ -226,14 +239,14 @@ long rf_sys_receive(struct rf_system_call *call) {
     }
     if (descriptor.kind > RF_FD_FILE) {
         rf_start();
-        return check_buffers(&transfer, hand_back(&transfer, message, receive_blocking(&transfer, descriptor)), true);
+        return check_received(&transfer, hand_back(&transfer, message, receive_blocking(&transfer, descriptor)));
     }
     if (!call->trap && rf_is_threaded()) rf_descriptor_step(call->self, transfer.wait.descriptor);
     if (!call->trap) rf_act_on_cancellation(call->self); /* libc's own reads are mostly no cancellation points */
     long result = descriptor.kind == RF_FD_RANDOM ? (long)transfer.size : rf_sys_on_file(call);
     rf_acquire_io(call->self, descriptor.conduit);
     if (result > 0) rf_note_effect(call->self);
-    return check_buffers(&transfer, result, true);
+    return check_received(&transfer, result);
 }
 
 /* poll asks for more room than a write needs, and so does a writer that has gone to sleep. A pipe whose pages are all
@@ -324,6 +337,23 @@ static long send_blocking(struct transfer *transfer, struct rf_descriptor descri
     return transfer->done ? (long)transfer->done : result;
 }
 
+/* A call that does not wait may take little of a large buffer, and be made again for the rest. So all but the start is
+ * checked once it has gone, unless that check would be a step, in which the receiver could come first. */
+static long check_and_send(struct transfer *transfer, struct rf_descriptor descriptor) {
+    enum { CHECKED_AHEAD = 64 << 10 };
+    struct rf_system_call *call = transfer->wait.call;
+    bool defers = transfer->size > CHECKED_AHEAD && is_checked(call) &&
+                  !rf_is_point(rf_site(rf_call_site(call->self))->id) &&
+                  deadline_of(transfer, descriptor.conduit, true) == RF_TRY;
+    check_bytes(transfer, 0, defers ? CHECKED_AHEAD : SIZE_MAX, false);
+    long result = send_blocking(transfer, descriptor);
+    if (defers && result > CHECKED_AHEAD) {
+        check_bytes(transfer, CHECKED_AHEAD, (size_t)result, false);
+        rf_release_io(call->self, rf_ordering_conduit(descriptor));
+    }
+    return result;
+}
+
 static long print(const struct transfer *transfer) {
     static RF_WORLD size_t printed;
     /* A stream's buffer can be read, and what the program passes may be wild. */
@@ -349,13 +379,15 @@ long rf_sys_send(struct rf_system_call *call) {
     if (descriptor.kind == RF_FD_OURS || descriptor.kind == RF_FD_INPUT) return -EBADF;
     if (rf_is_stand_in(descriptor.conduit) && (call->number == SYS_write || call->number == SYS_writev)) return -EINVAL;
     bool prints = descriptor.kind == RF_FD_OUTPUT;
+    long error = prints ? feigned_error(&transfer) : 0;
+    if (error) return error;
     if (!prints) rf_start();
     if (transfer.message && transfer.message->msg_controllen) {
         rf_bequeath_descriptors();
         rf_note_descriptors_sent();
     }
-    check_buffers(&transfer, LONG_MAX, false);
-    if (descriptor.kind > RF_FD_FILE) return send_blocking(&transfer, descriptor);
+    if (descriptor.kind > RF_FD_FILE) return check_and_send(&transfer, descriptor);
+    check_bytes(&transfer, 0, SIZE_MAX, false);
     if (!call->trap && rf_is_threaded() && (!prints || rf_settings()->outcomes))
         rf_descriptor_step(self, transfer.wait.descriptor);
     else if (!call->trap)

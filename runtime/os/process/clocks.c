@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/times.h>
 
 static const uint8_t best_use[] = {
@@ -71,6 +72,16 @@ int rf_show_clock(struct rf_thread *self, clockid_t id, struct timespec *time) {
 
 long rf_sys_clock_gettime(struct rf_system_call *call) {
     return -rf_show_clock(call->self, (clockid_t)call->a[0], (struct timespec *)call->a[1]);
+}
+
+/* Of gettimeofday, and of time. */
+long rf_sys_time_of_day(struct rf_system_call *call) {
+    struct timespec now = {0};
+    rf_show_clock(call->self, CLOCK_REALTIME, &now);
+    if (call->number == RF_SYS_time) return call->a[0] ? *(time_t *)call->a[0] = now.tv_sec : now.tv_sec;
+    if (call->a[0]) *(struct timeval *)call->a[0] = (struct timeval){now.tv_sec, now.tv_nsec / RF_MICROSECOND};
+    if (call->a[1]) *(struct timezone *)call->a[1] = (struct timezone){0};
+    return 0;
 }
 
 long rf_sys_clock_getres(struct rf_system_call *call) {

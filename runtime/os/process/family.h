@@ -30,7 +30,6 @@ struct rf_kin *rf_kin_of(struct rf_member *member);
 
 /* forking.c */
 void rf_open_tree(void); /* before a fork or an exec */
-void rf_release_vfork_parent(struct rf_member *member);
 
 /* spares.c. The fork is of the calling thread, and returns in the child too. */
 enum rf_spare_fork { RF_NO_SPARE, RF_SPARE_ORDERED, RF_IN_SPARE } rf_fork_by_spare(struct rf_space *child);
@@ -39,9 +38,8 @@ bool rf_has_spares(void); /* this process may fork so */
 bool rf_is_spare(int real_pid);
 void rf_review_spares(void); /* at the end of an execution */
 
-/* ids.c. The first knows real ids too, and no member that is gone. Other ids pass through the last two. */
+/* ids.c. The first knows real ids too, and no member that is gone. Other ids pass through the second. */
 struct rf_member *rf_member_with_pid(int pid);
-int rf_real_pid(int pid);
 int rf_visible_pid(int real_pid);
 
 /* A copy with real ids where a whole word of the text names a member, or null if none does. */

@@ -57,7 +57,7 @@ static struct rf_vfork *begin_vfork(const struct rf_system_call *call) {
     return vfork;
 }
 
-void rf_release_vfork_parent(struct rf_member *member) {
+static void release_vfork_parent(struct rf_member *member) {
     struct rf_vfork *vfork = rf_kin_of(member)->vfork;
     if (!vfork) return;
     member->kin->vfork = NULL;
@@ -108,7 +108,6 @@ static long copy_process(struct rf_space *space, struct rf_clone asked) {
 }
 
 static long fork_scheduled(struct rf_system_call *call, struct rf_clone asked) {
-
     struct rf_thread *self = call->self;
     /* A child copies all that other threads are in the middle of, the locks that they hold included. */
     if (self->member->live_count > 1) rf_learn_for_later(RF_UNLOCK_POINT);
@@ -160,5 +159,5 @@ void rf_space_ending(struct rf_thread *self) {
     if (!rf_is_root()) rf_unmap_shared();
     rf_note_unlocking();
     rf_kernel_changed();
-    rf_release_vfork_parent(self->member);
+    release_vfork_parent(self->member);
 }

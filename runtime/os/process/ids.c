@@ -3,12 +3,14 @@
  * Invariant: the program sees only rf's ids for members, and the kernel only real ones.
  */
 #include "os/process/family.h"
+#include "os/process/tasks.h"
 #include "sched/execution.h"
 #include "sched/progress/spin.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -21,18 +23,19 @@ static int real_pid_of(const struct rf_member *member) {
 }
 
 static struct rf_member *member_with_real_pid(int pid) {
-    RF_EACH_MEMBER(member)
-    if (member->state < RF_MEMBER_ZOMBIE && real_pid_of(member) == pid) return member;
+    RF_EACH_MEMBER (member)
+        if (member->state < RF_MEMBER_ZOMBIE && real_pid_of(member) == pid) return member;
     return NULL;
 }
 
 struct rf_member *rf_member_with_pid(int pid) {
-    RF_EACH_MEMBER(member)
-    if (member->pid == pid && member->state != RF_MEMBER_GONE) return member;
+    RF_EACH_MEMBER (member)
+        if (member->pid == pid && member->state != RF_MEMBER_GONE) return member;
     return pid > 0 && pid < RF_FIRST_TID ? member_with_real_pid(pid) : NULL;
 }
 
-int rf_real_pid(int pid) {
+/* An id that is no member's passes through. */
+static int to_real_pid(int pid) {
     const struct rf_member *member = rf_member_with_pid(pid);
     return member && member->state < RF_MEMBER_ZOMBIE ? real_pid_of(member) : pid;
 }
@@ -51,9 +54,9 @@ char *rf_with_real_ids(const char *text) {
         if (!isdigit((unsigned char)*at) || (at > text && (is_in_word(at[-1]) || at[-1] == '-'))) continue;
         char *after;
         long id = strtol(at, &after, 10);
-        if (is_in_word(*after) || id > INT32_MAX || rf_real_pid((int)id) == id) continue;
+        if (is_in_word(*after) || id > INT32_MAX || to_real_pid((int)id) == id) continue;
         if (!copy) end = copy = rf_alloc(LONGEST_ID * strlen(text) + 1);
-        end += sprintf(end, "%.*s%d", (int)(at - copied), copied, rf_real_pid((int)id));
+        end += sprintf(end, "%.*s%d", (int)(at - copied), copied, to_real_pid((int)id));
         copied = after;
     }
     if (copy) memcpy(end, copied, strlen(copied) + 1);
@@ -67,11 +70,42 @@ static int *owner_in(const struct rf_system_call *call) {
     return call->number == SYS_fcntl && (int)call->a[1] == F_GETLK ? &((struct flock *)call->a[2])->l_pid : NULL;
 }
 
+/* A bit for each argument that names a process or a thread, in the calls that the kernel gets to see. */
+static unsigned ids_in(const struct rf_system_call *call) {
+    switch (call->number) {
+    case SYS_prlimit64:
+    case SYS_process_vm_readv:
+    case SYS_process_vm_writev:
+    case SYS_get_robust_list:
+    case SYS_migrate_pages:
+    case SYS_move_pages: return 1 << 0;
+    case SYS_kcmp: return 1 << 0 | 1 << 1;
+    case SYS_perf_event_open: return 1 << 1;
+    case SYS_prctl: return call->a[0] == PR_SET_PTRACER ? 1 << 1 : 0;
+    case SYS_fcntl: return (int)call->a[1] == F_SETOWN ? 1 << 2 : 0;
+    default: return 0;
+    }
+}
+
+/* A fiber has no id in the kernel, so its process stands in for a thread. */
+static int to_real_id(struct rf_thread *self, int id) {
+    const struct rf_thread *thread = id >= RF_FIRST_TID ? rf_task_with_tid(self, id) : NULL;
+    return to_real_pid(thread ? thread->member->pid : id);
+}
+
 void rf_give_real_ids(struct rf_system_call *call) {
     long *a = call->a;
-    if (call->number == SYS_prlimit64 || call->number == SYS_process_vm_readv || call->number == SYS_process_vm_writev)
-        a[0] = rf_real_pid((int)a[0]);
-    if (call->number == SYS_fcntl && (int)a[1] == F_SETOWN) a[2] = rf_real_pid((int)a[2]);
+    for (unsigned left = ids_in(call); left; left &= left - 1) {
+        long *id = &a[__builtin_ctz(left)];
+        if ((int)*id > 0) *id = to_real_id(call->self, (int)*id);
+    }
+    if (call->number != SYS_capget || !rf_is_good_pointer(call, a[0], sizeof(struct __user_cap_header_struct))) return;
+    const struct __user_cap_header_struct *given = (const void *)a[0];
+    int real = to_real_id(call->self, given->pid);
+    if (real == given->pid || !a[1]) return;
+    struct __user_cap_header_struct *copy = rf_alloc(sizeof *copy);
+    *copy = (struct __user_cap_header_struct){given->version, real};
+    a[0] = (long)copy;
 }
 
 bool rf_give_real_path(struct rf_system_call *call) {
@@ -121,13 +155,15 @@ long rf_sys_get_relative(struct rf_system_call *call) {
     rf_hidden_state_used(call->self);
     if (call->number == SYS_getppid) return parent_of(call->self);
     const struct rf_member *member = (int)call->a[0] ? rf_member_with_pid((int)call->a[0]) : call->self->member;
+    const struct rf_thread *thread = member ? NULL : rf_task_with_tid(call->self, (int)call->a[0]);
+    if (thread) member = thread->member;
     if (!member) return rf_pass(call);
     return call->number == SYS_getsid ? member->session : member->group;
 }
 
 static bool has_group(int session, int group) {
-    RF_EACH_MEMBER(member)
-    if (member->state != RF_MEMBER_GONE && member->group == group && member->session == session) return true;
+    RF_EACH_MEMBER (member)
+        if (member->state != RF_MEMBER_GONE && member->group == group && member->session == session) return true;
     return false;
 }
 

@@ -30,16 +30,16 @@ static void forget_child(long real_pid) {
 }
 
 static struct rf_member *outside_member(long real_pid) {
-    RF_EACH_MEMBER(member)
-    if (member->state == RF_MEMBER_OUTSIDE && member->real_pid == real_pid) return member;
+    RF_EACH_MEMBER (member)
+        if (member->state == RF_MEMBER_OUTSIDE && member->real_pid == real_pid) return member;
     return NULL;
 }
 
 static bool is_scheduled(int real_pid) {
-    RF_EACH_MEMBER(member)
-    if (member->state == RF_MEMBER_SCHEDULED &&
-        (member->real_pid == real_pid || rf_kin_of(member)->stand_in == real_pid))
-        return true;
+    RF_EACH_MEMBER (member)
+        if (member->state == RF_MEMBER_SCHEDULED &&
+            (member->real_pid == real_pid || rf_kin_of(member)->stand_in == real_pid))
+            return true;
     return false;
 }
 

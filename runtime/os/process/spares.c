@@ -153,7 +153,7 @@ void rf_review_spares(void) {
 }
 
 enum rf_spare_fork rf_fork_by_spare(struct rf_space *child) {
-    if (!rf_is_root() || !rf_has_snapshot() || rf_stacks_top() != RF_ZONE(RF_ZONE_STACKS) ||
+    if (!rf_is_root() || !rf_has_snapshot() || rf_stacks_top() != RF_ZONE(RF_ZONE_STACKS) || rf_has_raised_limits() ||
         spares->losses > FEW_LOSSES + spares->uses / 4)
         return RF_NO_SPARE;
     if (!spares->order) {

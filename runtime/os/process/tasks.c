@@ -11,6 +11,15 @@
 #include <sys/resource.h>
 
 enum { NICENESS_BIAS = 20 }; /* getpriority returns this less the niceness */
+enum { IO_OF_THREAD = 1, IO_OF_USER = 3, IO_CLASS_SHIFT = 13, IO_CLASSES = 4 };
+
+/* How the argument of sched_setattr and sched_getattr begins. */
+struct scheduling_attributes {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t niceness;
+    uint32_t priority;
+};
 
 /* Those that the process was started on, and all that a thread may ask for. */
 static RF_WORKER cpu_set_t processors, possible_processors;
@@ -44,8 +53,8 @@ struct rf_thread *rf_thread_with_tid(struct rf_thread *self, int tid) {
     const struct rf_member *member = rf_member_with_pid(tid);
     if (member) return member->leader;
     if (id < rf_thread_count()) return rf_thread_at(id);
-    RF_EACH_THREAD_HERE(thread)
-    if (tid && tid == rf_tcb_tid_of((const void *)thread->carrier.handle)) return thread;
+    RF_EACH_THREAD_HERE (thread)
+        if (tid && tid == rf_tcb_tid_of((const void *)thread->carrier.handle)) return thread;
     return tid == rf_syscall(SYS_gettid) ? self : NULL;
 }
 
@@ -64,7 +73,9 @@ struct rf_task *rf_task_of(struct rf_thread *thread) {
     *task = (struct rf_task){.processors = processors,
                              .policy = (int)rf_syscall(SYS_sched_getscheduler, 0),
                              .priority = parameters.sched_priority,
-                             .niceness = NICENESS_BIAS - (int)rf_syscall(SYS_getpriority, PRIO_PROCESS, 0)};
+                             .niceness = NICENESS_BIAS - (int)rf_syscall(SYS_getpriority, PRIO_PROCESS, 0),
+                             .io_priority = (int)rf_syscall(SYS_ioprio_get, IO_OF_THREAD, 0)};
+    task->timer_slack = task->first_timer_slack = rf_syscall(SYS_prctl, PR_GET_TIMERSLACK);
     return task;
 }
 
@@ -81,6 +92,7 @@ void rf_inherit_task(struct rf_thread *parent, struct rf_thread *child, const pt
     if (parent->task) {
         child->task = memcpy(rf_alloc(sizeof *child->task), parent->task, sizeof *child->task);
         child->task->time_apart_from_steps = 0;
+        child->task->first_timer_slack = child->task->timer_slack;
     }
     if (!attributes) return;
     cpu_set_t set;
@@ -121,7 +133,6 @@ long rf_sys_affinity(struct rf_system_call *call) {
     struct rf_thread *thread = subject_of(call, call->a[0]);
     size_t size = (unsigned)call->a[1];
     if (!thread) return for_another_process(call, call->a[0]);
-    if (!call->a[2]) return -EFAULT;
     if (call->number == SYS_sched_setaffinity) return set_processors(thread, (const void *)call->a[2], size);
     if (processors_size < 0 || size < (size_t)processors_size || size % sizeof(long)) return -EINVAL;
     memcpy((void *)call->a[2], thread->task ? &thread->task->processors : &processors, (size_t)processors_size);
@@ -139,20 +150,60 @@ static long set_policy(struct rf_task *task, int policy, const struct sched_para
     return 0;
 }
 
+static void set_niceness(struct rf_task *task, int niceness) {
+    task->niceness = RF_MIN(RF_MAX(niceness, -NICENESS_BIAS), NICENESS_BIAS - 1);
+}
+
+/* The parameters of SCHED_DEADLINE are accepted, and not kept. */
+static long set_attributes(struct rf_task *task, const struct scheduling_attributes *given) {
+    enum { KEEPS_POLICY = 8, KEEPS_PARAMETERS = 16 };
+    if (!given) return -EINVAL;
+    if (given->policy == SCHED_DEADLINE || given->flags & KEEPS_PARAMETERS) return 0;
+    int policy = given->flags & KEEPS_POLICY ? task->policy : (int)given->policy;
+    long error = set_policy(task, policy, &(struct sched_param){(int)given->priority});
+    if (!error && !given->priority) set_niceness(task, given->niceness);
+    return error;
+}
+
+static long get_attributes(const struct rf_task *task, struct rf_system_call *call) {
+    struct scheduling_attributes *answer = (struct scheduling_attributes *)call->a[1];
+    call->a[0] = 0;
+    long error = rf_pass(call);
+    if (error) return error;
+    answer->policy = (uint32_t)(task->policy & ~SCHED_RESET_ON_FORK);
+    answer->priority = (uint32_t)task->priority;
+    answer->niceness = task->priority ? 0 : task->niceness;
+    return 0;
+}
+
+/* As with niceness, that of a group or a user is taken to be the caller's. */
+long rf_sys_io_priority(struct rf_system_call *call) {
+    int whose = (int)call->a[0], priority = (int)call->a[2];
+    if (whose < IO_OF_THREAD || whose > IO_OF_USER) return -EINVAL;
+    struct rf_thread *thread = whose == IO_OF_THREAD ? subject_of(call, call->a[1]) : call->self;
+    if (!thread) return for_another_process(call, call->a[1]);
+    if (call->number == SYS_ioprio_get) return rf_task_of(thread)->io_priority;
+    if ((unsigned)priority >> IO_CLASS_SHIFT >= IO_CLASSES) return -EINVAL;
+    rf_task_of(thread)->io_priority = priority;
+    return 0;
+}
+
 long rf_sys_scheduling(struct rf_system_call *call) {
     const long *a = call->a;
     bool by_niceness = call->number == SYS_getpriority || call->number == SYS_setpriority;
+    if (by_niceness && (unsigned)a[0] > PRIO_USER) return -EINVAL;
     struct rf_thread *thread = by_niceness && (int)a[0] != PRIO_PROCESS ? call->self : subject_of(call, a[by_niceness]);
     if (!thread) return for_another_process(call, a[by_niceness]);
     struct rf_task *task = rf_task_of(thread);
     switch (call->number) {
     case SYS_getpriority: return NICENESS_BIAS - task->niceness;
-    case SYS_setpriority: task->niceness = RF_MIN(RF_MAX((int)a[2], -NICENESS_BIAS), NICENESS_BIAS - 1); return 0;
+    case SYS_setpriority: set_niceness(task, (int)a[2]); return 0;
     case SYS_sched_getscheduler: return task->policy;
     case SYS_sched_setscheduler: return set_policy(task, (int)a[1], (const struct sched_param *)a[2]);
     case SYS_sched_setparam: return set_policy(task, task->policy, (const struct sched_param *)a[1]);
     case SYS_sched_getparam: return a[1] ? (((struct sched_param *)a[1])->sched_priority = task->priority, 0) : -EINVAL;
-    case SYS_sched_setattr: return 0;
+    case SYS_sched_setattr: return a[2] ? -EINVAL : set_attributes(task, (const struct scheduling_attributes *)a[1]);
+    case SYS_sched_getattr: return get_attributes(task, call);
     default: call->a[0] = 0; return rf_pass(call);
     }
 }
@@ -173,8 +224,13 @@ long rf_sys_prctl(struct rf_system_call *call) {
     switch (call->a[0]) {
     case PR_SET_NAME: rf_set_thread_name(call->self, (const char *)call->a[1]); return 0;
     case PR_GET_NAME: rf_get_thread_name(call->self, (char *)call->a[1]); return 0;
-    case PR_SET_VMA:
-    case PR_SET_TIMERSLACK: return 0;
+    case PR_SET_VMA: return 0;
+    case PR_GET_TIMERSLACK: return rf_task_of(call->self)->timer_slack;
+    case PR_SET_TIMERSLACK: {
+        struct rf_task *task = rf_task_of(call->self);
+        task->timer_slack = call->a[1] ? call->a[1] : task->first_timer_slack;
+        return 0;
+    }
     case PR_SET_PDEATHSIG:
     case PR_GET_PDEATHSIG:
     case PR_SET_CHILD_SUBREAPER:

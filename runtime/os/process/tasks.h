@@ -1,4 +1,4 @@
-/* tasks.h: what the kernel would keep for each thread: its id, name, processors and policy.
+/* tasks.h: what the kernel would keep for each thread: its id, name, processors, priorities and timer slack.
  *
  * Invariant: these read back as they were set, and a new thread inherits them. None changes how rf schedules.
  */
@@ -12,10 +12,11 @@
 /* A thread gets one when it first needs it. */
 struct rf_task {
     cpu_set_t processors;
-    int policy, priority, niceness;
-    bool is_named;                  /* although its name is empty */
-    uint32_t credentials_seen;      /* credentials.c */
-    uint64_t time_apart_from_steps; /* clocks.c */
+    int policy, priority, niceness, io_priority;
+    long timer_slack, first_timer_slack; /* the second is what it began with */
+    bool is_named;                       /* although its name is empty */
+    uint32_t credentials_seen;           /* credentials.c */
+    uint64_t time_apart_from_steps;      /* clocks.c */
 };
 struct rf_task *rf_task_of(struct rf_thread *thread);
 

@@ -58,7 +58,7 @@ static void hear_of_parent(void *data) {
 }
 
 void rf_member_ended(struct rf_member *member) {
-    RF_EACH_MEMBER(orphan) {
+    RF_EACH_MEMBER (orphan) {
         if (orphan->lost_parent != member) continue;
         int signal = rf_kin_of(orphan)->orphan_signal;
         if (orphan->state == RF_MEMBER_ZOMBIE) rf_tell_parent(orphan, orphan->status);
@@ -91,7 +91,7 @@ static bool has_news(const struct selection *selection, struct rf_member *child)
 /* As in Linux, the eldest that has news. Sets `*any` if there is one to wait for. */
 static struct rf_member *find(const struct selection *selection, bool *any) {
     *any = false;
-    RF_EACH_MEMBER(child) {
+    RF_EACH_MEMBER (child) {
         if (child->state == RF_MEMBER_GONE || !is_selected(selection, child)) continue;
         if (has_news(selection, child)) return child;
         *any |= child->state != RF_MEMBER_ZOMBIE;
@@ -164,8 +164,8 @@ long rf_sys_wait(struct rf_system_call *call) {
                                                          .cancellable = true});
     struct rf_member *child = wake == RF_WAIT_OVER ? find(&selection, &any) : NULL;
     result = child ? take_news(call, &selection, child) : wake == RF_WAIT_OVER ? -ECHILD : blocks ? -EINTR : 0;
-    RF_EACH_MEMBER(gone)
-    if (result == -ECHILD && is_selected(&selection, gone)) rf_acquire(&self->view, &gone->past);
+    RF_EACH_MEMBER (gone)
+        if (result == -ECHILD && is_selected(&selection, gone)) rf_acquire(&self->view, &gone->past);
     if (!child && !result && call->number == SYS_waitid && call->a[2]) *(siginfo_t *)call->a[2] = (siginfo_t){0};
     if (child) self->step.detail = (struct rf_detail){RF_ON_PROCESS, .target = child->number};
     if (rf_family.outside_count) rf_hidden_state_used(self);

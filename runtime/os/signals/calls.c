@@ -45,8 +45,9 @@ long rf_sys_sigprocmask(struct rf_system_call *call) {
     uint64_t old = rf_blocked_by(self);
     if (call->a[1]) {
         int how = (int)call->a[0];
+        /* The kernel says which error that is. Abseil asks so whether an address can be read. */
+        if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK) return rf_pass(call);
         uint64_t set = *(const uint64_t *)call->a[1];
-        if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK) return -EINVAL;
         rf_set_signal_mask(self, how == SIG_BLOCK ? old | set : how == SIG_UNBLOCK ? old & ~set : set);
     }
     if (call->a[2]) *(uint64_t *)call->a[2] = old;
@@ -116,7 +117,7 @@ long rf_sys_sigtimedwait(struct rf_system_call *call) {
     siginfo_t info;
     if (!rf_take_signal(self, set, &info)) return -EINTR;
     rf_note_effect(self);
-    RF_EACH_THREAD_HERE(thread) rf_recheck_thread(thread);
+    RF_EACH_THREAD_HERE (thread) rf_recheck_thread(thread);
     if (call->a[1]) *(siginfo_t *)call->a[1] = info;
     return info.si_signo;
 }

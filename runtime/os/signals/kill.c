@@ -17,7 +17,7 @@ static bool is_continued(const struct rf_thread *thread) { return !thread->membe
 
 void rf_stop_process(struct rf_thread *self, int signal) {
     rf_kin_of(self->member)->stop_signal = signal;
-    RF_EACH_THREAD_HERE(thread) {
+    RF_EACH_THREAD_HERE (thread) {
         thread->run.signalled |= thread != self;
         rf_recheck_thread(thread);
     }
@@ -81,17 +81,17 @@ static long signal_members(struct rf_thread *self, int id, struct rf_thread *tar
     /* ... or between two system calls. */
     rf_note_use(self, rf_resource(RF_KERNEL, 0), info->si_signo ? RF_CHANGES : RF_LOOKS);
     const struct rf_member *first = NULL;
-    RF_EACH_MEMBER(member)
-    if (!first && member->state != RF_MEMBER_GONE && is_addressed(member, self->member, id)) first = member;
-    RF_EACH_MEMBER(member)
-    if (!first && is_addressed(member, self->member, id)) rf_acquire(&self->view, &member->past);
+    RF_EACH_MEMBER (member)
+        if (!first && member->state != RF_MEMBER_GONE && is_addressed(member, self->member, id)) first = member;
+    RF_EACH_MEMBER (member)
+        if (!first && is_addressed(member, self->member, id)) rf_acquire(&self->view, &member->past);
     self->step.detail =
         (struct rf_detail){RF_SIGNAL_SENT_OUT, info->si_signo, first && id > 0 ? first->number : RF_NONE};
     self->step.event.flags |= RF_STEP_READS;
     self->step.event.read = first ? 0 : (uint64_t)-ESRCH;
     rf_done(self);
-    RF_EACH_MEMBER(member)
-    if (is_addressed(member, self->member, id)) send_to(self, member, target, info);
+    RF_EACH_MEMBER (member)
+        if (is_addressed(member, self->member, id)) send_to(self, member, target, info);
     if (self->run.signalled) rf_handle_signals(self);
     return first ? 0 : -ESRCH;
 }

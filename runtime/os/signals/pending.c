@@ -48,7 +48,7 @@ bool rf_take_signal(struct rf_thread *self, uint64_t set, siginfo_t *info) {
 }
 
 void rf_discard_pending(int number) {
-    RF_EACH_THREAD_HERE(thread) {
+    RF_EACH_THREAD_HERE (thread) {
         for (struct rf_pending **link; *(link = find_pending(thread, RF_SIGNAL_BIT(number)));) drop(link);
         thread->run.signalled &= rf_signal_is_pending(thread, ~rf_blocked_by(thread));
         rf_recheck_thread(thread);
@@ -75,7 +75,7 @@ static bool is_awaited(const struct rf_thread *thread, int number) {
 /* As in Linux, a signal to the process goes to main if main will take it. */
 static struct rf_thread *taker_of(int number) {
     struct rf_thread *taker = NULL;
-    RF_EACH_THREAD_HERE(thread) {
+    RF_EACH_THREAD_HERE (thread) {
         bool takes = is_awaited(thread, number) || !(rf_blocked_by(thread) & RF_SIGNAL_BIT(number));
         if (takes && taker) rf_approximate("which thread takes a signal to the process");
         if (takes && (!taker || thread->actor.id < taker->actor.id)) taker = thread;
@@ -117,7 +117,7 @@ void rf_send_signal(struct rf_thread *sender, struct rf_thread *target, const si
 
 void rf_send_signal_after(const struct rf_stamp *past, const siginfo_t *info) {
     bool is_noticed = !rf_ignores_signal(info->si_signo);
-    RF_EACH_THREAD_HERE(thread) is_noticed |= rf_blocked_by(thread) >> (info->si_signo - 1) & 1;
+    RF_EACH_THREAD_HERE (thread) is_noticed |= rf_blocked_by(thread) >> (info->si_signo - 1) & 1;
     if (is_noticed) rf_look_for_ends();
     rf_note_use(rf_running(), rf_resource(RF_SIGNALS, 0), RF_CHANGES);
     queue_signal(NULL, past, NULL, info);

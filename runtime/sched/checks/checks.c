@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "sched/execution.h"
 #include "sched/inject/inject.h"
+#include "sched/tree/tree.h"
 
 #include <string.h>
 
@@ -57,7 +58,8 @@ bool rf_note_framework_crash(void) {
 void rf_note_skip(bool has_skipped) { checks.has_skipped = has_skipped; }
 
 int rf_judge_exit_status(int status) {
-    return ((uint64_t)status == rf_settings()->exit_status || rf_injections.count) && !checks.first ? 0 : status;
+    bool answers_injection = rf_injections.count && !rf_has_unexpected_death();
+    return ((uint64_t)status == rf_settings()->exit_status || answers_injection) && !checks.first ? 0 : status;
 }
 
 bool rf_has_skipped(void) { return checks.has_skipped; }

@@ -8,6 +8,7 @@
 void rf_note_exactly(struct rf_thread *self) {
     self->actor.facts.operation = rf_world.operations;
     if (self->step.event.is_step) self->actor.idle_steps = 0;
+    if (self->actor.op.kind == RF_OP_TRYLOCK && self->step.event.flags & RF_STEP_FAILED) rf_note_failed_try(self);
     if (self->turns) rf_note_operation_in_turn(self);
     rf_note_operation_for_twins(self);
 }
@@ -19,6 +20,7 @@ void rf_note_access_exactly(struct rf_thread *self, uintptr_t address, size_t si
 
 const char *rf_obstacle_to_graphs(void) {
     if (rf_has_tree()) return "several processes";
+    if (rf_is_exact() && rf_idle_turn_may_be_seen()) return "a try of a lock that a waiting loop keeps taking";
     return rf_time.reads || rf_time.first || rf_time.idle ? "a clock" : NULL;
 }
 

@@ -26,6 +26,8 @@ void rf_step_at_output(struct rf_thread *self, enum rf_op_kind kind, uint32_t si
 
 /* turns.c. Memory below `stack` is dead. See __rf_turn. */
 void rf_begin_turn(struct rf_thread *self, uint32_t loop, uintptr_t stack, bool repeats);
+void rf_note_failed_try(struct rf_thread *self);
+bool rf_idle_turn_may_be_seen(void); /* at the execution's end */
 void rf_note_operation_in_turn(struct rf_thread *self);
 void rf_note_access_in_turn(struct rf_thread *self, uintptr_t address, size_t size, bool writes, bool is_side);
 

@@ -6,6 +6,9 @@
  * Invariant: leaving such a turn out hides no race. Every turn makes the accesses up to its first step. One that goes
  * on to touch something else may be the only one that does, so the first such turn of each thread does not count as
  * idle. A race has one access in each of two threads, and so shows in an execution with no other such turn.
+ *
+ * Others can tell that a turn was there only by failing to take a lock that it held. So no graph covers an execution in
+ * which an idle turn holds a lock, and a try of that lock fails in anything but a turn that only waits too.
  */
 #include "sched/exact/exact.h"
 
@@ -28,15 +31,53 @@ struct rf_turns {
         bool shown; /* it was a change when another thread could look */
     } log[LOG];
     uint64_t position, changed_at; /* in the log; the second is after the latest change that it does not hold */
+    uintptr_t tried;               /* a lock that it failed to take, in a turn that may yet prove to only wait; or 0 */
+    uint64_t tried_at;
     uint32_t loop_count;
     bool has_explored; /* see the invariant */
 };
+
+enum lock_use { HELD_IDLY = 1, TRIED_IN_EARNEST = 2 };
+
+static RF_WORLD struct {
+    struct rf_table uses; /* by address */
+    bool has_both;
+} tried_locks;
+
+static void note_lock_use(uintptr_t lock, enum lock_use use) {
+    uint64_t uses = rf_table_get(&tried_locks.uses, lock) | use;
+    rf_table_put(&tried_locks.uses, lock, uses);
+    tried_locks.has_both |= uses == (HELD_IDLY | TRIED_IN_EARNEST);
+}
+
+static void count_try(struct rf_turns *turns) {
+    if (turns->tried) note_lock_use(turns->tried, TRIED_IN_EARNEST);
+    turns->tried = 0;
+}
+
+void rf_note_failed_try(struct rf_thread *self) {
+    struct rf_turns *turns = self->turns;
+    if (!turns) return note_lock_use(self->actor.op.address, TRIED_IN_EARNEST);
+    count_try(turns);
+    turns->tried = self->actor.op.address;
+    turns->tried_at = turns->position;
+}
+
+/* A thread that could go on has been stopped in mid-turn, and another execution takes it further. */
+bool rf_idle_turn_may_be_seen(void) {
+    RF_EACH_LIVE_THREAD (thread)
+        if (thread->turns && !rf_is_ready(thread)) count_try(thread->turns);
+    return tried_locks.has_both;
+}
 
 static uint64_t effects_of(const struct rf_thread *self) {
     return (uint64_t)self->spin.hidden_uses << 32 | (self->spin.effects - self->spin.logged_effects);
 }
 
-static void note_change(struct rf_turns *turns) { turns->changed_at = ++turns->position; }
+static void note_change(struct rf_turns *turns) {
+    turns->changed_at = ++turns->position;
+    count_try(turns);
+}
 static void log_touch(struct rf_turns *turns, struct touch touch) { turns->log[turns->position++ % LOG] = touch; }
 static bool differs(const struct touch *write) { return rf_peek((void *)write->address, write->size) != write->before; }
 
@@ -114,9 +155,15 @@ static uint32_t idle_steps(struct rf_thread *self, const struct loop *loop) {
         if (is_operation && touch->size && !steps++) first = touch->address;
         if (is_operation && !first) first = touch->address;
     }
-    if (!explores || turns->has_explored) return steps;
-    turns->has_explored = true;
-    return 0;
+    if (turns->tried_at >= loop->position) turns->tried = 0;
+    if (explores && !turns->has_explored) {
+        turns->has_explored = true;
+        return 0;
+    }
+    for (uint64_t at = loop->position; at < turns->position; at++)
+        if (turns->log[at % LOG].kind == LOCKING) note_lock_use(turns->log[at % LOG].address, HELD_IDLY);
+    if (steps) count_try(turns);
+    return steps;
 }
 
 void rf_begin_turn(struct rf_thread *self, uint32_t id, uintptr_t stack, bool repeats) {

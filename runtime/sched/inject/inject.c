@@ -1,6 +1,7 @@
 /* inject.c: see inject.h. os/ has the faults of signals and of transfers. */
 #include "sched/inject/inject.h"
 
+#include "sched/checks/checks.h"
 #include "sched/choice.h"
 #include "sched/code.h"
 #include "sched/execution.h"
@@ -94,7 +95,8 @@ const char *rf_current_exception_name(void) {
 }
 
 bool rf_is_answer_to_injection(const struct rf_thread *self, int signal, uintptr_t pc) {
-    if (!rf_injections.count) return false;
+    if (!rf_injections.count || (!self->member->number && (rf_has_failed_check() || rf_has_unexpected_death())))
+        return false;
     for (const struct rf_injection *at = rf_injections.list; at < rf_injections.list + rf_injections.count; at++)
         if (!pc && at->kind == RF_INJECT_EINTR && at->detail == (size_t)signal) return true;
     if (signal != SIGABRT || rf_process.failed_assertion || !strcmp(rf_site_callee(rf_call_site(self)), "abort"))

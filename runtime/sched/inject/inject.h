@@ -38,7 +38,7 @@ bool rf_allocation_fails(struct rf_thread *self, const void *caller);
 bool rf_thread_creation_fails(struct rf_thread *self);
 
 /* Whether a process that this signal ends has handled an injected fault: by an exception that tells of it, or by dying
- * of the signal that it was sent. */
+ * of the signal that it was sent. The program has not if a check has failed, or a child has crashed. */
 bool rf_is_answer_to_injection(const struct rf_thread *self, int signal, uintptr_t pc);
 
 /* The mangled name of the exception that the running thread handles or dies of, or null. */

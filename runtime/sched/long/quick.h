@@ -79,7 +79,7 @@ struct rf_repeats {
         const struct rf_word *word;
         struct rf_history *history;
         const struct rf_cell_list *list;
-    } latest[RF_REPEATS];
+    } *latest; /* RF_REPEATS of them, from the first run on */
 };
 extern struct rf_repeats rf_repeats;
 
@@ -92,10 +92,11 @@ static inline struct rf_repeat *rf_repeat_at(uintptr_t address, uint32_t site) {
 /* In place of rf_quick_atomic, for an operation that this run has had. */
 RF_INLINE bool rf_repeat_atomic(struct rf_thread *self, uintptr_t address, size_t size, const void *expected,
                                 uint32_t how, uint32_t site, struct rf_history **written) {
+    if (rf_repeats.run_reaches != rf_activity()) return false;
     const struct rf_repeat *repeat = rf_repeat_at(address, site);
-    if (rf_repeats.run_reaches != rf_activity() || repeat->run != rf_repeats.run || repeat->address != address ||
-        repeat->how != how || repeat->site != site || rf_cell_epoch(repeat->cell) != self->view.now.epoch ||
-        repeat->context != self->calls.top->context || !rf_is_ordinary(repeat->word))
+    if (repeat->run != rf_repeats.run || repeat->address != address || repeat->how != how || repeat->site != site ||
+        rf_cell_epoch(repeat->cell) != self->view.now.epoch || repeat->context != self->calls.top->context ||
+        !rf_is_ordinary(repeat->word))
         return false;
     uint64_t value = rf_peek((const void *)address, size), *last = &repeat->list->cells[repeat->list->count - 1];
     if (!rf_differ_in_place_only(*last, repeat->cell) || value != rf_peek(repeat->history->stores[0]->value, size) ||
@@ -113,6 +114,7 @@ RF_INLINE bool rf_repeat_atomic(struct rf_thread *self, uintptr_t address, size_
 RF_INLINE void rf_remember(const struct rf_thread *self, const struct rf_location *location, uintptr_t address,
                            uint32_t how, uint32_t site, uint64_t cell) {
     uint64_t activity = rf_activity();
+    if (!rf_repeats.latest) rf_repeats.latest = rf_process_alloc(RF_REPEATS * sizeof *rf_repeats.latest);
     if (rf_repeats.run_reaches + 2 != activity) rf_repeats.run = activity;
     rf_repeats.run_reaches = activity;
     *rf_repeat_at(address, site) = (struct rf_repeat){rf_repeats.run,

@@ -44,9 +44,13 @@ static bool claims_lock_freedom(const struct rf_object *object, size_t operation
 }
 
 static void validate_claims(const struct rf_object *object) {
-    bool any = !object->lock_free || !*object->lock_free;
-    for (size_t i = 0; i < object->count; i++) any |= claims_lock_freedom(object, i);
-    if (!any) rf_refuse("an object's lock_free is '%s', which names none of its operations", object->lock_free);
+    for (const char *claim = object->lock_free; claim && *claim; claim += *claim == ',') {
+        size_t named = 0, length = strcspn(claim, ",");
+        while (named < object->count && !rf_matches_(claim, object->operations[named].name)) named++;
+        if (named == object->count)
+            rf_refuse("an object's lock_free has '%.*s', which names none of its operations", (int)length, claim);
+        claim += length;
+    }
 }
 
 static uint32_t lane_of_role(const struct rf_object *object, const struct rf_alphabet *alphabet, size_t index,

@@ -15,6 +15,10 @@
 /* Steps of its own, with no change anywhere, after which a call that spins is taken for blocked. */
 enum { SHORT_SPIN = 256, LONG_SPIN = 1 << 17 };
 
+/* The same for calls that wait in a loop with a timeout, or beside a thread that does, and so keep writing deadlines.
+ * These count the times that all threads sleep, since a call last began or returned. */
+enum { FEW_NAPS = 64, MANY_NAPS = 1 << 15, NAP_MINUTES = RF_OVERDUE_MINUTES / 2 };
+
 static RF_PROCESS struct {
     struct lane {
         struct rf_thread *thread;
@@ -26,6 +30,9 @@ static RF_PROCESS struct {
     bool is_closing;
     uint64_t stuck_at, lull_at; /* 1 + rf_spin.progress, when no call could go on and when they began to spin */
     bool is_guess;
+    struct naps {
+        uint64_t count, first_step, first_time;
+    } naps;
 } stage;
 
 static void enter(struct rf_thread *self, const void *function, const void *object) {
@@ -79,8 +86,8 @@ void rf_offer_to_stop_others(struct rf_thread *self) {
         if (!script->calls[index].may_run_alone) continue;
         if (!is_blocked(caller) && (caller != self || !rf_ask_among(self, RF_ASK_ALONE, 2))) continue;
         script->alone = rf_call_bit(index);
-        RF_EACH_THREAD_HERE(thread)
-        if (thread != caller && thread != stage.director) freeze(thread);
+        RF_EACH_THREAD_HERE (thread)
+            if (thread != caller && thread != stage.director) freeze(thread);
         return;
     }
 }
@@ -109,6 +116,7 @@ static void begin_call(struct rf_thread *self, struct rf_script *script, uint32_
     script->has_overlap |= rf_pending_calls(script) != 0;
     rf_world.may_stop_others |= call->may_run_alone;
     script->begun |= rf_call_bit(index);
+    stage.naps.count = 0;
     self->step.detail = (struct rf_detail){RF_OF_OBJECT, .target = index};
     rf_note_effect(self);
     rf_done(self);
@@ -124,6 +132,7 @@ static void end_call(struct rf_thread *self, struct rf_script *script, uint32_t 
     rf_prepare(self, RF_OP_RETURN, 0, 0, 0, 0);
     self->step.detail = (struct rf_detail){RF_OF_OBJECT, .target = index};
     script->returned |= rf_call_bit(index);
+    stage.naps.count = 0;
     rf_note_effect(self);
     rf_done(self);
     call->returned = rf_operations_done();
@@ -183,20 +192,45 @@ bool rf_note_stuck_calls(void) {
     return true;
 }
 
+static bool is_patient(void) { return rf_is_offstage() && rf_is_point(RF_PATIENCE_POINT); }
+
+static void guess_stuck_calls(void) {
+    rf_note_stuck_calls();
+    stage.is_guess = true;
+}
+
 /* A loop that counts its tries may give up at last, or go another way. */
 void rf_watch_spinning_calls(void) {
     if (!stage.director || is_stuck()) return;
     bool is_new = stage.lull_at != 1 + rf_spin.progress;
-    uint64_t enough = rf_is_offstage() && rf_is_point(RF_PATIENCE_POINT) ? LONG_SPIN : SHORT_SPIN;
+    uint64_t enough = is_patient() ? LONG_SPIN : SHORT_SPIN;
     stage.lull_at = 1 + rf_spin.progress;
     RF_EACH_LIVE_THREAD (thread) {
         if (is_new) thread->spin.steps_at_lull = rf_steps_of(thread);
         bool is_active = rf_is_ready(thread) || thread->run.timer.armed;
         if (!is_new && is_active && rf_steps_of(thread) - thread->spin.steps_at_lull < enough) return;
     }
-    if (is_new) return;
-    rf_note_stuck_calls();
-    stage.is_guess = true;
+    if (!is_new) guess_stuck_calls();
+}
+
+/* A call may also sleep often on its way to a result, so few naps are enough only once some call has taken far more. */
+static bool has_napped_enough(const struct naps *naps) {
+    if (naps->count >= MANY_NAPS) return true;
+    if (naps->count < FEW_NAPS || is_patient()) return false;
+    return rf_is_point(RF_POLLING_POINT) || rf_time.now - naps->first_time >= (uint64_t)NAP_MINUTES * 60 * RF_SECOND;
+}
+
+bool rf_watch_sleeping_calls(void) {
+    if (!stage.director) return false;
+    if (!stage.naps.count++) stage.naps = (struct naps){1, rf_world.steps, rf_time.now};
+    if (!has_napped_enough(&stage.naps)) return false;
+    RF_EACH_CALL (index, rf_pending_calls(stage.script)) {
+        const struct rf_thread *caller = stage.script->calls[index].thread;
+        if (caller->run.timer.armed && caller->run.last_step <= stage.naps.first_step) return false;
+    }
+    rf_learn_for_later(RF_POLLING_POINT);
+    guess_stuck_calls();
+    return rf_is_ready(stage.director);
 }
 
 static void open_lanes(struct rf_thread *self, const struct rf_script *script) {

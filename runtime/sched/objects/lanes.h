@@ -72,4 +72,7 @@ bool rf_awaits_calls(void);
 bool rf_note_stuck_calls(void);
 void rf_watch_spinning_calls(void);
 
+/* No thread can go on until a timer expires. True if the calls have been taken for blocked instead. */
+bool rf_watch_sleeping_calls(void);
+
 #endif

@@ -89,6 +89,16 @@ static uint64_t sites_of(bool (*counts)(const struct rf_thread *), bool (*loops)
 
 uint64_t rf_place_of_threads(void) { return sites_of(NULL, has_run_lately); }
 
+/* The same of their calling contexts, since all locks may be taken inside one wrapper. */
+static uint64_t contexts_of(bool (*counts)(const struct rf_thread *)) {
+    struct rf_table seen = {0};
+    uint64_t contexts = 0;
+    RF_EACH_LIVE_THREAD (thread)
+        if (counts(thread) && !rf_table_put(&seen, thread->actor.context | 1, true))
+            contexts += rf_mix(thread->actor.context);
+    return contexts | 1;
+}
+
 void rf_report_hang(enum rf_hang how) {
     static const struct {
         enum rf_finding_kind kind;
@@ -104,9 +114,11 @@ void rf_report_hang(enum rf_hang how) {
     };
     if (how != RF_LOCK_CYCLE && rf_program_has_ended()) rf_pass_without_orphans();
     struct rf_fault fault = {RF_FAULT_HANG, .hang = {how, hangs[how].is_at_fault}};
-    if (hangs[how].signature)
-        rf_fail_as(&fault, &(struct rf_verdict){.kind = hangs[how].kind, .signature = hangs[how].signature});
-    rf_fail(&fault, hangs[how].kind, sites_of(hangs[how].is_at_fault, rf_is_spinning));
+    struct rf_verdict verdict = {.kind = hangs[how].kind, .signature = hangs[how].signature};
+    if (!verdict.signature)
+        verdict.signature = rf_signature(verdict.kind, sites_of(hangs[how].is_at_fault, rf_is_spinning));
+    if (verdict.kind == RF_DEADLOCK) verdict.context = contexts_of(hangs[how].is_at_fault);
+    rf_fail_as(&fault, &verdict);
 }
 
 void rf_time_out(bool stepping, uintptr_t pc) {

@@ -32,7 +32,7 @@ void rf_deaths_init(void) { fates = rf_keep(MOST_CHILDREN * sizeof *fates); }
 
 /* In the root. A replay has no other executions to go by, and is told by the fault that it looks for. */
 static void blame_or_note_fates(void *blamed) {
-    RF_EACH_MEMBER(member) {
+    RF_EACH_MEMBER (member) {
         if (!member->death.by_assert || rf_is_passed(member->death.verdict.signature)) continue;
         if (member->number >= MOST_CHILDREN) {
             rf_approximate("the assertions of so many children");
@@ -42,7 +42,7 @@ static void blame_or_note_fates(void *blamed) {
         *(const struct rf_member **)blamed = member;
         return;
     }
-    RF_EACH_MEMBER(member) {
+    RF_EACH_MEMBER (member) {
         if (member->number >= MOST_CHILDREN) break;
         struct fate *fate = &fates[member->number];
         if (member->death.by_assert) fate->assertion = member->death.verdict.signature;
@@ -83,9 +83,19 @@ void rf_die(struct rf_thread *self, const struct rf_fault *fault, struct rf_verd
     rf_end_process(self, signal);
 }
 
+static bool has_died_unexpectedly(const struct rf_member *member) {
+    return member->death.verdict.kind && !rf_is_point(member->death.verdict.signature);
+}
+
+bool rf_has_unexpected_death(void) {
+    RF_EACH_MEMBER (member)
+        if (has_died_unexpectedly(member)) return true;
+    return false;
+}
+
 void rf_judge_deaths(const struct rf_fault *fault) {
     const struct rf_member *blamed = NULL;
-    RF_EACH_MEMBER(member) {
+    RF_EACH_MEMBER (member) {
         const struct rf_death *death = &member->death;
         if (!death->verdict.kind) continue;
         bool is_passed = rf_is_passed(death->verdict.signature);
@@ -94,13 +104,13 @@ void rf_judge_deaths(const struct rf_fault *fault) {
             break;
         }
         /* One that is known explains the status too, which is then no second finding. */
-        if (fault && fault->type == RF_FAULT_EXIT && (!is_passed || !blamed) && !rf_is_point(death->verdict.signature))
+        if (fault && fault->type == RF_FAULT_EXIT && (!is_passed || !blamed) && has_died_unexpectedly(member))
             blamed = member;
     }
     if (!blamed && !fault) rf_visit(rf_family.root, blame_or_note_fates, &blamed, sizeof(void *));
     if (blamed) rf_fail_as(&(struct rf_fault){RF_FAULT_DEATH, .death = {blamed, fault}}, &blamed->death.verdict);
-    RF_EACH_MEMBER(member)
-    if (!fault && member->death.verdict.kind) rf_learn_for_later(member->death.verdict.signature);
+    RF_EACH_MEMBER (member)
+        if (!fault && member->death.verdict.kind) rf_learn_for_later(member->death.verdict.signature);
 }
 
 bool rf_program_has_ended(void) { return rf_family.program->state >= RF_MEMBER_ZOMBIE; }

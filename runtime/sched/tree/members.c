@@ -171,7 +171,7 @@ void rf_look_for_ends(void) {
 static void hand_down_children(struct rf_member *member) {
     struct rf_member *heir = member->parent;
     while (heir && !heir->adopts_orphans) heir = heir->parent;
-    RF_EACH_MEMBER(child) {
+    RF_EACH_MEMBER (child) {
         if (child->parent != member || child->state == RF_MEMBER_GONE) continue;
         child->parent = heir;
         child->lost_parent = member;

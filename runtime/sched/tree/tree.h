@@ -166,6 +166,7 @@ _Noreturn void rf_die(struct rf_thread *self, const struct rf_fault *fault, stru
 
 /* The execution is about to end, as a pass or by this fault. Reports a child's death instead if that is to blame. */
 void rf_judge_deaths(const struct rf_fault *fault);
+bool rf_has_unexpected_death(void); /* by a child's own fault, which no execution that passed has had */
 
 /* A member has ended. The execution ends too, unless the program or a process that it has left behind goes on. */
 void rf_end_if_over(void);
@@ -187,7 +188,7 @@ bool rf_can_go_apart(void);
 void rf_go_apart(void); /* in the branch, once the world is its own */
 _Noreturn void rf_end_apart(const struct rf_member *member, int status);
 
-/* remote.c: the chooser of a space that lacks the root's code.  */
+/* remote.c: the chooser of a space that lacks the root's code. */
 extern const struct rf_chooser rf_remote_chooser;
 
 #endif

@@ -4,7 +4,6 @@
 #include "search/replay/route.h"
 
 enum {
-
     MOST_THREADS = 1 << 10, /* what a window has beyond these is improvised */
     MOST_TURNS = 1 << 15,
     MOST_ANSWERS = 1 << 13,

@@ -151,7 +151,6 @@ static void end(void *state, const struct rf_outcome *outcome) {
     reply->kept_and_failed += kept && failed;
     reply->kept_and_passed += passed && rf_keeper_has_kept(&prober->keeper, true);
     reply->met += rf_keeper_has_met(&prober->keeper);
-    reply->steps += outcome->steps;
 }
 
 static const struct rf_chooser hooks = {

@@ -70,7 +70,7 @@ static bool begin(void *self, struct rf_search *search) {
     proof->runs_on = false;
     search->plan.points = part->points;
     search->plan.point_count = part->point_count;
-    search->plan.picks_always = true;
+    search->plan.is_exhaustive = search->plan.picks_always = true;
     search->plan.patience = search->plan.window = 0;
     search->plan.seed = search->plan.max_steps = search->plan.fair_after = 0;
     return true;

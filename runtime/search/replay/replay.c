@@ -95,8 +95,8 @@ void rf_replay_load(void *state, const struct rf_schedule *schedule) {
     replay->route.schedule = schedule;
     replay->begun = false;
     replay->digest = 0;
-    uint64_t steps = replay->steps_left = rf_steps_in_turns(schedule);
-    for (uint32_t i = 0; i < schedule->stretch_count; i++) steps += schedule->stretches[i].steps;
+    replay->steps_left = rf_steps_in_turns(schedule);
+    uint64_t steps = rf_steps_of_schedule(schedule);
     replay->traced_from =
         schedule->verdict.kind == RF_NO_FINDING ? UINT64_MAX : steps - RF_MIN(steps, (uint64_t)STEPS_TRACED);
 }

@@ -29,12 +29,6 @@ static inline struct rf_plan *rf_route_enter(struct rf_route *route, uint32_t in
     return &route->follower.plan;
 }
 
-static inline uint64_t rf_steps_in_turns(const struct rf_schedule *schedule) {
-    uint64_t steps = 0;
-    for (uint32_t i = 0; i < schedule->turn_count; i++) steps += schedule->turns[i].steps;
-    return steps;
-}
-
 static inline uint64_t rf_steps_in_last_window(const struct rf_schedule *schedule) {
     struct rf_schedule last = rf_window_of(schedule, schedule->stretch_count);
     return rf_steps_in_turns(&last);

@@ -56,10 +56,10 @@ static void measure(const struct rf_schedule *schedule, uint64_t early, uint64_t
     rf_read_scenario(&scenario, schedule);
     cost[SCENARIO] = rf_scenario_size(&scenario);
     cost[TURNS] = schedule->turn_count;
-    for (uint32_t i = 0; i < schedule->turn_count; i++) cost[STEPS] += schedule->turns[i].steps;
+    cost[STEPS] = rf_steps_in_turns(schedule);
     for (uint32_t i = 0; i < schedule->answer_count; i++) {
         uint32_t kind = schedule->answers[i].kind;
-        cost[WEAK] |= kind == RF_ASK_READ || kind == RF_ASK_PLACE || kind == RF_ASK_WEAK_CAS;
+        cost[WEAK] |= rf_is_about_memory(kind);
         cost[SURPRISES] += kind != RF_ASK_WAITER && kind != RF_ASK_DATA && kind != RF_ASK_SCENARIO;
     }
 }

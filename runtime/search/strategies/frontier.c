@@ -8,7 +8,7 @@
 #include "search/archive.h"
 #include "search/strategy.h"
 
-enum { TOURNAMENT = 16 };
+enum { TOURNAMENT = 32 };
 
 struct frontier {
     const uint16_t *choices;
@@ -44,7 +44,7 @@ static bool begin(void *self, struct rf_search *search) {
     struct rf_archive *archive = search->archive;
     frontier->stickiness = rf_one_in(&search->sampler, 4) ? 1U << rf_below(&search->sampler, 5) : 0;
     if (!archive->entry_count) return true;
-    const struct rf_archive_entry *rarest = rf_below(&search->sampler, 8) < 3 ? of_rare_group(archive, &search->sampler)
+    const struct rf_archive_entry *rarest = rf_below(&search->sampler, 8) < 5 ? of_rare_group(archive, &search->sampler)
                                                                               : rare_entry(archive, &search->sampler);
     const struct rf_trail *trail = rf_archive_trail(archive, rarest);
     search->plan.seed = trail->seed;

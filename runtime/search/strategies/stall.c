@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "search/strategy.h"
 
-enum { SCANNED = 64 };
+enum { SCANNED = 64, PASS_ONE_IN = 8 };
 
 struct stall {
     struct rf_counter_map tries; /* of each event, and of each site */
@@ -18,6 +18,7 @@ struct stall {
     uint64_t leader;
     uint32_t passes;
     bool leading, only_leader, samples;
+    bool is_unmet; /* the target was chosen on the way, and no other thread has yet come to its object */
     const struct rf_actor *stalled;
     uint32_t conflicts; /* so many steps on its object release the stalled thread; 0 if none do */
 };
@@ -101,12 +102,19 @@ static size_t pick(void *self, struct rf_search *search, struct rf_actor *const 
     if (!stall->event && running->steps && running->op.address && running->op.kind != RF_OP_JOIN &&
         rf_index_of(ready, n, running) < n && !rf_counter_map_get(&stall->tries, running->op.event) &&
         !rf_catalog_has_had(&search->catalog, running->op.event) &&
-        rf_combine(search->plan.seed, running->op.event) % 4) {
+        rf_combine(search->plan.seed, running->op.event) % PASS_ONE_IN) {
         stall->event = running->op.event;
-        rf_counter_map_count(&stall->tries, stall->event);
+        stall->is_unmet = true;
     }
     return stall->samples ? rf_pick_pos(&search->sampler, ready, n, bias, stall)
                           : rf_pick_highest(&search->sampler, ready, n, bias, stall);
+}
+
+/* A target that was chosen on the way has had its turn only if the others had not yet done with its object. */
+static void note_meeting(struct stall *stall) {
+    if (!stall->is_unmet || stall->stalled->op.event != stall->event) return;
+    stall->is_unmet = false;
+    rf_counter_map_count(&stall->tries, stall->event);
 }
 
 static void observe(void *self, struct rf_search *search, const struct rf_event *event) {
@@ -114,13 +122,14 @@ static void observe(void *self, struct rf_search *search, const struct rf_event 
     if (!event->is_step) return;
     if (rf_gave_way(event)) rf_demote(event->actor, search->steps);
     if (event->op->event == stall->event && event->actor->name == stall->leader && stall->passes) stall->passes--;
-    if (!stall->conflicts || !stall->stalled || event->actor == stall->stalled) return;
-    stall->conflicts -= rf_ops_conflict(event->op, &stall->stalled->op);
-    if (!stall->conflicts) {
-        stall->leader = stall->stalled->name;
-        stall->leading = true;
-        stall->passes = UINT32_MAX;
-    }
+    if (!stall->stalled || event->actor == stall->stalled || !rf_ops_conflict(event->op, &stall->stalled->op)) return;
+    note_meeting(stall);
+    if (!stall->conflicts) return;
+    stall->conflicts--;
+    if (stall->conflicts) return;
+    stall->leader = stall->stalled->name;
+    stall->leading = true;
+    stall->passes = UINT32_MAX;
 }
 
 const struct rf_strategy rf_stall_strategy = {.create = create, .begin = begin, .pick = pick, .observe = observe};

@@ -120,6 +120,7 @@ static bool begin(void *self, struct rf_search *search) {
     search->plan.patience = PATIENCE;
     search->plan.window = 0;
     search->plan.seed = 0;
+    search->plan.is_exhaustive = true;
     if (!systematic->assists) search->plan.max_steps = 0;
     search->plan.fair_after = systematic->log.capacity;
     return true;

@@ -20,18 +20,10 @@ void rf_lab_close(struct rf_lab *lab) {
     lab->campaign->task.summary.error = lab->error_before;
 }
 
-bool rf_lab_ignores(const struct rf_lab *lab, uint64_t signature) {
-    for (uint32_t i = 0; i < lab->ignored_count + lab->campaign->settled_count; i++)
-        if (signature == (i < lab->ignored_count ? lab->ignored[i] : lab->campaign->settled[i - lab->ignored_count]))
-            return true;
-    return false;
-}
-
-uint64_t rf_steps_of_schedule(const struct rf_schedule *schedule) {
-    uint64_t steps = 0;
-    for (uint32_t i = 0; i < schedule->turn_count; i++) steps += schedule->turns[i].steps;
-    for (uint32_t i = 0; i < schedule->stretch_count; i++) steps += schedule->stretches[i].steps;
-    return steps;
+bool rf_lab_ignores(const struct rf_lab *lab, const struct rf_verdict *verdict) {
+    for (uint32_t i = 0; i < lab->ignored_count; i++)
+        if (lab->ignored[i] == verdict->signature) return true;
+    return rf_is_known_finding(lab->campaign, verdict, false);
 }
 
 static void instruct(const struct rf_lab *lab, struct rf_channel *channel) {

@@ -40,8 +40,7 @@ static inline bool rf_lab_has_time(const struct rf_lab *lab) {
     return rf_console_clock() < lab->deadline && !rf_console_interrupts();
 }
 
-bool rf_lab_ignores(const struct rf_lab *lab, uint64_t signature);
-uint64_t rf_steps_of_schedule(const struct rf_schedule *schedule);
+bool rf_lab_ignores(const struct rf_lab *lab, const struct rf_verdict *verdict);
 
 /* False if there is no reply. `failure`, unless null, gets the schedule of one if `reply->failed`. */
 bool rf_lab_probe(struct rf_lab *lab, struct rf_probe_request request, const struct rf_condition *conditions,

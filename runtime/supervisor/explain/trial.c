@@ -56,14 +56,7 @@ static enum rf_result follow_unended(struct rf_lab *lab, const struct rf_schedul
     struct rf_probe_reply reply;
     if (!rf_lab_probe(lab, request, NULL, &reply, failure)) return RF_NO_RESULT;
     if (reply.unended) return give_up(lab, "an execution may never end");
-    return reply.failed && !rf_lab_ignores(lab, failure->verdict.signature) ? RF_FAILED : RF_PASSED;
-}
-
-static void lead_on(const struct rf_schedule *lead, struct rf_corpus_ring *inbox) {
-    for (uint32_t i = 0; i < lead->point_count; i++)
-        if (rf_is_shared_point(lead->points[i]))
-            rf_ring_put(inbox, &(struct rf_corpus_entry){.point = lead->points[i]});
-    if (lead->abstract.count) rf_ring_put(inbox, &(struct rf_corpus_entry){.abstract = lead->abstract});
+    return reply.failed && !rf_lab_ignores(lab, &failure->verdict) ? RF_FAILED : RF_PASSED;
 }
 
 static enum rf_result conclude(struct rf_lab *lab, struct trial *trial, enum rf_result result, uint64_t *passed) {
@@ -93,7 +86,7 @@ enum rf_result rf_lab_search(struct rf_lab *lab, enum rf_strategy_kind strategy,
         channel->settings.time = until - RF_MIN(until - 1, rf_console_clock());
         channel->settings.outcomes = false;
         channel->orders.wants_compiled = channel->orders.wants_relations = lab->passed;
-        if (lab->lead) lead_on(lab->lead, &channel->inbox);
+        if (lab->lead) rf_child_lead(&trial.child, lab->lead);
         result = rf_child_start(task, &trial.child) ? attend(lab, &trial, RF_MIN(until, lab->deadline), failure)
                                                     : give_up(lab, task->summary.error);
         rf_child_kill(&trial.child);

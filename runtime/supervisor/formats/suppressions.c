@@ -8,7 +8,7 @@
 
 #define KIND(kind) (1U << (kind))
 
-/* rf reports neither leaked threads nor unsafe signal handlers, but files written for both tools name them. */
+/* ThreadSanitizer's types. rf reports no leaked threads, but files written for both tools name them. */
 static const struct {
     const char *name;
     uint32_t kinds;
@@ -112,7 +112,7 @@ static bool name_matches(const char *pattern, const char *name, const char *suff
 }
 
 static bool stack_matches(const struct rf_suppression *rule, const struct rf_frame *stack) {
-    RF_EACH_FRAME(frame, stack) {
+    RF_EACH_FRAME (frame, stack) {
         if (name_matches(rule->pattern, frame->function, "(") || name_matches(rule->pattern, frame->file, "") ||
             name_matches(rule->pattern, rf_path_name(frame->file), "") ||
             name_matches(rule->pattern, frame->object, ""))

@@ -21,13 +21,14 @@ static void put_wrapped(FILE *out, const char *text, int column) {
     fputc('\n', out);
 }
 
-void rf_print_options(FILE *out, unsigned verbs, unsigned except) {
+void rf_print_options(FILE *out, unsigned verb, unsigned except) {
     struct rf_pool pool = {0};
     for (const struct rf_option *row = rf_option_table; row->name; row++) {
-        if ((row->verbs & verbs) != verbs || row->verbs & except) continue;
+        const char *initial;
+        if (!rf_option_is_offered(row, verb, &initial) || row->verbs & except) continue;
         bool many = strlen(row->value) > LONGEST_VALUE;
         const char *text = many ? rf_pool_text(&pool, "%s One of %s.", row->help, row->value) : row->help;
-        if (row->initial) text = rf_pool_text(&pool, "%s [%s]", text, row->initial);
+        if (initial) text = rf_pool_text(&pool, "%s [%s]", text, initial);
         put_wrapped(out, text,
                     fprintf(out, "  --%s%s%s", row->name, *row->value ? "=" : "", many ? "NAME" : row->value));
     }

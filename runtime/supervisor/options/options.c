@@ -140,6 +140,26 @@ const struct rf_option rf_option_table[] = {
 };
 // clang-format on
 
+/* Where one command departs from a row. Without a default, it takes the option and goes its own way. */
+static const struct departure {
+    const char *name;
+    enum rf_verb verb;
+    const char *initial;
+} departures[] = {
+    {"time", TEST, "60s"},
+    {"jobs", TEST, "one for each processor"},
+    {"date", TEST, "the next midnight"},
+    {"keep-going", TEST, NULL},
+    {"jobs", ORDERS, NULL},
+};
+
+bool rf_option_is_offered(const struct rf_option *row, unsigned verb, const char **initial) {
+    const struct departure *at = departures, *end = at + RF_COUNT(departures);
+    while (at < end && (at->verb != verb || strcmp(at->name, row->name) != 0)) at++;
+    if (initial) *initial = at < end ? at->initial : row->initial;
+    return row->verbs & verb && (at == end || at->initial);
+}
+
 _Static_assert(RF_COUNT(rf_option_table) <= 64, "rf_options.given has a bit a row");
 
 static uint64_t bit_of(const struct rf_option *row) { return UINT64_C(1) << (row - rf_option_table); }

@@ -73,6 +73,9 @@ struct rf_option {
 
 extern const struct rf_option rf_option_table[]; /* ends with a null name */
 
+/* Whether the help of one command lists the option; and with what default, or null. `initial` may be null. */
+bool rf_option_is_offered(const struct rf_option *row, unsigned verb, const char **initial);
+
 void rf_options_init(struct rf_options *options);
 
 /* Reads options from the null-terminated `*words` up to the first other word, where it leaves `*words`. Stored options
@@ -113,6 +116,6 @@ struct rf_guess {
 void rf_guess_consider(struct rf_guess *guess, struct rf_bytes candidate);
 
 /* help.c */
-void rf_print_options(FILE *out, unsigned verbs, unsigned except);
+void rf_print_options(FILE *out, unsigned verb, unsigned except);
 
 #endif

@@ -1,7 +1,7 @@
 /* resume.c: keeps a proof that is not done under --out, for the next campaign to go on with.
  *
- * Invariant: it is taken up only by the same command, environment, input and model. The executable, its libraries and
- * the files that it opens are compared once a worker has told of them; see ledger.c.
+ * Invariant: it is taken up only by the same command, environment, input, model and suppressions. The executable, its
+ * libraries and the files that it opens are compared once a worker has told of them; see ledger.c.
  */
 #include "supervisor/campaign.h"
 #include "supervisor/support/files.h"
@@ -24,9 +24,14 @@ static uint64_t hash_of_environment(char *const *variable) {
     return hash;
 }
 
-static uint64_t key_of(const struct rf_task *task) {
+static uint64_t key_of(const struct rf_campaign *campaign) {
+    const struct rf_task *task = &campaign->task;
     const struct rf_settings *settings = &task->options.settings;
     uint64_t key = rf_hash_bytes(settings, offsetof(struct rf_settings, timeout));
+    for (size_t i = 0; i < campaign->suppressions.count; i++) {
+        const struct rf_suppression *rule = &campaign->suppressions.rules[i];
+        key += rf_combine(hash_of_text(rule->type), hash_of_text(rule->pattern));
+    }
     for (char *const *word = task->command.argv; *word; word++) key = rf_combine(key, hash_of_text(*word));
     key =
         rf_combine(rf_combine(key, hash_of_text(task->command.folder)), hash_of_environment(task->command.environment));
@@ -44,7 +49,7 @@ bool rf_load_proof(struct rf_campaign *campaign) {
     int failure = can_resume(task) ? rf_load_file(&scratch, ledger->path, LARGEST_FILE, &bytes) : ENOENT;
     const char *error = failure ? "cannot be read" : rf_proof_file_parse(&ledger->book, &task->pool, bytes);
     rf_pool_empty(&scratch);
-    if (!error && ledger->book.key != key_of(task)) error = "is for other arguments, options, input or environment";
+    if (!error && ledger->book.key != key_of(campaign)) error = "is for other arguments, options, input or environment";
     if (!error) {
         rf_console_say("going on with the proof in '%s', after %" PRIu64 " executions", ledger->path,
                        ledger->book.graphs + ledger->book.blocked);
@@ -76,7 +81,7 @@ void rf_save_proof(struct rf_campaign *campaign) {
         return;
     }
     struct rf_pool scratch = {0};
-    ledger->book.key = key_of(task);
+    ledger->book.key = key_of(campaign);
     int error = rf_store_file(ledger->path, rf_proof_file_print(&ledger->book, &scratch));
     rf_pool_empty(&scratch);
     ledger->has_file |= task->summary.proof.is_saved = !error;

@@ -87,7 +87,7 @@ static bool releases(unsigned order) { return order >= RF_RELEASE; }
 static bool is_repaired(struct rf_report_view *view, const struct rf_traced_step *step) {
     const struct rf_repair *repair = &view->explanation.repairs[RF_BY_ORDERS];
     for (uint32_t i = 0; i < repair->count; i++) {
-        RF_EACH_FRAME(frame, step->stack) {
+        RF_EACH_FRAME (frame, step->stack) {
             if (frame->line == repair->changes[i].line && !strcmp(frame->file, repair->changes[i].file)) return true;
         }
     }

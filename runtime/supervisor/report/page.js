@@ -215,7 +215,7 @@
     const weak = steps.some((step) => step.stale) ? " This execution needs weak memory: see the stale steps." : "";
     $("explanation").textContent = data.explanation;
     $("caveat").textContent = data.caveat + weak;
-    for (const [who, role, frame] of data.parties.slice(0, 50)) {
+    for (const [who, role, frame] of data.parties) {
       element("h2", "", `${text[who]} ${text[role]}`, about);
       showStack(frame, about, false);
     }

@@ -118,8 +118,7 @@ void rf_put_calls_json(FILE *out, const struct rf_report *report) {
                 began == RF_NONE ? 0 : rf_step_number(report, began),
                 returned == RF_NONE ? 0 : rf_step_number(report, returned), call->is_blamed ? "true" : "false");
         rf_put_json(out, call->text);
-        fputs(", \"outcome\": ", out);
-        rf_put_json(out, call->outcome);
+        rf_put_text_member(out, "outcome", call->outcome);
         fputc('}', out);
     }
     fputs("], \"nearest\": [", out);

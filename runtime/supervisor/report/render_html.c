@@ -14,7 +14,7 @@ EMBED(rf_page_html, "supervisor/report/page.html");
 EMBED(rf_page_css, "supervisor/report/page.css");
 EMBED(rf_page_js, "supervisor/report/page.js");
 
-enum { MOST_STEPS = 500000, CONTEXT_LINES = 5, FIRST_SLOTS = 1024 };
+enum { MOST_PARTIES = 50, CONTEXT_LINES = 5, FIRST_SLOTS = 1024 };
 
 /* Numbers distinct keys from 0, in the order in which they come. */
 struct numbering {
@@ -92,24 +92,23 @@ static long stack_number(struct page *page, const struct rf_frame *frame) {
     return result;
 }
 
-static long step_link(uint32_t index, uint32_t first, uint32_t count) {
-    return index >= first && index < count ? (long)(index - first) : -1;
+static long step_link(const struct rf_report *report, uint32_t index) {
+    return index < report->step_count ? (long)index : -1;
 }
 
 static void put_steps(FILE *out, struct page *page) {
     const struct rf_report *report = page->view->report;
-    uint32_t count = report->step_count, first = count - RF_MIN(count, (uint32_t)MOST_STEPS);
-    fprintf(out, "\"firstStep\":%llu,\"steps\":[", rf_step_number(report, first));
-    for (uint32_t i = first; i < count; i++) {
+    fprintf(out, "\"firstStep\":%llu,\"steps\":[", rf_step_number(report, 0));
+    for (uint32_t i = 0; i < report->step_count; i++) {
         const struct rf_traced_step *step = &report->steps[i];
         struct rf_pool scratch = {0};
         struct rf_report_view brief = {.pool = &scratch, .report = report};
         bool stale = step->flags & RF_STEP_STALE, faulty = step->flags & RF_STEP_FAULTY;
         uint32_t action = string_number(page, rf_report_action(&brief, step));
         uint32_t remark = string_number(page, rf_report_remark(&brief, step));
-        fprintf(out, "%s[%u,%u,%u,%ld,%ld,%ld,%d]", i > first ? "," : "", step->thread, action, remark,
-                stack_number(page, step->stack), step_link(step->source, first, count),
-                stale ? step_link(step->missed, first, count) : -1,
+        fprintf(out, "%s[%u,%u,%u,%ld,%ld,%ld,%d]", i ? "," : "", step->thread, action, remark,
+                stack_number(page, step->stack), step_link(report, step->source),
+                stale ? step_link(report, step->missed) : -1,
                 page->view->matters[i] | stale << 1 | faulty << 2 | (step->kind >= RF_OP_FENCE) << 3);
         rf_pool_empty(&scratch);
     }
@@ -165,9 +164,11 @@ static void put_data(FILE *out, struct rf_report_view *view) {
     for (uint32_t i = 0; i < report->thread_count; i++)
         fprintf(out, "%s%u", i ? "," : "", string_number(&page, rf_report_thread(view, i)));
     fputs("],\"parties\":[", out);
-    for (uint32_t i = 0; i < report->party_count; i++) {
+    for (uint32_t i = 0, shown = 0, covered = 0; i < report->party_count && shown < MOST_PARTIES; i++) {
         const struct rf_party *party = &report->parties[i];
-        uint32_t who = string_number(&page, rf_report_thread(view, party->thread));
+        if (rf_repeats_earlier_party(report, i)) continue;
+        shown++;
+        uint32_t who = string_number(&page, rf_report_party_threads(view, i, &covered));
         uint32_t role = string_number(&page, party->role);
         fprintf(out, "%s[%u,%u,%ld]", i ? "," : "", who, role, stack_number(&page, party->stack));
     }

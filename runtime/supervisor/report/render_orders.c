@@ -201,14 +201,12 @@ void rf_put_explanation_json(FILE *out, const struct rf_report_view *view) {
         if (!*at->first || !*at->then) continue;
         fprintf(out, "%s{\"first\": ", shown++ ? ", " : "");
         rf_put_json(out, at->first);
-        fputs(", \"then\": ", out);
-        rf_put_json(out, at->then);
+        rf_put_text_member(out, "then", at->then);
         fprintf(out, ", \"stale\": %s}", at->condition.then ? "false" : "true");
     }
     fputs("], \"cause_text\": ", out);
     rf_put_json(out, cause->text ? cause->text : "");
-    fputs(", \"missing_link\": ", out);
-    rf_put_json(out, view->link ? view->link : "");
+    rf_put_text_member(out, "missing_link", view->link ? view->link : "");
     fprintf(out, ", \"remedy\": \"%s\"", rf_name_of_remedy(explanation->remedy));
     put_repair(out, "repair", &explanation->repairs[RF_BY_ORDERS]);
     put_repair(out, "other_repair", &explanation->repairs[RF_BY_OTHER_EDITS]);

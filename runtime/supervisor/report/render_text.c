@@ -69,7 +69,7 @@ static void put_stack(const struct printer *p, const struct rf_frame *stack) {
     const struct rf_frame *first = rf_user_frame(stack), *folded = NULL, *last = NULL;
     bool fold = first && !rf_is_system_frame(first), was_recurring = false;
     unsigned shown = 0;
-    RF_EACH_FRAME(frame, stack) {
+    RF_EACH_FRAME (frame, stack) {
         if (fold && rf_is_system_frame(frame)) {
             folded = frame;
             continue;
@@ -97,18 +97,30 @@ static void put_stack(const struct printer *p, const struct rf_frame *stack) {
     }
 }
 
-static void put_party(const struct printer *p, const struct rf_party *party) {
+static void put_party(const struct printer *p, const struct rf_party *party, const char *threads) {
     const struct rf_report *report = p->view->report;
     const struct rf_frame *origin =
         party->thread < report->thread_count ? rf_user_frame(report->threads[party->thread].created_at) : NULL;
     fputs("  ", p->out);
-    paint(p, BOLD, rf_report_thread(p->view, party->thread));
+    paint(p, BOLD, threads);
     if (origin && *origin->file)
         paint(p, FAINT, rf_pool_text(p->view->pool, ", started at %s,", rf_report_place(p->view, origin, true)));
-    if (*party->role != ' ') fputc(' ', p->out);
+    fputc(' ', p->out);
     paint(p, PLAIN, party->role);
     fputc('\n', p->out);
     put_stack(p, party->stack);
+}
+
+static void put_parties(const struct printer *p) {
+    const struct rf_report *report = p->view->report;
+    uint32_t covered = 0;
+    if (report->party_count) fputc('\n', p->out);
+    for (uint32_t i = 0, shown = 0; i < report->party_count && shown < MOST_PARTIES; i++) {
+        if (rf_repeats_earlier_party(report, i)) continue;
+        put_party(p, &report->parties[i], rf_report_party_threads(p->view, i, &covered));
+        shown++;
+    }
+    if (covered < report->party_count) fprintf(p->out, "  ... and %u more\n", report->party_count - covered);
 }
 
 static void put_reference(const struct printer *p, const char *before, uint32_t index, const char *otherwise) {
@@ -259,7 +271,7 @@ void rf_render_output(FILE *out, struct rf_bytes output, uint64_t omitted) {
 static bool lacks_lines(const struct rf_report *report) {
     const struct rf_frame *frame = rf_finding_frame(report);
     if (!frame || !*frame->file) return false;
-    RF_EACH_FRAME(outer, frame) {
+    RF_EACH_FRAME (outer, frame) {
         if (outer->line) return false;
     }
     return true;
@@ -313,10 +325,7 @@ static void put_finding(const struct printer *p) {
     rf_render_calls(p->out, p->view);
     if (p->view->explanation.cause.text) put_paragraph(p, p->view->explanation.cause.text);
     if (p->view->link) put_paragraph(p, p->view->link);
-    if (report->party_count) fputc('\n', p->out);
-    for (uint32_t i = 0; i < RF_MIN(report->party_count, (uint32_t)MOST_PARTIES); i++)
-        put_party(p, &report->parties[i]);
-    if (report->party_count > MOST_PARTIES) fprintf(p->out, "  ... and %u more\n", report->party_count - MOST_PARTIES);
+    put_parties(p);
     if (*rf_report_caveat(p->view)) fprintf(p->out, "\n  %s\n", rf_report_caveat(p->view));
     if (lacks_lines(report)) fputs("\n  Build with -g to see lines, and the names of locals and members.\n", p->out);
     put_weak_memory(p);

@@ -16,7 +16,7 @@ bool rf_is_system_frame(const struct rf_frame *frame) {
 }
 
 const struct rf_frame *rf_user_frame(const struct rf_frame *stack) {
-    RF_EACH_FRAME(frame, stack) {
+    RF_EACH_FRAME (frame, stack) {
         if (!rf_is_system_frame(frame)) return frame;
     }
     return stack;
@@ -35,13 +35,49 @@ const struct rf_frame *rf_finding_frame(const struct rf_report *report) {
     return NULL;
 }
 
+static uint64_t line_key(const struct rf_frame *frame) {
+    return rf_combine(rf_hash_bytes(frame->file, strlen(frame->file)), frame->line);
+}
+
+/* The user's line, and its caller's for as long as the function may be one that all blocks pass through. 0 if unknown.
+ */
+static uint64_t place_of_heap_call(const struct rf_frame *stack) {
+    uint64_t place = 0;
+    RF_EACH_FRAME (frame, stack) {
+        if (rf_is_system_frame(frame)) continue;
+        if (!frame->line) return 0;
+        place = rf_combine(place, line_key(frame));
+        if (!strcasestr(frame->function, "alloc") && !strcasestr(frame->function, "free") &&
+            !strstr(frame->function, "operator "))
+            break;
+    }
+    return place;
+}
+
+/* The parties are the use, the free and the allocation. 0 for any other report. */
+static uint64_t identity_of_free(const struct rf_report *report) {
+    if (report->verdict.kind != RF_USE_AFTER_FREE || report->party_count < 3) return 0;
+    uint64_t freed = place_of_heap_call(report->parties[1].stack);
+    return freed ? rf_combine(freed, place_of_heap_call(report->parties[2].stack)) : 0;
+}
+
+const struct rf_party *rf_folded_party(const struct rf_report *report) {
+    const struct rf_party *parties = report->parties;
+    if (identity_of_free(report)) return &parties[0];
+    if (report->verdict.kind != RF_DATA_RACE || report->party_count < 2 || !parties[0].is_wide == !parties[1].is_wide)
+        return NULL;
+    return parties[0].is_wide ? &parties[1] : &parties[0];
+}
+
 uint64_t rf_fault_identity(const struct rf_report *report) {
+    if (identity_of_free(report)) return identity_of_free(report);
     if (report->verdict.kind != RF_DATA_RACE || report->party_count < 2) return report->verdict.signature;
     uint64_t identity = 0;
     for (int i = 0; i < 2; i++) {
         const struct rf_frame *frame = rf_user_frame(report->parties[i].stack);
         if (!frame || !frame->line) return report->verdict.signature;
-        identity += rf_combine(rf_hash_bytes(frame->file, strlen(frame->file)), frame->line);
+        if (&report->parties[i] == rf_folded_party(report)) continue;
+        identity += line_key(frame);
     }
     return identity;
 }
@@ -62,6 +98,50 @@ const char *rf_report_thread(const struct rf_report_view *view, uint32_t thread)
     const char *process = thread < view->report->thread_count ? view->report->threads[thread].process : NULL;
     if (process && *process) name = rf_pool_text(view->pool, "%s%sin %s", name, *name ? ", " : "", process);
     return *name ? rf_pool_text(view->pool, "T%u (%s)", thread, name) : rf_pool_text(view->pool, "T%u", thread);
+}
+
+static bool are_alike(const struct rf_report *report, const struct rf_party *a, const struct rf_party *b) {
+    if (a->stack != b->stack || RF_MAX(a->thread, b->thread) >= report->thread_count) return false;
+    const struct rf_traced_thread *first = &report->threads[a->thread], *second = &report->threads[b->thread];
+    return a->thread < b->thread && first->space == second->space && !strcmp(a->role, b->role) &&
+           first->created_at == second->created_at;
+}
+
+bool rf_repeats_earlier_party(const struct rf_report *report, uint32_t index) {
+    for (uint32_t i = 0; i < index; i++)
+        if (are_alike(report, &report->parties[i], &report->parties[index])) return true;
+    return false;
+}
+
+const char *rf_report_party_threads(const struct rf_report_view *view, uint32_t index, uint32_t *count) {
+    enum { MOST_RANGES = 6 };
+    const struct rf_report *report = view->report;
+    const struct rf_party *party = &report->parties[index];
+    struct range {
+        uint32_t first, last;
+    } ranges[MOST_RANGES] = {{party->thread, party->thread}}, *range = ranges;
+    uint32_t others = 0;
+    for (const struct rf_party *other = party + 1; other < report->parties + report->party_count; other++) {
+        if (!are_alike(report, party, other)) continue;
+        ++*count;
+        if (other->thread == range->last + 1)
+            range->last++;
+        else if (range + 1 < ranges + MOST_RANGES)
+            *++range = (struct range){other->thread, other->thread};
+        else
+            others++;
+    }
+    ++*count;
+    if (range->last == party->thread) return rf_report_thread(view, party->thread);
+    struct rf_draft draft;
+    FILE *out = rf_draft_open(&draft);
+    for (const struct range *at = ranges; at <= range; at++) {
+        fputs(at == ranges ? "Each of " : at == range && !others ? " and " : ", ", out);
+        fputs(rf_report_thread(view, at->first), out);
+        if (at->last != at->first) fprintf(out, " to %s", rf_report_thread(view, at->last));
+    }
+    if (others) fprintf(out, " and %u more", others);
+    return rf_draft_close(&draft, view->pool).data;
 }
 
 /* Types are unknown: small numbers are decimal and signed, and what may be a pointer is hexadecimal. */

@@ -61,7 +61,12 @@ const struct rf_frame *rf_library_frame(const struct rf_frame *stack);
 /* Where the finding is; null if nothing says. */
 const struct rf_frame *rf_finding_frame(const struct rf_report *report);
 
-/* Equal for two reports of one fault, such as the read and the write of `n++` racing with another `n++`. */
+/* The party whose place does not tell one fault from another, or null: the use of a block that has been freed, or the
+ * access that races with a wide one. */
+const struct rf_party *rf_folded_party(const struct rf_report *report);
+
+/* Equal for two reports of one fault, such as the read and the write of `n++` racing with another `n++`, one
+ * copy of a structure racing with the stores to two of its members, or two uses after one free. */
 uint64_t rf_fault_identity(const struct rf_report *report);
 
 /* "src/queue.c:41", or with `brief` "queue.c:41"; "libc.so.6+0x1234" without a source; empty for null. */
@@ -72,6 +77,11 @@ const char *rf_report_action(const struct rf_report_view *view,
 const char *rf_report_remark(const struct rf_report_view *view,
                              const struct rf_traced_step *step); /* "stale", or empty */
 const char *rf_report_caveat(const struct rf_report_view *view); /* of a race or a delay; or empty */
+
+/* Threads that have the same part, stack and origin, as a pool's idle ones do, are shown once. */
+bool rf_repeats_earlier_party(const struct rf_report *report, uint32_t index);
+/* Those of a party that repeats none: "T1", "Each of T1 to T8 and T10". Adds their number to `count`. */
+const char *rf_report_party_threads(const struct rf_report_view *view, uint32_t index, uint32_t *count);
 
 /* "T1's store to flag at queue.c:12" */
 const char *rf_report_mention(struct rf_report_view *view, const struct rf_traced_step *step);

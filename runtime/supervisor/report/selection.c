@@ -87,6 +87,13 @@ static void keep_of_thread(struct rf_report_view *view, uint32_t thread, unsigne
         if (steps[i].thread == thread) count -= keep_with_causes(view, i);
 }
 
+static void keep_of_parties(struct rf_report_view *view, unsigned count) {
+    const struct rf_report *report = view->report;
+    for (uint32_t i = 0; count && i < report->party_count; i++)
+        if (!rf_repeats_earlier_party(report, i)) keep_of_thread(view, report->parties[i].thread, 2), count--;
+    if (!report->party_count) keep_of_thread(view, report->steps[report->step_count - 1].thread, 2);
+}
+
 static bool is_part_of(const char *part, const char *name) {
     return part && rf_begins_with(part, name) && strchr("+-.[", part[strlen(name)]);
 }
@@ -143,7 +150,7 @@ static bool keep_if_overtaken(struct rf_report_view *view, uint32_t index) {
     return false;
 }
 
-/* That is how a lost update looks, and a compare-and-swap that ABA has spurious. */
+/* That is how a lost update looks, and a compare-and-swap that ABA has fooled. */
 static void keep_overtaken(struct rf_report_view *view, unsigned count) {
     uint32_t total = view->report->step_count;
     for (uint32_t i = total, first = total - RF_MIN(total, (uint32_t)LATEST); count && i-- > first;)
@@ -225,9 +232,7 @@ void rf_report_select(struct rf_report_view *view) {
     keep_explained(view);
     keep_flagged(view, RF_STEP_STALE | RF_STEP_SPURIOUS | RF_STEP_EARLY | RF_STEP_CHANCE, 3);
     if (is_hang(report->verdict.kind)) keep_flagged(view, RF_STEP_UNHEARD, 1);
-    uint32_t parties = RF_MIN(report->party_count, 4U);
-    for (uint32_t i = 0; i < parties; i++) keep_of_thread(view, report->parties[i].thread, 2);
-    if (!parties) keep_of_thread(view, report->steps[report->step_count - 1].thread, 2);
+    keep_of_parties(view, 4);
     keep_around_stale(view, 3);
     keep_on_object(view, report->object, 6);
     keep_overtaken(view, 2);

@@ -31,6 +31,15 @@ static struct rf_fix fix_of(struct rf_pool *pool, struct rf_report_view *view, c
     return fix;
 }
 
+void rf_add_rival(struct rf_pool *pool, struct rf_summary_finding *finding, const struct rf_report_view *view) {
+    const struct rf_party *rival = rf_folded_party(view->report);
+    if (!rival) return;
+    const char *place = rf_report_place(view, rf_user_frame(rival->stack), true);
+    for (uint32_t i = 0; i < finding->rival_count; i++)
+        if (!strcmp(finding->rivals[i], place)) return;
+    RF_POOL_APPEND(pool, finding->rivals, finding->rival_count, copy(pool, place));
+}
+
 struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_report_view *view) {
     const struct rf_report *report = view->report;
     const struct rf_frame *frame = rf_finding_frame(report);
@@ -51,8 +60,7 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
     };
     for (uint32_t i = 0; i < RF_MIN(report->party_count, (uint32_t)MOST_PARTIES); i++) {
         const struct rf_party *party = &report->parties[i];
-        const char *label = rf_pool_text(view->pool, "%s %s", rf_report_thread(view, party->thread),
-                                         party->role + (*party->role == ' '));
+        const char *label = rf_pool_text(view->pool, "%s %s", rf_report_thread(view, party->thread), party->role);
         RF_POOL_APPEND(pool, finding.parties, finding.party_count,
                        place_of(pool, label, party->thread, rf_user_frame(party->stack)));
     }
@@ -66,96 +74,92 @@ struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_re
     rf_put_calls_json(text.out, report);
     finding.explanation = rf_draft_close(&text, pool).data;
     for (size_t i = 0; i < RF_REPAIR_SORTS; i++) finding.fixes[i] = fix_of(pool, view, &view->explanation.repairs[i]);
+    rf_add_rival(pool, &finding, view);
     return finding;
 }
 
-static void put_text(FILE *out, const char *name, const char *text) {
-    fprintf(out, ", \"%s\": ", name);
-    rf_put_json(out, text);
-}
-
-static void put_count(FILE *out, const char *name, uint64_t count) { fprintf(out, ", \"%s\": %" PRIu64, name, count); }
-static void put_flag(FILE *out, const char *name, bool on) {
-    fprintf(out, ", \"%s\": %s", name, on ? "true" : "false");
-}
-
-static void put_time(FILE *out, const char *name, uint64_t time) {
-    fprintf(out, ", \"%s\": ", name);
-    rf_put_seconds(out, time);
+static void put_rivals(FILE *out, const char *name, const struct rf_summary_finding *finding,
+                       enum rf_finding_kind kind) {
+    fprintf(out, ", \"%s\": [", name);
+    for (uint32_t i = 1; finding->verdict.kind == kind && i < finding->rival_count; i++)
+        fputs(i > 1 ? ", " : "", out), rf_put_json(out, finding->rivals[i]);
+    fputc(']', out);
 }
 
 void rf_put_json_members(FILE *out, const struct rf_summary_finding *finding) {
     fprintf(out, "\"kind\": \"%s\"", rf_name_of_finding(finding->verdict.kind));
-    put_count(out, "execution", finding->execution);
-    put_time(out, "seconds", finding->time);
-    put_text(out, "schedule", finding->schedule);
-    put_text(out, "message", finding->place.label);
-    put_text(out, "location", finding->location);
-    put_text(out, "file", finding->place.file);
-    put_count(out, "line", finding->place.line);
-    put_text(out, "function", finding->place.function);
-    put_text(out, "object", finding->object);
+    rf_put_count_member(out, "execution", finding->execution);
+    rf_put_time_member(out, "seconds", finding->time);
+    rf_put_text_member(out, "schedule", finding->schedule);
+    rf_put_text_member(out, "message", finding->place.label);
+    rf_put_text_member(out, "location", finding->location);
+    rf_put_text_member(out, "file", finding->place.file);
+    rf_put_count_member(out, "line", finding->place.line);
+    rf_put_text_member(out, "function", finding->place.function);
+    rf_put_text_member(out, "object", finding->object);
     fprintf(out, ", \"signature\": \"%016" PRIx64 "\"", finding->verdict.signature);
-    put_count(out, "context_switches", finding->switches);
-    put_count(out, "context_switches_before", finding->switches_before);
-    put_count(out, "steps_shown", finding->step_count);
+    rf_put_count_member(out, "context_switches", finding->switches);
+    rf_put_count_member(out, "context_switches_before", finding->switches_before);
+    rf_put_count_member(out, "steps_shown", finding->step_count);
     if (finding->explanation) fputs(finding->explanation, out);
-    put_flag(out, "witnessed", finding->verdict.witnessed);
-    put_count(out, "stale_reads", finding->stale_reads);
-    put_flag(out, "weak_memory", finding->weak_memory);
-    put_flag(out, "rc11_only", finding->rc11_only);
-    put_flag(out, "needs_delay", finding->needs_delay);
+    put_rivals(out, "also_races_with", finding, RF_DATA_RACE);
+    put_rivals(out, "also_used_at", finding, RF_USE_AFTER_FREE);
+    rf_put_flag_member(out, "witnessed", finding->verdict.witnessed);
+    rf_put_count_member(out, "stale_reads", finding->stale_reads);
+    rf_put_flag_member(out, "weak_memory", finding->weak_memory);
+    rf_put_flag_member(out, "rc11_only", finding->rc11_only);
+    rf_put_flag_member(out, "needs_delay", finding->needs_delay);
 }
 
 static void put_coverage(FILE *out, const struct rf_summary *summary) {
     const struct rf_coverage *coverage = &summary->coverage;
     fprintf(out, ",\n \"coverage\": {\"reads_from_pairs\": %" PRIu64, coverage->pairs);
-    put_count(out, "reads_from_classes", coverage->classes);
-    put_count(out, "call_pairs", coverage->call_pairs);
-    put_count(out, "edges", coverage->edges);
-    put_count(out, "corpus", coverage->corpus);
-    put_count(out, "last_new_execution", coverage->last_new);
-    put_time(out, "last_new_seconds", summary->last_new_time);
+    rf_put_count_member(out, "reads_from_classes", coverage->classes);
+    rf_put_count_member(out, "call_pairs", coverage->call_pairs);
+    rf_put_count_member(out, "edges", coverage->edges);
+    rf_put_count_member(out, "corpus", coverage->corpus);
+    rf_put_count_member(out, "last_new_execution", coverage->last_new);
+    rf_put_time_member(out, "last_new_seconds", summary->last_new_time);
     fputc('}', out);
 }
 
 static void put_proof(FILE *out, const struct rf_proof_summary *proof) {
     fprintf(out, ",\n \"proof\": {\"graphs\": %" PRIu64, proof->graphs);
-    put_count(out, "blocked", proof->blocked);
-    put_count(out, "estimate", proof->estimate);
-    put_count(out, "resumed", proof->resumed);
-    put_flag(out, "saved", proof->is_saved);
-    put_flag(out, "symmetry", proof->has_twins);
-    put_text(out, "obstacle", proof->obstacle ? proof->obstacle : "");
+    rf_put_count_member(out, "blocked", proof->blocked);
+    rf_put_count_member(out, "estimate", proof->estimate);
+    rf_put_count_member(out, "resumed", proof->resumed);
+    rf_put_flag_member(out, "saved", proof->is_saved);
+    rf_put_flag_member(out, "symmetry", proof->has_twins);
+    rf_put_text_member(out, "obstacle", proof->obstacle ? proof->obstacle : "");
     fputc('}', out);
 }
 
 void rf_render_json(FILE *out, const struct rf_summary *summary) {
     fputs("{\"version\": 1", out);
-    put_count(out, "executions", summary->executions);
-    put_time(out, "seconds", summary->time);
-    put_count(out, "seed", summary->seed);
-    put_text(out, "isolation", summary->isolation);
-    put_flag(out, "complete", summary->coverage.complete);
-    put_count(out, "unconfirmed", summary->unconfirmed);
-    put_count(out, "suppressed", summary->suppressed);
-    put_count(out, "finished", summary->finished);
-    put_count(out, "cut_short", summary->cut_short);
-    put_count(out, "abandoned", summary->abandoned);
-    put_count(out, "hurried", summary->hurried);
-    put_count(out, "steps", summary->steps);
-    put_count(out, "pass_steps", summary->coverage.length.steps);
-    put_count(out, "pass_steps_searched", rf_steps_searched(&summary->coverage.length));
-    put_count(out, "threads", summary->most_threads);
-    put_count(out, "confirm_executions", summary->confirm_executions);
-    put_time(out, "confirm_seconds", summary->confirm_time);
-    put_flag(out, "exhausted", summary->coverage.exhausted);
-    put_text(out, "bound", summary->coverage.bound);
-    put_flag(out, "interrupted", summary->interrupted);
-    put_flag(out, "diverged", summary->diverged);
-    put_text(out, "command", summary->command);
-    if (summary->error) put_text(out, "error", summary->error);
-    if (summary->saved_cause) put_text(out, "saved_cause", summary->saved_cause);
+    rf_put_count_member(out, "executions", summary->executions);
+    rf_put_time_member(out, "seconds", summary->time);
+    rf_put_count_member(out, "seed", summary->seed);
+    rf_put_text_member(out, "isolation", summary->isolation);
+    rf_put_flag_member(out, "complete", summary->coverage.complete);
+    rf_put_count_member(out, "unconfirmed", summary->unconfirmed);
+    rf_put_count_member(out, "suppressed", summary->suppressed);
+    rf_put_count_member(out, "finished", summary->finished);
+    rf_put_count_member(out, "cut_short", summary->cut_short);
+    rf_put_count_member(out, "abandoned", summary->abandoned);
+    rf_put_count_member(out, "hurried", summary->hurried);
+    rf_put_count_member(out, "steps", summary->steps);
+    rf_put_count_member(out, "pass_steps", summary->coverage.length.steps);
+    rf_put_count_member(out, "pass_steps_searched", rf_steps_searched(&summary->coverage.length));
+    rf_put_count_member(out, "threads", summary->most_threads);
+    rf_put_count_member(out, "confirm_executions", summary->confirm_executions);
+    rf_put_time_member(out, "confirm_seconds", summary->confirm_time);
+    rf_put_flag_member(out, "exhausted", summary->coverage.exhausted);
+    rf_put_text_member(out, "bound", summary->coverage.bound);
+    rf_put_flag_member(out, "interrupted", summary->interrupted);
+    rf_put_flag_member(out, "diverged", summary->diverged);
+    rf_put_text_member(out, "command", summary->command);
+    if (summary->error) rf_put_text_member(out, "error", summary->error);
+    if (summary->saved_cause) rf_put_text_member(out, "saved_cause", summary->saved_cause);
     if (summary->is_of_orders) rf_put_orders_json(out, summary->orders);
     put_coverage(out, summary);
     put_proof(out, &summary->proof);
@@ -163,8 +167,8 @@ void rf_render_json(FILE *out, const struct rf_summary *summary) {
     for (size_t i = 0; i < summary->outcome_count; i++) {
         fprintf(out, "%s\n  {\"output\": ", i ? "," : "");
         rf_put_json_bytes(out, summary->outcomes[i].output);
-        put_count(out, "count", summary->outcomes[i].count);
-        put_text(out, "schedule", summary->outcomes[i].schedule);
+        rf_put_count_member(out, "count", summary->outcomes[i].count);
+        rf_put_text_member(out, "schedule", summary->outcomes[i].schedule);
         fputc('}', out);
     }
     fputs("],\n \"findings\": [", out);

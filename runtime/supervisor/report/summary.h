@@ -28,7 +28,8 @@ struct rf_summary_finding {
         struct rf_edit *edits;
         uint32_t count;
     } fixes[RF_REPAIR_SORTS];
-    uint32_t party_count, step_count;
+    const char **rivals; /* the places of its rf_folded_party, the reported one first */
+    uint32_t party_count, step_count, rival_count;
     uint32_t switches, switches_before, stale_reads;
     bool weak_memory, rc11_only, needs_delay;
 };
@@ -60,8 +61,9 @@ struct rf_summary {
     uint64_t unconfirmed, suppressed, given_up;
     uint32_t most_threads;
     bool interrupted, diverged, threads_in_child, instrumented_threads, has_processes;
-    bool honest;     /* a fast clock has misled it */
-    bool needs_time; /* the error may go away in a longer campaign */
+    bool has_seen_end; /* some execution has passed, or come to a suppressed verdict on its end */
+    bool honest;       /* a fast clock has misled it */
+    bool needs_time;   /* the error may go away in a longer campaign */
     struct rf_coverage coverage;
     struct rf_proof_summary proof;
     uint64_t last_new_time;
@@ -73,8 +75,15 @@ struct rf_summary {
     size_t finding_count, outcome_count;
 };
 
+#define RF_ALL_SUPPRESSED                                                                                              \
+    "every execution ended at a suppressed finding, so nothing behind that was checked; raise --time or --runs if it " \
+    "is a race, and else fix it"
+
 /* All that the view knows, copied into `pool`. */
 struct rf_summary_finding rf_summarize_report(struct rf_pool *pool, struct rf_report_view *view);
+
+/* Notes the place of another report with the finding's identity. */
+void rf_add_rival(struct rf_pool *pool, struct rf_summary_finding *finding, const struct rf_report_view *view);
 
 /* render_orders.c */
 void rf_render_orders(FILE *out, const struct rf_summary *summary, bool colour);

@@ -155,9 +155,11 @@ static unsigned appetite_of(const struct rf_suite_test *test, const struct rf_ta
     return test->sighting_count ? RF_MIN(appetite, (unsigned)VARIED) : appetite;
 }
 
-/* An error that comes of a slice's shortness gives way to a longer slice without one; any other stays. */
+/* An error that comes of a slice's shortness gives way to a longer slice without one; any other stays. Of a slice
+ * that was cut off, only a failure that it could not confirm counts. */
 static void take_error(struct rf_suite_test *test, const struct rf_suite_test *result, uint64_t length,
                        bool was_cut_off) {
+    was_cut_off &= !result->tally.unconfirmed;
     if (!*result->error) {
         if (test->needs_time && (!test->tally.finished || length >= test->tally.least_slice)) test->error = "";
     } else if (!test->tally.finished || (!was_cut_off && (result->tally.finished || !result->needs_time))) {
@@ -210,7 +212,7 @@ static void finish(struct dealer *dealer, struct job *job) {
         return;
     }
     /* A saved schedule that no longer fits the program says nothing of the test. */
-    if (job->slice.from && *result->error && !result->sighting_count) return;
+    if (job->slice.from && *result->error && !result->sighting_count && !result->tally.unconfirmed) return;
     take_error(test, result, RF_MAX(job->slice.time, result->tally.time), job->stops);
     add_results(suite, test, &part);
     test->appetite = appetite_of(test, &result->tally, &before);
@@ -236,8 +238,8 @@ static void tell_progress(struct dealer *dealer) {
         seen += test->tally.slices > 0, open += test->appetite > 0, executions += test->tally.executions;
     for (size_t i = 0; i < suite->options.jobs; i++) executions += dealer->executions[i];
     char line[256];
-    snprintf(line, sizeof line, "%" PRIu64 " s, %zu of %zu tests seen, %zu open, %" PRIu64 " executions, %zu finding%s",
-             time / RF_ONE_SECOND, seen, suite->test_count, open, executions, suite->finding_count,
+    snprintf(line, sizeof line, "%" PRIu64 " s, %zu of %zu tests seen, %zu open, %s executions, %zu finding%s",
+             time / RF_ONE_SECOND, seen, suite->test_count, open, rf_grouped(executions).text, suite->finding_count,
              rf_plural(suite->finding_count));
     rf_console_progress(line);
 }

@@ -10,16 +10,6 @@ static bool has_test(const struct rf_suite_finding *finding, const struct rf_sui
     return false;
 }
 
-static void put_text(FILE *out, const char *name, const char *text) {
-    fprintf(out, ", \"%s\": ", name);
-    rf_put_json(out, text);
-}
-
-static void put_time(FILE *out, const char *name, uint64_t time) {
-    fprintf(out, ", \"%s\": ", name);
-    rf_put_seconds(out, time);
-}
-
 static void put_names(FILE *out, const struct rf_suite_finding *finding) {
     fputs("\"tests\": [", out);
     for (size_t i = 0; i < finding->test_count; i++)
@@ -30,11 +20,11 @@ static void put_names(FILE *out, const struct rf_suite_finding *finding) {
 static void put_json_test(FILE *out, const struct rf_suite *suite, const struct rf_suite_test *test) {
     fputs("{\"name\": ", out);
     rf_put_json(out, test->name);
-    put_text(out, "status", rf_test_status_name(test->status));
-    if (*test->reason) put_text(out, "reason", test->reason);
+    rf_put_text_member(out, "status", rf_test_status_name(test->status));
+    if (*test->reason) rf_put_text_member(out, "reason", test->reason);
     fprintf(out, ", \"skipped\": %s, \"executions\": %" PRIu64 ", \"finished\": %" PRIu64 ", \"threads\": %" PRIu64,
             test->is_skipped ? "true" : "false", test->tally.executions, test->tally.finished, test->tally.threads);
-    put_time(out, "seconds", test->tally.time);
+    rf_put_time_member(out, "seconds", test->tally.time);
     fputs(", \"findings\": [", out);
     const char *joint = "";
     for (size_t i = 0; i < suite->finding_count; i++)
@@ -54,11 +44,11 @@ void rf_render_suite_json(FILE *out, const struct rf_suite *suite) {
             "{\"version\": 1, \"executions\": %" PRIu64 ", \"seed\": %" PRIu64 ", \"suppressed\": %" PRIu64
             ", \"complete\": %s, \"interrupted\": %s",
             executions, suite->seed, suppressed, complete ? "true" : "false", suite->interrupted ? "true" : "false");
-    put_time(out, "seconds", suite->time);
-    put_text(out, "command", suite->command);
-    put_time(out, "command_seconds", suite->command_time);
-    if (*suite->failure) put_text(out, "command_failure", suite->failure);
-    if (suite->error) put_text(out, "error", suite->error);
+    rf_put_time_member(out, "seconds", suite->time);
+    rf_put_text_member(out, "command", suite->command);
+    rf_put_time_member(out, "command_seconds", suite->command_time);
+    if (*suite->failure) rf_put_text_member(out, "command_failure", suite->failure);
+    if (suite->error) rf_put_text_member(out, "error", suite->error);
     fputs(",\n \"findings\": [", out);
     for (size_t i = 0; i < suite->finding_count; i++) {
         fprintf(out, "%s\n  {%s, ", i ? "," : "", suite->findings[i].json);

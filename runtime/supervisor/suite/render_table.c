@@ -1,8 +1,7 @@
 /* render_table.c: a suite's end on the terminal: the first reports, then a short table of what needs a look. */
 #include "supervisor/formats/schedule_file.h"
 #include "supervisor/suite/suite.h"
-
-#include <inttypes.h>
+#include "supervisor/support/console.h"
 
 enum { MOST_REPORTS = 5, MOST_ROWS = 20, MOST_NAMES = 3, COLUMN = 17 };
 
@@ -51,9 +50,9 @@ static void put_tests(FILE *out, const struct rf_suite *suite, enum rf_test_stat
         put_row(out, rf_test_status_name(status), test->name);
         uint64_t count = test->tally.executions;
         put_row(out, "",
-                status == RF_TEST_SHALLOW
-                    ? rf_pool_text(suite->pool, "%" PRIu64 " execution%s: %s", count, rf_plural(count), test->reason)
-                    : test->reason);
+                status == RF_TEST_SHALLOW ? rf_pool_text(suite->pool, "%s execution%s: %s", rf_grouped(count).text,
+                                                         rf_plural(count), test->reason)
+                                          : test->reason);
         shown++;
     }
     if (shown < suite->counts[status])

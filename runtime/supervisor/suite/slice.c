@@ -22,7 +22,7 @@ static uint64_t identity_of(const struct rf_report *report) {
     enum { MOST_PLACES = 32 };
     uint64_t places[MOST_PLACES], sum = 0;
     size_t count = 0;
-    if (report->verdict.kind == RF_DATA_RACE) return rf_fault_identity(report);
+    if (report->verdict.kind == RF_DATA_RACE || rf_folded_party(report)) return rf_fault_identity(report);
     for (uint32_t i = 0; i < report->party_count && count < MOST_PLACES; i++) {
         const struct rf_frame *frame = rf_user_frame(report->parties[i].stack);
         if (!frame || !frame->line) continue;
@@ -102,6 +102,8 @@ static void ended(const struct rf_summary *summary) {
         .skipped = summary->skipped,
         .time = summary->time,
         .suppressed = summary->suppressed,
+        .unconfirmed = summary->unconfirmed,
+        .has_seen_end = summary->has_seen_end,
         .threads = summary->most_threads - (summary->most_threads > own_threads ? own_threads : 0),
         .complete = coverage->complete,
         .exhausted = coverage->exhausted,

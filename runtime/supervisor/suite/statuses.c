@@ -70,7 +70,8 @@ static void judge(struct rf_suite *suite, struct rf_suite_test *test) {
     test->status = RF_TEST_STATUS_COUNT;
     bool has_expected = weigh_sightings(suite, test);
     if (has_expected) set(test, RF_TEST_SEARCHED, "it has the finding that it expects");
-    if (test->status == RF_TEST_TIMING && *test->error && !test->needs_time) test->status = RF_TEST_STATUS_COUNT;
+    bool is_in_doubt = (*test->error && !test->needs_time) || (*test->expected && !has_expected);
+    if (test->status == RF_TEST_TIMING && is_in_doubt) test->status = RF_TEST_STATUS_COUNT;
     if (test->status != RF_TEST_STATUS_COUNT) return;
 
     bool skips = (test->is_case && tally->skipped == tally->passed) || test->own_status == RF_SKIPPED_STATUS;
@@ -82,6 +83,8 @@ static void judge(struct rf_suite *suite, struct rf_suite_test *test) {
         set(test, RF_TEST_UNCHECKED, test->error);
     else if (!tally->finished)
         set(test, RF_TEST_UNCHECKED, "the search ended before its turn; run it again");
+    else if (tally->suppressed && !tally->has_seen_end)
+        set(test, RF_TEST_UNCHECKED, RF_ALL_SUPPRESSED);
     else if (*test->expected)
         set(test, RF_TEST_UNCHECKED, "the finding that it expects did not show; raise --time, or correct the test");
     else if ((test->is_skipped = skips && tally->passed))

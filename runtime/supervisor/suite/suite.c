@@ -43,32 +43,47 @@ static const char *check_outputs(struct rf_suite *suite) {
     return NULL;
 }
 
+static const char *own_path(const struct rf_suite *suite, const char *out, const char *name) {
+    if (suite->shard_count == 1) return rf_path_join(suite->pool, out, name);
+    return rf_pool_text(suite->pool, "%s/%s.%u-of-%u", out, name, suite->shard, suite->shard_count);
+}
+
+/* Should this run be killed, `rf merge` must not take the last one's results for its own. Their schedules stay. */
+static void outdate_results(const struct rf_suite *suite) {
+    struct rf_pool pool = {0};
+    struct rf_suite last;
+    const char *path = own_path(suite, suite->options.out, RESULTS);
+    if (!rf_load_results(&pool, path, &last)) {
+        last.error = "the latest run has not ended";
+        last.finding_count = 0;
+        if (rf_store_results(&last, path)) unlink(path);
+    }
+    rf_pool_empty(&pool);
+}
+
 /* All that could be wrong is said before the command runs. */
 static const char *prepare(struct rf_suite *suite) {
     struct rf_options *options = &suite->options;
     cpu_set_t processors;
+    const char *error = options->shard ? read_shard(suite, options->shard) : NULL;
+    if (error) return error;
+    outdate_results(suite);
     if (!rf_option_given(options, "time")) options->time = rf_option_given(options, "runs") ? RF_UNLIMITED : USUAL_TIME;
     if (!rf_option_given(options, "jobs") && !sched_getaffinity(0, sizeof processors, &processors))
         options->jobs = (uint64_t)RF_MIN(CPU_COUNT(&processors), RF_MAX_JOBS);
     if (options->settings.strategy == RF_STRATEGY_INTERACTIVE) return "--strategy=interactive is for `rf run`";
     struct rf_campaign trial = {.task.options = *options};
-    const char *error = rf_first_error(check_outputs(suite), rf_resolve_options(&trial.task.options));
+    error = rf_first_error(check_outputs(suite), rf_resolve_options(&trial.task.options));
     if (!error && options->suppressions) error = rf_load_suppressions(&trial, options->suppressions);
     if (error) error = rf_pool_text(suite->pool, "%s", error);
     rf_pool_empty(&trial.task.pool);
     suite->seed = trial.task.options.settings.seed;
-    if (!error && options->shard) error = read_shard(suite, options->shard);
     if (error) return error;
     int failure = rf_probe_file(rf_path_join(suite->pool, options->out, RESULTS));
     if (!failure) failure = rf_record_begin(suite->pool, rf_path_real(suite->pool, options->out), &suite->record);
     return failure ? rf_pool_text(suite->pool, "cannot write in '%s': %s; choose a folder with --out", options->out,
                                   strerror(failure))
                    : NULL;
-}
-
-static const char *own_path(const struct rf_suite *suite, const char *out, const char *name) {
-    if (suite->shard_count == 1) return rf_path_join(suite->pool, out, name);
-    return rf_pool_text(suite->pool, "%s/%s.%u-of-%u", out, name, suite->shard, suite->shard_count);
 }
 
 static int compare_tests(const void *a, const void *b) {
@@ -159,9 +174,9 @@ static int conclude(struct rf_suite *suite) {
     uint64_t executions = 0;
     for (size_t i = 0; i < suite->test_count; i++) executions += suite->tests[i].tally.executions;
     if (suite->test_count) {
-        rf_console_say("%s%zu finding%s in %" PRIu64 " execution%s, %.1f s", suite->interrupted ? "interrupted; " : "",
-                       suite->finding_count, rf_plural(suite->finding_count), executions, rf_plural(executions),
-                       (double)suite->time / RF_ONE_SECOND);
+        rf_console_say("%s%zu finding%s in %s execution%s, %.1f s", suite->interrupted ? "interrupted; " : "",
+                       suite->finding_count, rf_plural(suite->finding_count), rf_grouped(executions).text,
+                       rf_plural(executions), (double)suite->time / RF_ONE_SECOND);
         rf_console_say("%s", rf_suite_counts(suite));
     }
     if (suite->error) rf_console_say("%s", suite->error);
@@ -259,6 +274,7 @@ int rf_merge_suites(const struct rf_options *options, char *const *folders) {
         if (!present[i])
             rf_suite_fail(&suite, rf_pool_text(&pool, "shard %u of %u is missing; run it, or name its folder", i + 1,
                                                suite.shard_count));
+    if (!suite.test_count) rf_suite_fail(&suite, "no shard has a test: the command only asked for a list or for help");
     if (suite.test_count) qsort(suite.tests, suite.test_count, sizeof *suite.tests, compare_tests);
     int status = conclude(&suite);
     rf_pool_empty(&pool);

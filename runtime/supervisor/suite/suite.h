@@ -44,9 +44,9 @@ struct rf_suite_sighting {
 };
 
 /* Counts add up over slices; of the rest a test has the greatest. */
-#define RF_TALLY_SUMS(X) X(slices) X(executions) X(finished) X(passed) X(skipped) X(time) X(suppressed)
+#define RF_TALLY_SUMS(X) X(slices) X(executions) X(finished) X(passed) X(skipped) X(time) X(suppressed) X(unconfirmed)
 #define RF_TALLY_PEAKS(X)                                                                                              \
-    X(threads) X(complete) X(exhausted) X(coverage) X(classes) X(honest) X(fixed_port) X(least_slice)
+    X(threads) X(complete) X(exhausted) X(coverage) X(classes) X(honest) X(fixed_port) X(least_slice) X(has_seen_end)
 #define RF_TALLY_MEMBER(name) uint64_t name;
 struct rf_tally {
     RF_TALLY_SUMS(RF_TALLY_MEMBER) RF_TALLY_PEAKS(RF_TALLY_MEMBER)

@@ -16,6 +16,12 @@ void rf_console_write(struct rf_bytes text);
 /* Replaces the last progress line on a terminal. */
 void rf_console_progress(const char *line);
 
+/* A number as messages show it. The function puts commas between its thousands. */
+struct rf_figure {
+    char text[32];
+};
+struct rf_figure rf_grouped(uint64_t number);
+
 bool rf_console_is_live(void);
 bool rf_console_has_colour(void);
 

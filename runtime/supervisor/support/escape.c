@@ -94,6 +94,24 @@ void rf_put_seconds(FILE *out, uint64_t nanoseconds) {
     fprintf(out, "%" PRIu64 ".%06" PRIu64, nanoseconds / 1000000000, nanoseconds / 1000 % 1000000);
 }
 
+void rf_put_text_member(FILE *out, const char *name, const char *text) {
+    fprintf(out, ", \"%s\": ", name);
+    rf_put_json(out, text);
+}
+
+void rf_put_count_member(FILE *out, const char *name, uint64_t count) {
+    fprintf(out, ", \"%s\": %" PRIu64, name, count);
+}
+
+void rf_put_flag_member(FILE *out, const char *name, bool on) {
+    fprintf(out, ", \"%s\": %s", name, on ? "true" : "false");
+}
+
+void rf_put_time_member(FILE *out, const char *name, uint64_t nanoseconds) {
+    fprintf(out, ", \"%s\": ", name);
+    rf_put_seconds(out, nanoseconds);
+}
+
 static bool is_printable(struct rf_bytes text) {
     for (size_t i = 0, length; i < text.size; i += length) {
         length = rf_printable_length(text.data + i, text.size - i);

@@ -29,6 +29,12 @@ void rf_put_json_bytes(FILE *out, struct rf_bytes text); /* with quotes; also sa
 void rf_put_json(FILE *out, const char *text);
 void rf_put_seconds(FILE *out, uint64_t nanoseconds); /* with a point in every locale */
 
+/* A member of a JSON object, other than its first. */
+void rf_put_text_member(FILE *out, const char *name, const char *text);
+void rf_put_count_member(FILE *out, const char *name, uint64_t count);
+void rf_put_flag_member(FILE *out, const char *name, bool on);
+void rf_put_time_member(FILE *out, const char *name, uint64_t nanoseconds);
+
 /* One word for a shell, and a null-terminated list of them. */
 const char *rf_shell_word(struct rf_pool *pool, const char *word);
 const char *rf_shell_path(struct rf_pool *pool, const char *path); /* so that it is not taken for an option */

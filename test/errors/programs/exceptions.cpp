@@ -1,9 +1,12 @@
 // An exception that tells of an injected fault may end the program; nothing else may. The argument names a case.
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 #include <stdexcept>
+#include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
 
 static int *volatile kept;
 
@@ -17,6 +20,9 @@ int main(int count, char **words) {
     } catch (const std::exception &) {
         if (!std::strcmp(name, "aborts")) std::abort();
         if (!std::strcmp(name, "another")) throw std::logic_error("unexpected");
+        if (!std::strcmp(name, "checks")) std::fputs("cache.cpp:7: Failure\n", stderr); // as GoogleTest's EXPECT does
+        if (!std::strcmp(name, "child") && !fork()) __builtin_trap();
+        wait(&count);
         throw;
     }
 }

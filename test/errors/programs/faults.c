@@ -102,8 +102,14 @@ static void transfer(void) {
 static void spawn(void) {
     if (!strstr(name, "child")) return;
     int status;
-    if (!fork()) _exit(0);
+    if (!fork()) {
+        if (is("child-crashes")) *(volatile char *)malloc(1) = 1;
+        if (is("child-must-die")) abort();
+        _exit(is("child-exits") && !allocates());
+    }
     wait(&status);
+    if (is("child-crashes") || is("child-exits")) exit(status != 0);
+    if (is("child-must-die")) exit(!status || !allocates());
     assert(!status || (is("child-checked") && WTERMSIG(status) == SIGKILL));
     if (status) exit(1);
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <rf/rf.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char *name;
@@ -116,6 +117,25 @@ OPERATION(takes) {
     }
 }
 
+// The same with a timeout. Each turn writes a new deadline.
+OPERATION(takes_in_time) {
+    for (int is_stuck = 0;;) {
+        long value = SELF->value;
+        if (!is_stuck && value && atomic_compare_exchange_strong(&SELF->value, &value, value - 1)) return value;
+        is_stuck |= value && is("stuck-timed");
+        struct timespec deadline;
+        clock_gettime(CLOCK_MONOTONIC, &deadline);
+        deadline.tv_sec++;
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
+    }
+}
+
+// It sleeps often, but ends, and its result must be judged.
+OPERATION(loses_updates_slowly) {
+    for (int i = 0; i < 100; i++) SELF->calls++, usleep(1);
+    return loses_updates(object, argument);
+}
+
 OPERATION(relaxed_add) { return atomic_fetch_add_explicit(&SELF->value, 1, memory_order_relaxed); }
 
 OPERATION(installs) {
@@ -161,10 +181,13 @@ static const struct {
     {"locks-late", {{"add", falls_back_on_lock, 1}}, {.lock_free = "add"}},
     {"spins-late", {{"add", falls_back_on_spin, 1}}, {.lock_free = "add"}},
     {"reads-are-free", {{"add", under_lock, 1}, {"get", get, 1}}, {.lock_free = "get"}},
-    {"misspelt-claim", {{"add", add, 1}}, {.lock_free = "ad"}},
+    {"misspelt-claim", {{"add", add, 1}}, {.lock_free = "add,ad"}},
     {"backs-off", {{"add", backs_off, 1}, {"get", get, 1}}, {.lock_free = "*"}},
     {"counting", {{"take", takes, 1}, {"add", add, 1}}},
     {"stuck-counting", {{"take", takes, 1}, {"add", add, 1}}},
+    {"timed", {{"take", takes_in_time, 1}, {"add", add, 1}}},
+    {"stuck-timed", {{"take", takes_in_time, 1}, {"add", add, 1}}},
+    {"slow", {{"add", loses_updates_slowly, 1}}, {.max_calls = 2}},
     {"relaxed", {{"add", relaxed_add, 1}}},
     {"leaks", {{"install", installs, 1}}},
     {"real-time",

@@ -62,6 +62,7 @@ int main(int argc, char **argv) {
     if (!strcmp(verb, "race")) twice(add_plainly);
     if (!strcmp(verb, "long")) twice(add_often);
     if (!strcmp(verb, "fresh")) assert(!stat(argv[2], &status) && twice(add) && status.st_mtime <= time(NULL));
+    if (!strcmp(verb, "trap")) assert(twice(add) && unlink("trap"));
     if (!strcmp(verb, "hang")) twice(take_lock);
     if (!strcmp(verb, "nap")) return nap(argc > 2);
     if (!strcmp(verb, "status")) return twice(add), (int)strtol(argv[2], NULL, 10);

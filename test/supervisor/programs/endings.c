@@ -55,5 +55,6 @@ int main(int argc, char **argv) {
     pthread_create(&thread, NULL, advance, NULL);
     int first = stage, second = stage;
     pthread_join(thread, NULL);
+    if (!strcmp(argv[argc - 1], "verbose")) printf("%*d\n", 1100000, first);
     if (first == 1 && second == 2) act(argv[argc - 1]);
 }

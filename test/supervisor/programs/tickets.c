@@ -1,5 +1,5 @@
 /* Threads draw tickets, in as many orders as the factorial of their number: the argument, or what the file of that
- * name holds. With FAULT defined, one order fails. */
+ * name holds. With FAULT defined, one order fails; with ENDLESS, none ends. */
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -20,6 +20,9 @@ int main(int argc, char **argv) {
     pthread_t threads[16];
     for (int i = 0; i < count; i++) pthread_create(&threads[i], NULL, draw, &drawn[i]);
     for (int i = 0; i < count; i++) pthread_join(threads[i], NULL);
+#ifdef ENDLESS
+    for (;;) next++;
+#endif
 #ifdef FAULT
     int in_place = 0;
     for (int i = 0; i < count; i++) in_place += drawn[i] == (3 * i + 1) % count;

@@ -41,11 +41,11 @@ struct rf_report sample_report(void *(*allocate)(size_t size), uint32_t padding)
         .thread_count = 3,
         .step_count = padding + SAMPLE_STEPS,
     };
-    report.parties[0] = (struct rf_party){2, text("read 4 bytes"), inside};
-    report.parties[1] = (struct rf_party){1, text("wrote it before"), send};
-    report.threads[0] = (struct rf_traced_thread){text(""), RF_NONE, NULL, 0, text("")};
-    report.threads[1] = (struct rf_traced_thread){text("</script>\033[2J"), 0, start, 0, text("")};
-    report.threads[2] = (struct rf_traced_thread){text(""), 0, start, 0, text("")};
+    report.parties[0] = (struct rf_party){2, text("read 4 bytes"), .stack = inside};
+    report.parties[1] = (struct rf_party){1, text("wrote it before"), .stack = send};
+    report.threads[0] = (struct rf_traced_thread){text(""), NULL, 0, text("")};
+    report.threads[1] = (struct rf_traced_thread){text("</script>\033[2J"), start, 0, text("")};
+    report.threads[2] = (struct rf_traced_thread){text(""), start, 0, text("")};
 
     struct rf_traced_step filler = step(0, RF_OP_STORE, "filler", RF_STEP_WRITES, 0, start);
     for (uint32_t i = 0; i < padding; i++) report.steps[i] = filler, report.steps[i].written = i % 1000;

@@ -1,5 +1,5 @@
-/* quick_exit.c: see quick_exit.h. */
-#include "hooks/quick_exit.h"
+/* short_exit.c: see short_exit.h. */
+#include "hooks/short_exit.h"
 #include "arch/glibc.h"
 #include "base/real.h"
 #include "os/io/descriptors.h"
@@ -25,7 +25,7 @@ static void finalize(void) {
 }
 
 /* The C and C++ libraries have no destructors but those that exit has already run. */
-rf_finalizer *rf_quick_finalizer(rf_finalizer *loader_finalizer) {
+rf_finalizer *rf_short_finalizer(rf_finalizer *loader_finalizer) {
     last_loaded = _r_debug.r_map;
     while (last_loaded->l_next) {
         last_loaded = last_loaded->l_next;

@@ -1,0 +1,73 @@
+/* reach.c: see reach.h. */
+#include "common/reach.h"
+
+#include "common/words.h"
+
+/* clang-format off */
+#define OWN_FUNCTIONS "rf_ __rf_ __tsan_ __lsan_ __cxa_ __wrap_ Annotate WTFAnnotate operator"
+#define LOCKS \
+    "pthread_mutex_ pthread_rwlock_ pthread_spin_ pthread_cond_ pthread_barrier_ mtx_ cnd_ sem_init sem_destroy " \
+    "sem_post sem_wait sem_trywait sem_timedwait sem_clockwait sem_getvalue"
+#define CONDITION_WAITS "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait"
+#define TRANSFERS "read write pread pread64 pwrite pwrite64 recv recvfrom send sendto __read_chk __pread_chk __pread64_chk __recv_chk __recvfrom_chk"
+
+/* These take pointers, and leave the memory alone or to the runtime. Jump buffers are a thread's own. */
+#define UNTOUCHING \
+    "free cfree free_sized free_aligned_sized realloc reallocarray malloc_usable_size mmap mmap64 munmap mremap mprotect " \
+    "madvise posix_madvise msync mlock munlock pthread_once call_once pthread_exit pthread_setspecific tss_set atexit " \
+    "at_quick_exit on_exit pthread_atfork __register_atfork signal __sysv_signal __assert_fail dladdr dl_iterate_phdr setjmp _setjmp __sigsetjmp " \
+    "longjmp _longjmp siglongjmp __longjmp_chk __pthread_register_cancel __pthread_unregister_cancel " \
+    "__pthread_unwind_next qsort qsort_r"
+
+#define TEXT_READERS \
+    "atoi atol atoll atof strtol strtoll strtoul strtoull strtoimax strtoumax strtof strtod strtold __isoc23_strtol " \
+    "__isoc23_strtoll __isoc23_strtoul __isoc23_strtoull __isoc23_strtoimax __isoc23_strtoumax strcasecmp strncasecmp " \
+    "strcoll strverscmp strstr strcasestr strpbrk strspn strcspn basename fnmatch setenv setlocale gettext dgettext " \
+    "dcgettext fopen fopen64 fdopen freopen freopen64 popen open open64 openat openat64 __open_2 __open64_2 __openat_2 " \
+    "__openat64_2 creat creat64 stat stat64 lstat lstat64 fstatat fstatat64 access faccessat unlink unlinkat remove rename " \
+    "renameat renameat2 link linkat symlink symlinkat mkdir mkdirat rmdir chdir chmod chown truncate mkfifo opendir readlink " \
+    "realpath shm_open shm_unlink sem_open sem_unlink memfd_create getpwnam getgrnam"
+#define OBJECT_READERS \
+    "pthread_create pthread_mutex_init pthread_rwlock_init pthread_cond_init pthread_barrier_init pthread_mutex_timedlock " \
+    "pthread_mutex_clocklock mtx_timedlock pthread_timedjoin_np pthread_clockjoin_np pthread_setschedparam " \
+    "pthread_setaffinity_np sched_setaffinity sched_setscheduler __sched_cpucount setrlimit setrlimit64 readv writev preadv " \
+    "preadv64 pwritev pwritev64 bind connect sendto setsockopt epoll_ctl ppoll epoll_pwait epoll_pwait2 inet_ntop utimes " \
+    "utimensat futimens wcslen wcsnlen wcscmp wcsncmp wcschr wcsrchr wcsstr wcsdup wmemcmp wmemchr bsearch"
+
+#define KEEPERS "setbuf setbuffer setvbuf fmemopen open_memstream open_wmemstream putenv initstate setstate"
+
+/* Prefixes. None of these follows a pointer that it finds. */
+#define OBJECT_WRITERS \
+    "pthread_ sched_ sig timer getrlimit getitimer setitimer clock_ nanosleep thrd_sleep gettimeofday select pselect " \
+    "accept getsock getpeername recvfrom __recvfrom_chk inet_ eventfd_ wait fcntl times sysinfo stat fstat tcgetattr " \
+    "tcsetattr strerror_r strlc __strlc strxfrm strptime wcsc wcsnc mbrtowc mbtowc mbstowcs wcrtomb wctomb wcstombs " \
+    "sscanf fscanf scanf __isoc99_sscanf __isoc99_fscanf __isoc99_scanf __isoc23_sscanf __isoc23_fscanf __isoc23_scanf " \
+    "printf fprintf dprintf sprintf snprintf asprintf __printf_chk __fprintf_chk __sprintf_chk __snprintf_chk syslog " \
+    "modf sincos remquo dirname __xpg_basename getcontext makecontext setcontext swapcontext"
+/* clang-format on */
+
+enum reach reach_of(const char *name) {
+    if (starts_with_any(name, OWN_FUNCTIONS) || strstr(name, "::") || is_any(name, UNTOUCHING)) return REACHES_NOTHING;
+    if (is_any(name, KEEPERS)) return KEEPS_OBJECT;
+    if (is_any(name, TEXT_READERS)) return READS_TEXT;
+    if (is_any(name, OBJECT_READERS)) return READS_OBJECT;
+    return starts_with_any(name, OBJECT_WRITERS) || is_any(name, "strtok") ? WRITES_OBJECT : WRITES_ONWARD;
+}
+
+/* std::stoi and its kin call strtol so. */
+enum reach reach_of_indirect(const char *name) {
+    if (starts_with_any(name, "strto __isoc23_strto") && !starts_with(name, "strtok")) return PARSES_TEXT;
+    if (needs_no_check(name, 0)) return REACHES_NOTHING;
+    enum reach reach = reach_of(name);
+    return reach == READS_TEXT || reach == READS_OBJECT ? WRITES_OBJECT : reach;
+}
+
+bool needs_no_check(const char *name, int argument) {
+    switch (argument) {
+    case 0: return starts_with_any(name, LOCKS);
+    case 1: return is_any(name, CONDITION_WAITS " " TRANSFERS " pthread_key_create tss_create thrd_create");
+    case 2: return is_any(name, "pthread_create thrd_create");
+    case 3: return is_any(name, "pthread_create");
+    default: return false;
+    }
+}

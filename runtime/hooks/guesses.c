@@ -1,0 +1,117 @@
+/* guesses.c: see guesses.h. */
+#include "hooks/guesses.h"
+
+#include "arch/glibc.h"
+#include "base/real.h"
+#include "memory/heap.h"
+#include "os/os.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum { MOST_BYTES = 1 << 16, DEPTH = 2 /* as from a message to its list of buffers, and on to those */ };
+
+RF_PROCESS struct rf_recent_locals rf_recent_locals;
+
+struct guess {
+    struct rf_thread *self;
+    enum reach reach;
+    uint32_t site;
+    size_t budget;
+};
+
+static void give_up(void) { rf_approximate(RF_UNCHECKED_MEMORY); }
+
+static bool is_stream(uintptr_t pointer) {
+    const FILE *stream = *(const FILE *const *)RF_REAL_SYMBOL(RF_FIRST_STREAM_SYMBOL);
+    while (stream && (uintptr_t)stream != pointer) stream = rf_next_stream(stream);
+    return stream;
+}
+
+/* The functions below return the end of the object that a pointer lies in, or 0 if it is none of their kind. */
+
+/* A guess must not stand in for the first touch of a block, which is checked against its allocation. */
+static uintptr_t end_of_block(const struct rf_thread *self, uintptr_t pointer) {
+    struct rf_block block;
+    if (!rf_heap_find(pointer, &block) || block.is_freed || pointer - block.address > block.size) return 0;
+    if (block.epoch && !rf_knows(&self->view.now, block.allocated.thread, block.epoch)) give_up();
+    return !block.is_claimed && is_stream(pointer) ? pointer : block.address + block.size;
+}
+
+static uintptr_t end_of_local(uintptr_t pointer) {
+    for (uint32_t age = 1; age <= RF_RECENT_LOCALS; age++) {
+        struct rf_extent local = rf_recent_locals.all[(rf_recent_locals.count - age) % RF_RECENT_LOCALS];
+        if (local.start <= pointer && pointer < local.end) return local.end;
+    }
+    RF_EACH_THREAD_HERE (thread) {
+        const struct rf_carrier_state *carrier = &thread->carrier;
+        if (carrier->stack_low <= pointer && pointer < carrier->stack_high) return carrier->stack_high;
+        if (pointer - carrier->slot_low < carrier->slot_size) return carrier->slot_low + carrier->slot_size;
+    }
+    return 0;
+}
+
+/* The rest of a file is code, constants and libc's variables. */
+static uintptr_t end_of_global(uintptr_t pointer) {
+    struct dl_find_object file;
+    size_t offset, size;
+    if (_dl_find_object((void *)pointer, &file)) return 0;
+    return rf_global_name(pointer, &offset, &size, NULL) ? pointer - offset + size : pointer;
+}
+
+static uintptr_t end_of_object(const struct rf_thread *self, uintptr_t pointer) {
+    if (rf_heap_owns(pointer)) return end_of_block(self, pointer);
+    uintptr_t end = end_of_local(pointer);
+    return end ? end : end_of_global(pointer);
+}
+
+/* The kernel refuses a path at a bad address, so the text may be at one. */
+static uintptr_t end_of_text(uintptr_t at, uintptr_t most) {
+    for (uintptr_t stop; at < most && rf_can_read(at, 1); at = stop) {
+        stop = RF_MIN(rf_align_up(at + 1, RF_PAGE), most);
+        const char *terminator = memchr((const void *)at, 0, stop - at);
+        if (terminator) return (uintptr_t)terminator + 1;
+    }
+    return at;
+}
+
+static void cover(struct guess *guess, uintptr_t start, uintptr_t end, int depth) {
+    if (end - start > guess->budget) return give_up();
+    guess->budget -= end - start;
+    rf_record_guess(guess->self, start, end - start, guess->reach >= WRITES_OBJECT, guess->site);
+    if (!depth || !rf_can_read(start, end - start)) return;
+    for (uintptr_t at = rf_align_up(start, sizeof at); at + sizeof at <= end && !rf_approximation; at += sizeof at) {
+        uintptr_t onward = *(const uintptr_t *)at;
+        if (onward < RF_PAGE || (start <= onward && onward < end)) continue;
+        uintptr_t onward_end = end_of_object(guess->self, onward);
+        if (onward_end > onward) cover(guess, onward, onward_end, depth - 1);
+    }
+}
+
+static RF_PROCESS bool libc_keeps_memory;
+
+void rf_guess_at_new_thread(void) {
+    if (libc_keeps_memory) give_up();
+}
+
+static void note_kept(const struct rf_thread *self, const void *const *pointers) {
+    for (int i = 0; i < RF_LENT_ARGUMENTS; i++)
+        libc_keeps_memory |= pointers[i] && end_of_object(self, (uintptr_t)pointers[i]) != (uintptr_t)pointers[i];
+    if (libc_keeps_memory && rf_is_threaded()) give_up();
+}
+
+void rf_guess_uses(struct rf_thread *self, enum reach reach, const void *const *pointers, uint32_t site) {
+    if (reach == KEEPS_OBJECT) return note_kept(self, pointers);
+    struct guess guess = {self, reach, site, MOST_BYTES};
+    for (int i = 0; i < RF_LENT_ARGUMENTS && !self->ignoring; i++) {
+        uintptr_t pointer = (uintptr_t)pointers[i];
+        if (pointer < RF_PAGE) continue;
+        if (pointer == RF_MORE_POINTERS || !rf_is_worth_guessing()) return give_up();
+        uintptr_t end = end_of_object(self, pointer);
+        if (reach == PARSES_TEXT) guess.reach = i ? WRITES_OBJECT : READS_TEXT;
+        if (guess.reach == READS_TEXT && (end || !rf_heap_owns(pointer)))
+            end = end_of_text(pointer, end ? end : pointer + MOST_BYTES + 1);
+        if (!end) return give_up();
+        if (end > pointer) cover(&guess, pointer, end, reach == WRITES_ONWARD ? DEPTH : 0);
+    }
+}

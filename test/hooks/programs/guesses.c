@@ -1,0 +1,80 @@
+// Pairs of actions of which one gives libc a pointer whose use rf does not know in full. See pairs.h.
+// Those called bounded_* could race for all that rf knows.
+#define _GNU_SOURCE
+#include <linux/futex.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <wchar.h>
+
+char text[16] = "shared text", *cursor = text, *block;
+struct {
+    char name[8];
+    long count;
+} record = {"0x1f", 0};
+wchar_t wide[8] = L"wide";
+pthread_mutexattr_t how;
+pthread_mutex_t locks[2];
+int word, (*volatile lock)(pthread_mutex_t *) = pthread_mutex_lock;
+long (*volatile parse)(const char *, char **, int) = strtol;
+size_t (*volatile length_of)(const char *) = strlen;
+static _Thread_local volatile long sink;
+static _Thread_local char scratch[8] = "own";
+
+FILE *stream;
+
+__attribute__((constructor)) static void prepare(int argc, char **argv) {
+    block = calloc(1, 64);
+    if (argc > 1 && !strcmp(argv[1], "bounded_kept")) stream = fmemopen(text, sizeof text, "w");
+}
+
+static void print_listed(const char *format, ...) {
+    va_list list;
+    va_start(list, format);
+    vfprintf(stdout, format, list);
+    va_end(list);
+}
+
+static void use_own(void) {
+    char local[8] = "own", *own = strdup(local);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    sink = (long)memfrob(local, 3) + (long)memfrob(own, 3) + (long)strtok(scratch, " ");
+    free(own);
+}
+
+static void take_lock(void) {
+    lock(&locks[0]);
+    pthread_mutex_unlock(&locks[0]);
+}
+
+// clang-format off
+#define PAIRS(X) \
+    X(bounded_earlier, text[5] = 'x', memfrob(text, 8)) \
+    X(bounded_later, memfrob(text, 8), sink = (unsigned char)text[5]) \
+    X(bounded_twice, memfrob(block + 40, 8), memfrob(block, 48)) \
+    X(bounded_onward, sink = (long)strsep(&cursor, " "), sink = (unsigned char)text[6]) \
+    X(bounded_by_pointer, sink = (long)length_of(text), text[5] = 'x') \
+    X(bounded_rest_of_text, sink = strtol(record.name, NULL, 16), record.name[3] = 'e') \
+    X(bounded_wide, printf("%ls", wide), wide[2] = 'x') \
+    X(bounded_wide_listed, print_listed("%ls", wide), wide[2] = 'x') \
+    X(bounded_kept, (void)fputc(1, stream), sink = (unsigned char)text[0]) \
+    X(unbuffered, setvbuf(stdout, NULL, _IONBF, 0), puts("")) \
+    X(racy_known_part, sink = strtol(record.name, NULL, 16), record.name[0] = '1') \
+    X(before_pointer, memfrob(text + 8, 2), text[5] = 'x') \
+    X(beyond_text, sink = strtol(record.name, NULL, 16), record.count++) \
+    X(parsed_by_pointer, sink = parse(record.name, &cursor, 16), record.count += parse(record.name, NULL, 16)) \
+    X(bounded_end, sink = parse(record.name, &cursor, 16), sink = (long)cursor) \
+    X(both_read, sink = (long)strstr(text, cursor), sink = strcasecmp(text, record.name)) \
+    X(printed, printf("%s %p", record.name, (void *)&record), fprintf(stderr, "%ld", record.count++)) \
+    X(printed_by_list, print_listed("%s %p", record.name, (void *)&record), record.count++) \
+    X(own_memory, use_own(), use_own()) \
+    X(shared_attributes, pthread_mutex_init(&locks[0], &how), pthread_mutex_init(&locks[1], &how)) \
+    X(lock_by_pointer, take_lock(), take_lock()) \
+    X(futex_word, syscall(SYS_futex, &word, FUTEX_WAKE, 1), __atomic_store_n(&word, 1, __ATOMIC_SEQ_CST))
+// clang-format on
+#include "pairs.h"

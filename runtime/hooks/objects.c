@@ -3,12 +3,14 @@
  * Invariant: a pointer is followed only after the memory that holds it has been checked, since that may be freed. The
  * offsets are fixed by the two libraries' binary interfaces.
  */
+#include "arch/machine.h"
 #include "hooks/instrumented.h"
 #include "memory/race.h"
 #include "sched/execution.h"
 #include "sched/storage.h"
 
 #include <poll.h>
+#include <sys/resource.h>
 #include <wchar.h>
 
 struct use {
@@ -106,11 +108,18 @@ static void store_handle(const struct use *use) {
                           false);
 }
 
-/* More entries than a process may have descriptors are refused unread. */
-static void use_polled(const struct use *use, size_t count, bool answers) {
-    enum { MOST_ENTRIES = 1 << 16, QUESTION = offsetof(struct pollfd, revents) };
+/* More entries than the process may have descriptors are refused unread. A few are not worth the system call. */
+static bool are_too_many(unsigned entries) {
+    enum { FEW = 64 };
+    struct rlimit limit = {0};
+    return entries > FEW && !rf_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, 0, &limit) && entries > limit.rlim_cur;
+}
+
+static void use_polled(const struct use *use, unsigned count, bool answers) {
+    enum { QUESTION = offsetof(struct pollfd, revents) };
     const struct pollfd *entries = (const struct pollfd *)use->object;
-    for (size_t i = 0; i < count && count <= MOST_ENTRIES; i++)
+    if (are_too_many(count)) return;
+    for (unsigned i = 0; i < count; i++)
         if (answers)
             rf_access_range(&entries[i].revents, sizeof entries->revents, true, use->site);
         else
@@ -137,6 +146,6 @@ void __rf_object(const void *object, size_t from, size_t count, uint32_t how, ui
     case RF_OBJECT_TREE_NODE: leave_tree_node(&use); break;
     case RF_OBJECT_HANDLE: store_handle(&use); break;
     case RF_OBJECT_POLL_ASKED:
-    case RF_OBJECT_POLL_ANSWERED: use_polled(&use, count, how == RF_OBJECT_POLL_ANSWERED); break;
+    case RF_OBJECT_POLL_ANSWERED: use_polled(&use, (unsigned)count, how == RF_OBJECT_POLL_ANSWERED); break;
     }
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
@@ -46,6 +47,9 @@ int main(void) {
     assert(error_of(sendmsg(sockets[0], &(struct msghdr){.msg_iov = bad, .msg_iovlen = 1}, 0)) == EFAULT);
     assert(error_of(writev(sockets[0], bad, 1)) == EFAULT && error_of(connect(sockets[0], bad, 16)) == EFAULT);
     assert(error_of(poll(bad, 1, 0)) == EFAULT && error_of(nanosleep(bad, NULL)) == EFAULT);
+    struct rlimit descriptors;
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    assert(error_of(poll(calloc(1, sizeof(struct pollfd)), descriptors.rlim_cur + 1, 0)) == EINVAL);
     assert(error_of(getrandom(bad, 1, 0)) == EFAULT && error_of(sigpending(bad)) == EFAULT);
     assert(error_of(prctl(PR_GET_NAME, bad)) == EFAULT && error_of(stat(bad, &(struct stat){0})) == EFAULT);
 }

@@ -14,7 +14,7 @@ enum reach {
     READS_OBJECT,
     WRITES_OBJECT,
     PARSES_TEXT,   /* reads the first as a text, and writes the others */
-    WRITES_ONWARD, /* also the objects that it points to */
+    WRITES_ONWARD, /* also the objects that it leads to, at any depth */
     KEEPS_OBJECT,  /* for later calls, of any thread */
 };
 

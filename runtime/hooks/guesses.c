@@ -3,13 +3,13 @@
 
 #include "arch/glibc.h"
 #include "base/real.h"
+#include "hooks/linkage.h"
 #include "memory/heap.h"
 #include "os/os.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
-enum { MOST_BYTES = 1 << 16, DEPTH = 2 /* as from a message to its list of buffers, and on to those */ };
+enum { MOST_BYTES = 1 << 16, MOST_OBJECTS = 256 };
 
 RF_PROCESS struct rf_recent_locals rf_recent_locals;
 
@@ -53,9 +53,8 @@ static uintptr_t end_of_local(uintptr_t pointer) {
 
 /* The rest of a file is code, constants and libc's variables. */
 static uintptr_t end_of_global(uintptr_t pointer) {
-    struct dl_find_object file;
     size_t offset, size;
-    if (_dl_find_object((void *)pointer, &file)) return 0;
+    if (!rf_file_of((const void *)pointer)) return 0;
     return rf_global_name(pointer, &offset, &size, NULL) ? pointer - offset + size : pointer;
 }
 
@@ -75,16 +74,40 @@ static uintptr_t end_of_text(uintptr_t at, uintptr_t most) {
     return at;
 }
 
-static void cover(struct guess *guess, uintptr_t start, uintptr_t end, int depth) {
-    if (end - start > guess->budget) return give_up();
-    guess->budget -= end - start;
-    rf_record_guess(guess->self, start, end - start, guess->reach >= WRITES_OBJECT, guess->site);
-    if (!depth || !rf_can_read(start, end - start)) return;
-    for (uintptr_t at = rf_align_up(start, sizeof at); at + sizeof at <= end && !rf_approximation; at += sizeof at) {
-        uintptr_t onward = *(const uintptr_t *)at;
-        if (onward < RF_PAGE || (start <= onward && onward < end)) continue;
-        uintptr_t onward_end = end_of_object(guess->self, onward);
-        if (onward_end > onward) cover(guess, onward, onward_end, depth - 1);
+static void cover(struct guess *guess, struct rf_extent object) {
+    size_t size = object.end - object.start;
+    if (size > guess->budget) return give_up();
+    guess->budget -= size;
+    rf_record_guess(guess->self, object.start, size, guess->reach >= WRITES_OBJECT, guess->site);
+}
+
+static bool is_among(uintptr_t pointer, const struct rf_extent *objects, size_t count) {
+    while (count--)
+        if (objects[count].start <= pointer && pointer < objects[count].end) return true;
+    return false;
+}
+
+/* For a word that points to no object that rf knows, and may be just a number. */
+static bool is_in_mapping(uintptr_t word) {
+    return (word < RF_ZONE(0) || word >= RF_ZONE(RF_ZONE_COUNT)) && rf_can_read(word, 1);
+}
+
+/* To any depth, as tsearch and obstack_free go. */
+static void cover_onward(struct guess *guess, struct rf_extent first) {
+    static RF_PROCESS struct rf_extent objects[MOST_OBJECTS];
+    objects[0] = first;
+    for (size_t done = 0, count = 1; done < count && !rf_approximation; done++) {
+        struct rf_extent object = objects[done];
+        cover(guess, object);
+        if (!rf_can_read(object.start, object.end - object.start)) continue;
+        for (uintptr_t at = rf_align_up(object.start, sizeof at); at + sizeof at <= object.end && !rf_approximation;
+             at += sizeof at) {
+            uintptr_t word = *(const uintptr_t *)at;
+            if (word < RF_PAGE || is_among(word, objects, count)) continue;
+            uintptr_t end = end_of_object(guess->self, word);
+            if (end ? end > word && count == MOST_OBJECTS : is_in_mapping(word)) return give_up();
+            if (end > word) objects[count++] = (struct rf_extent){word, end};
+        }
     }
 }
 
@@ -112,6 +135,6 @@ void rf_guess_uses(struct rf_thread *self, enum reach reach, const void *const *
         if (guess.reach == READS_TEXT && (end || !rf_heap_owns(pointer)))
             end = end_of_text(pointer, end ? end : pointer + MOST_BYTES + 1);
         if (!end) return give_up();
-        if (end > pointer) cover(&guess, pointer, end, reach == WRITES_ONWARD ? DEPTH : 0);
+        if (end > pointer) (reach == WRITES_ONWARD ? cover_onward : cover)(&guess, (struct rf_extent){pointer, end});
     }
 }

@@ -15,7 +15,7 @@ for pair in $(./guesses); do
         esac
     done
     case $pair in
-    bounded_wide_listed | bounded_kept) ;; # a lock does not help
+    bounded_wide_listed | bounded_kept | bounded_mapping) ;; # a lock does not help
     bounded_*)
         searched -- ./guesses "$pair" && holds '.complete == false'
         searched -- ./guesses "$pair" locked && holds .complete

@@ -3,10 +3,12 @@
 #define _GNU_SOURCE
 #include <linux/futex.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -26,9 +28,15 @@ static _Thread_local volatile long sink;
 static _Thread_local char scratch[8] = "own";
 
 FILE *stream;
+char *mapped;
+void *tree, *last_node;
+
+static int by_address(const void *a, const void *b) { return (a > b) - (a < b); }
 
 __attribute__((constructor)) static void prepare(int argc, char **argv) {
     block = calloc(1, 64);
+    mapped = strcpy(mmap(NULL, 64, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), text);
+    for (char *key = NULL; key < (char *)20; key++) last_node = tsearch(key, &tree, by_address);
     if (argc > 1 && !strcmp(argv[1], "bounded_kept")) stream = fmemopen(text, sizeof text, "w");
 }
 
@@ -58,6 +66,9 @@ static void take_lock(void) {
     X(bounded_later, memfrob(text, 8), sink = (unsigned char)text[5]) \
     X(bounded_twice, memfrob(block + 40, 8), memfrob(block, 48)) \
     X(bounded_onward, sink = (long)strsep(&cursor, " "), sink = (unsigned char)text[6]) \
+    X(bounded_deep, sink = (long)tfind((char *)19, &tree, by_address), *(char **)last_node = (char *)19) \
+    X(bounded_mapping, sink = (long)strsep(&(char *){mapped}, " "), sink = (unsigned char)mapped[6]) \
+    X(beside_tree, sink = (long)tfind((char *)19, &tree, by_address), text[5] = 'x') \
     X(bounded_by_pointer, sink = (long)length_of(text), text[5] = 'x') \
     X(bounded_rest_of_text, sink = strtol(record.name, NULL, 16), record.name[3] = 'e') \
     X(bounded_wide, printf("%ls", wide), wide[2] = 'x') \

@@ -71,7 +71,7 @@ struct rf_verdict {
     bool witnessed;     /* a race whose two accesses were both the next step of their threads */
     uint64_t signature; /* one fault has one signature; never 0 for a finding */
     uint64_t sites[2];  /* the ids of a race's two sites */
-    uint64_t context;   /* the calls that led to it, or to a race's later access; 0 if unknown. No file stores this */
+    uint64_t context;   /* the calls that led to it, or a race's later access and global; or 0. No file stores this */
 };
 
 /* A stack is a chain from the innermost frame; stacks share their tails. */

@@ -1,6 +1,7 @@
 /* races.c: see races.h. */
 #include "sched/races.h"
 
+#include "memory/heap.h"
 #include "sched/exact/guess.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
@@ -28,20 +29,28 @@ static struct rf_verdict verdict_on(const struct rf_race *race) {
         .witnessed = step->event.is_step && step->met && step->met == rf_cell_where(race->earlier),
         .signature = rf_signature(RF_DATA_RACE, rf_mix(first) + rf_mix(second)),
         .sites = {first, second},
-        .context = rf_world.running->calls.top->context | 1,
     };
+}
+
+/* A suppression may name a caller, or the variable. */
+static uint64_t context_of(const struct rf_race *race) {
+    size_t offset, size;
+    const char *name = rf_heap_owns(race->address) ? NULL : rf_global_name(race->address, &offset, &size, NULL);
+    return rf_combine(rf_world.running->calls.top->context, name ? rf_hash_bytes(name, strlen(name)) : 0) | 1;
 }
 
 static bool is_suppressed(uint64_t cell) {
     return !rf_world.plan->only_race && rf_host.is_ignored(rf_racing_site_key(rf_site_of_cell(cell)->id));
 }
 
-static bool is_wanted(const struct rf_race *race, const struct rf_verdict *verdict) {
+/* If so, the verdict now has its context. */
+static bool is_wanted(const struct rf_race *race, struct rf_verdict *verdict) {
     if (rf_is_exempt(rf_site_of_cell(race->earlier)) || rf_is_exempt(rf_site_of_cell(race->later))) return false;
     for (uint32_t i = 0; i < races.allowance_count; i++)
         if (race->address - races.allowances[i].address < races.allowances[i].size) return false;
-    return !rf_is_passed(verdict->signature) && !rf_host.is_ignored(rf_context_key(verdict)) &&
-           !is_suppressed(race->earlier) && !is_suppressed(race->later);
+    if (rf_is_passed(verdict->signature) || is_suppressed(race->earlier) || is_suppressed(race->later)) return false;
+    verdict->context = context_of(race);
+    return !rf_host.is_ignored(rf_context_key(verdict));
 }
 
 void rf_suspect(const struct rf_race *race, uint64_t earlier_context) {

@@ -64,6 +64,7 @@ struct rf_campaign {
     uint64_t *settled;  /* keys of the findings that were reported or suppressed, and of suppressed sites */
     uint64_t *narrowed; /* signatures, once for each calling context in which one was suppressed */
     uint32_t settled_count, narrowed_count;
+    bool may_hide_findings;                      /* a suppressed finding's key may stand for others too */
     uint64_t stopping_at, abandoned_at, save_at; /* 0 until then */
     uint64_t judging_since;                      /* the latest finding */
     bool over;

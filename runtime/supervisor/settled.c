@@ -3,12 +3,10 @@
  * Workers know no stacks, so they cannot apply a suppression. They get a key instead: of a site, if the rule covers all
  * its races; and else of the fault in one calling context, since its lines may be a helper's that other code calls too.
  *
- * Invariant: a race that the search runs past is in the task's `passed`, so that every later replay does too.
+ * Invariant: a race that the search runs past is in the task's `passed`, so that every later replay does too. A
+ * key that may stand for a fault which no rule matches takes `complete` away.
  */
 #include "supervisor/campaign.h"
-
-/* Each costs an execution and a replay. */
-enum { MOST_CONTEXTS = 32 };
 
 static uint32_t count_of(uint64_t key, const uint64_t *keys, uint32_t count) {
     uint32_t found = 0;
@@ -52,25 +50,39 @@ void rf_settle_finding(struct rf_campaign *campaign, const struct rf_verdict *ve
     if (!has_key(campaign, rf_context_key(verdict))) settle(campaign, verdict, rf_finding_key(verdict, needs_delay));
 }
 
-static bool can_afford_contexts(const struct rf_campaign *campaign, uint32_t contexts) {
+/* Each costs an execution and a replay. */
+static bool can_afford_context(const struct rf_campaign *campaign) {
+    enum { FEW = 32 };
     const struct rf_task *task = &campaign->task;
-    return contexts < MOST_CONTEXTS && campaign->settled_count < RF_MAX_IGNORED / 2 &&
+    return (campaign->narrowed_count < FEW || campaign->narrowed_count < task->options.settings.runs / 2) &&
+           campaign->settled_count < RF_MAX_IGNORED / 2 &&
            task->summary.confirm_time < RF_MAX(task->options.time / 2, RF_ONE_SECOND);
+}
+
+/* A context stands for the first party's stack, and for no other that a rule may match. */
+static bool is_suppressed_by_context(struct rf_campaign *campaign, const struct rf_report *report) {
+    struct rf_report known = *report;
+    known.object = "";
+    known.party_count = RF_MIN(report->party_count, 1U);
+    return rf_suppressions_match(&campaign->suppressions, &known);
 }
 
 /* One copy of a structure may race with a hundred stores, hence the sites. The report has the later access first. */
 void rf_settle_suppressed(struct rf_campaign *campaign, const struct rf_report *report) {
     struct rf_task *task = &campaign->task;
     const struct rf_verdict *verdict = &report->verdict;
-    uint32_t contexts = count_of(verdict->signature, campaign->narrowed, campaign->narrowed_count);
-    task->summary.suppressed += !contexts;
+    task->summary.suppressed += !count_of(verdict->signature, campaign->narrowed, campaign->narrowed_count);
     for (unsigned i = 0; verdict->kind == RF_DATA_RACE && report->party_count >= 2 && i < 2; i++)
         if (rf_suppressions_cover(&campaign->suppressions, report->parties[1 - i].stack))
             settle(campaign, verdict, rf_racing_site_key(verdict->sites[i]));
-    if (!verdict->context || is_settled_everywhere(campaign, verdict, false)) return;
-    if (!can_afford_contexts(campaign, contexts))
-        return rf_task_notice(task, "a suppressed finding now hides others at the same lines, whatever calls them; "
-                                    "telling them apart would take too long");
+    /* A leak's signature has its whole stack. */
+    if (verdict->kind == RF_LEAK || is_settled_everywhere(campaign, verdict, false)) return;
+    bool narrows = verdict->context && can_afford_context(campaign);
+    campaign->may_hide_findings |= !narrows || !is_suppressed_by_context(campaign, report);
+    if (verdict->context && !narrows)
+        rf_task_notice(task, "a suppressed finding now hides others at the same lines, whatever calls them; telling "
+                             "them apart would take too long");
+    if (!narrows) return;
     RF_POOL_APPEND(&task->pool, campaign->narrowed, campaign->narrowed_count, verdict->signature);
     settle(campaign, verdict, rf_context_key(verdict));
 }

@@ -93,4 +93,7 @@ void rf_conclude(struct rf_campaign *campaign) {
     rf_task_settle_files(&campaign->task, !summary->finding_count && !summary->error);
     if (summary->cut_short || (summary->abandoned && !summary->proof.is_done) || campaign->doubt || summary->error)
         summary->coverage.complete = false;
+    if (!summary->coverage.complete || !campaign->may_hide_findings) return;
+    summary->coverage.complete = false;
+    strcpy(summary->coverage.bound, "faults that rf did not tell from a suppressed one");
 }

@@ -80,6 +80,20 @@ for fault in race deadlock misuse; do
     never_says '      known  '
 done
 
+# However many callers there are. Where rf gives up telling them apart, the search is not complete.
+program callers
+printf 'assertion:^known$\nrace:^hits$\n' >rules
+set -- --seed=1 --strategy=systematic --shrink=off --suppressions=rules --json=c.json
+exits 1 rf run "$@" --runs=1000 --out=fresh-caller -- ./callers fresh
+says '      fresh  '
+exits 0 rf run "$@" --runs=1000 --out=all-callers -- ./callers
+holds .complete c.json
+exits 0 rf run "$@" --runs=70 --out=some-callers -- ./callers
+says "hides others at the same lines"
+holds '.exhausted and (.complete | not) and (.bound | contains("suppressed"))' c.json
+exits 1 rf run "$@" --strategy=pos --runs=20 --out=variables -- ./callers variables
+holds '[.findings[].object] == ["balance"]' c.json
+
 # A tree that has moved, and Windows line endings.
 mkdir -p before && cp -r counter rf-out before && mv before after && mv counter elsewhere
 sed -i 's/$/\r/' "after/$race"

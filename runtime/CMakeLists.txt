@@ -48,7 +48,8 @@ set_target_properties(rf_rt PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTOR
 # which would slow the others down; the link says if one is missing here.
 file(GLOB_RECURSE sources harness/*.c supervisor/*.c worker/*.c os/*.c)
 set_property(SOURCE ${sources} hooks/binary/uninstrumented.c hooks/binding.c hooks/linkage.c hooks/other_allocators.c
-                    hooks/short_exit.c hooks/stdio.c model/location.c sched/checks/output.c sched/lifecycle.c
+                    hooks/short_exit.c hooks/stdio.c model/location.c program/images.c sched/checks/output.c
+                    sched/heap/leaks.c sched/lifecycle.c
              APPEND PROPERTY COMPILE_OPTIONS -fPIC)
 set(preloaded ${RF_LIB_DIR}/rf/librf_preload.so)
 add_custom_command(

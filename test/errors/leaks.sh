@@ -19,6 +19,10 @@ loses() {
 loses early '30 bytes that T0 allocated at leaks.c'
 loses large-lost '1048576 bytes'
 loses thread-local-of-ended '31 bytes that T1'
+for case in path-of-ended path-in-key path-dropped; do loses $case '10 bytes that T1'; done
+loses late-key '42 bytes'
+"$2" -I"$build/include" -DLIBRARY -Dpart_local=late_local -g -fPIC -shared "$here/programs/leaks.c" -o liblate.so
+loses loaded-late '43 bytes'
 loses result-dropped '32 bytes'
 loses epoll-closed '34 bytes'
 loses in-child '36 bytes'

@@ -13,6 +13,8 @@
 #include "sched/tree/tree.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
 #include <sys/mman.h>
 
 enum { LINE = 128, MOST_HINTS = 2048, POPULATE_READ = 22 /* MADV_POPULATE_READ, which older headers lack */ };
@@ -23,6 +25,10 @@ static RF_WORKER struct hints {
     uintptr_t lines[MOST_HINTS];
 } *hints;
 
+static RF_WORKER struct {
+    size_t depth, size; /* the first is from the thread pointer */
+} libc_locals;
+
 static RF_PROCESS struct {
     uintptr_t *exempt; /* some may have been freed since */
     uint32_t exempt_count, exempt_capacity;
@@ -30,7 +36,19 @@ static RF_PROCESS struct {
     struct rf_reach reach;
 } leaks;
 
+static int find_libc_locals(struct dl_phdr_info *file, size_t size, void *unused) {
+    (void)size, (void)unused;
+    uintptr_t start = (uintptr_t)file->dlpi_tls_data;
+    for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum; part++) {
+        if (part->p_type != PT_TLS || (uintptr_t)&errno - start >= part->p_memsz) continue;
+        libc_locals.depth = (uintptr_t)rf_thread_pointer() - start;
+        libc_locals.size = part->p_memsz;
+    }
+    return 0;
+}
+
 void rf_leaks_init(void) {
+    dl_iterate_phdr(find_libc_locals, NULL);
     hints = rf_keep(sizeof *hints);
     rf_settled_init();
 }
@@ -66,19 +84,29 @@ RF_NOINLINE void rf_after_observing(void) {
         explicit_bzero(__builtin_alloca(DEPTH), DEPTH);
 }
 
-static void mark_thread_locals(struct rf_reach *reach, const struct rf_thread *thread) {
-    rf_mark_from(reach, thread->carrier.handle - rf_tls_size, rf_tls_size + rf_tcb_size);
-}
-
 static bool is_libcs_own(const struct rf_block *block) {
-    return !block->is_claimed &&
-           !rf_name_is_among(rf_site_callee(rf_where_site(block->allocated.where)), "strdup strndup asprintf");
+    return !block->is_claimed && block->address != (uintptr_t)rf_running()->life.result;
 }
 
+/* The program's values in blocks of libc's: those of keys, and the thread-locals of files that were loaded later. */
+static void clear_values(void) {
+    for (pthread_key_t key = 0; key < rf_process.key_count; key++) pthread_setspecific(key, NULL);
+    for (struct link_map *file = _r_debug.r_map; file; file = file->l_next) {
+        char *locals = NULL;
+        struct rf_block block;
+        if (!dlinfo(file, RTLD_DI_TLS_DATA, (void *)&locals) && rf_heap_owns((uintptr_t)locals) &&
+            rf_heap_find((uintptr_t)locals, &block))
+            memset((void *)block.address, 0, block.size);
+    }
+}
+
+/* The last thread runs the exit handlers, and all that it holds counts until then. */
 void rf_exempt_libc_storage(struct rf_thread *self) {
-    if (self->leaks.unclaimed <= 0 || !self->carrier.slot) return;
+    if (self->leaks.unclaimed <= 0 || !self->carrier.slot || self->member->live_count == 1) return;
     struct rf_reach reach = {rf_heap_live_count(), .admits = is_libcs_own};
-    mark_thread_locals(&reach, self);
+    clear_values();
+    rf_mark_from(&reach, self->carrier.handle - libc_locals.depth, libc_locals.size);
+    rf_mark_from(&reach, self->carrier.handle, rf_tcb_size);
     for (uint32_t i = 0; i < reach.marked.capacity; i++) rf_exempt_block(reach.marked.entries[i].key);
 }
 
@@ -103,7 +131,7 @@ static void mark_threads(const struct rf_thread *self) {
         }
         rf_mark(&leaks.reach, (uintptr_t)thread->life.argument);
         mark_frames(thread, thread == self ? self->leaks.exit_frame : (uintptr_t)thread->carrier.stack_pointer);
-        mark_thread_locals(&leaks.reach, thread);
+        rf_mark_from(&leaks.reach, thread->carrier.handle - rf_tls_size, rf_tls_size + rf_tcb_size);
     }
 }
 

@@ -1,5 +1,6 @@
 // Places in which a program may keep its only pointer to a block, and ways to lose it. The argument names one.
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <pthread.h>
 #include <rf/rf.h>
 #include <signal.h>
@@ -22,6 +23,9 @@ void *part_allocates(void);
 
 #ifdef LIBRARY
 void *part_allocates(void) { return strdup("from the library"); }
+
+_Thread_local void *part_local;
+void part_keeps(void) { part_local = malloc(43); }
 #else
 static const char *name;
 static void *volatile global, *volatile early;
@@ -31,6 +35,7 @@ static volatile struct __attribute__((packed)) {
     void *pointer;
 } packed;
 static atomic_int has_begun;
+static pthread_key_t keys[40]; /* glibc has room for 32 in a thread's own block */
 
 // No execution writes its page, which lies next to what was never writable.
 static void *volatile untouched[1024] = {&has_begun};
@@ -76,7 +81,15 @@ static void disturb(void) {
 
 static void *other(void *unused) {
     if (is("thread-local-of-ended")) own = block(31);
-    if (is("libc-state")) global = strerror(12345), global = NULL;
+    if (is("path-of-ended")) own = realpath("/dev/null", NULL);
+    if (is("path-in-key")) pthread_setspecific(keys[0], realpath("/dev/null", NULL));
+    if (is("path-dropped")) pthread_exit(realpath("/dev/null", NULL));
+    if (is("late-key")) pthread_setspecific(keys[39], block(42));
+    if (is("loaded-late")) ((void (*)(void))dlsym(dlopen("./liblate.so", RTLD_NOW), "part_keeps"))();
+    if (is("libc-state")) {
+        global = strerror(12345), global = strsignal(99), global = dlsym(RTLD_DEFAULT, "nothing");
+        pthread_setspecific(keys[39], keys);
+    }
     if (is("result") || is("result-dropped")) return block(32);
     if (!is("blocked-thread")) return unused;
     for (char *volatile buffer = block(33);; buffer[0]++) {
@@ -143,6 +156,7 @@ int main(int count, char **words) {
     untouched[1] = untouched[600] = block(12);
     if (is("alone")) return known_to_leak(), !block(37);
     if (strstr(name, "old-")) old_node(0);
+    for (int i = 0; i < 40; i++) pthread_key_create(&keys[i], NULL);
     pthread_t thread;
     pthread_create(&thread, NULL, other, NULL);
     keep();

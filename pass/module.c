@@ -132,8 +132,17 @@ static void mark_void_main(struct module *module) {
     LLVMSetGlobalConstant(mark, true);
 }
 
+static void mark_cancelling(struct module *module) {
+    if (!LLVMGetNamedFunction(module->ir, "pthread_cancel")) return;
+    LLVMValueRef mark = LLVMAddGlobal(module->ir, module->byte, "__rf_may_cancel");
+    LLVMSetInitializer(mark, LLVMConstNull(module->byte));
+    LLVMSetLinkage(mark, LLVMWeakAnyLinkage);
+    LLVMSetVisibility(mark, LLVMHiddenVisibility);
+}
+
 static void announce(struct module *module) {
     mark_void_main(module);
+    mark_cancelling(module);
     LLVMValueRef constructor = add_announcer(module, "rf.register", HOOK_REGISTER);
     shim_run_first_and_last(constructor, add_announcer(module, "rf.unregister", HOOK_UNREGISTER));
     /* In assembly, because AddressSanitizer would pad a variable. R keeps it from --gc-sections. */

@@ -157,6 +157,10 @@ typedef void rf_binder(const struct rf_module *module);
 /* Defined beside a main that returns nothing, whose status would be whatever the last hook left in a register. */
 extern const char __rf_main_is_void __attribute__((weak));
 
+/* Defined, weak and hidden, by each module that names pthread_cancel. An executable's symbols cannot tell, since the
+ * runtime in it defines that function. */
+extern const char __rf_may_cancel __attribute__((weak));
+
 /* From a constructor and a destructor of priority 0. */
 void __rf_register(struct rf_module *module);
 void __rf_unregister(struct rf_module *module);

@@ -110,6 +110,22 @@ const struct rf_image *rf_image_of(const void *address) {
     return *images = image;
 }
 
+static bool imports(const struct rf_image *image, const char *name) {
+    for (size_t i = 0; image && i < image->symbol_count; i++) {
+        const char *own = name_of(image, &image->symbols[i]);
+        if (image->symbols[i].st_shndx == SHN_UNDEF && rf_begins_with(own, name) &&
+            (!own[strlen(name)] || own[strlen(name)] == '@'))
+            return true;
+    }
+    return false;
+}
+
+bool rf_is_imported(const char *name) {
+    for (const struct link_map *file = _r_debug.r_map; file; file = file->l_next)
+        if (imports(rf_image_of(file->l_ld), name)) return true;
+    return false;
+}
+
 static const ElfW(Sym) * function_number(const struct rf_image *image, size_t number) {
     return &image->symbols[(uint32_t)image->functions[number]];
 }

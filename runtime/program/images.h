@@ -9,6 +9,7 @@
 #include "rf/abi.h"
 
 #include <link.h>
+#include <stdbool.h>
 
 struct rf_image {
     const char *path, *name; /* the second is the loader's, without its folder: empty for the executable */
@@ -35,6 +36,9 @@ struct rf_symbol {
     uintptr_t start;
 };
 struct rf_symbol rf_function_at(const struct rf_image *image, const void *address);
+
+/* Whether some loaded file refers to this symbol of another. */
+bool rf_is_imported(const char *name);
 
 /* Gives a module without sites the id and the global variables of its file. */
 void rf_describe_module(struct rf_module *module, const struct rf_image *image);

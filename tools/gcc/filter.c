@@ -104,6 +104,7 @@ static void put_statement(FILE *output, const char *text) {
  * `# LINE "FILE" 1` and `# 0 "" 2`. */
 static void filter(char *text, FILE *output) {
     bool is_intel = false, is_users = false, begins_statement = false;
+    bool may_cancel = strstr(text, "pthread_cancel");
     for (char *end; *text; text = end) {
         char *last = begins_statement ? strstr(text, "\n# 0 \"\" 2\n") : NULL;
         end = last ? last : strchrnul(text, '\n');
@@ -123,6 +124,7 @@ static void filter(char *text, FILE *output) {
             fputs(text, output);
         *end = next;
     }
+    if (may_cancel) fputs("\n.bss\n.weak __rf_may_cancel\n.hidden __rf_may_cancel\n__rf_may_cancel: .zero 1\n", output);
 }
 
 int main(int argc, char **argv) {

@@ -1,5 +1,6 @@
 /* hangs.c: see hangs.h. */
 #include "sched/progress/hangs.h"
+#include "program/images.h"
 #include "sched/execution.h"
 #include "sched/objects/lanes.h"
 #include "sched/progress/loops.h"
@@ -61,6 +62,20 @@ static bool is_in_cycle(const struct rf_thread *thread) {
     return false;
 }
 
+static void look_for_canceller(void *found) { *(bool *)found = &__rf_may_cancel || rf_is_imported("pthread_cancel"); }
+
+/* A join is a cancellation point, so a thread that runs on may yet break a cycle that has one. */
+static bool may_be_broken(const struct rf_thread *in_cycle) {
+    const struct rf_thread *thread = in_cycle;
+    bool may_be_cancelled = false;
+    if (!rf_ready_count() && !rf_time.first) return false;
+    do {
+        if (thread->actor.op.kind == RF_OP_JOIN && !thread->cancel.disabled)
+            rf_visit(thread->space, look_for_canceller, &may_be_cancelled, sizeof may_be_cancelled);
+    } while (!may_be_cancelled && (thread = awaited_by(thread)) != in_cycle);
+    return may_be_cancelled;
+}
+
 static bool is_blocked_at_fault(const struct rf_thread *thread) { return thread->actor.op.kind != RF_OP_JOIN; }
 
 bool rf_is_spinning(const struct rf_thread *thread) { return rf_is_ready(thread) || rf_is_looping(thread); }
@@ -73,31 +88,30 @@ static bool has_run_lately(const struct rf_thread *thread) {
     return thread->run.last_step + LOOK_EVERY >= rf_world.steps;
 }
 
-/* A hash of the distinct sites at which those live threads stand, or all for null. */
-static uint64_t sites_of(bool (*counts)(const struct rf_thread *), bool (*loops)(const struct rf_thread *)) {
+/* A loop can be stopped at any of its steps. */
+static uint64_t site_of(const struct rf_thread *thread, bool loops) {
+    return rf_site(loops ? standing_of(thread).outermost : thread->actor.op.site)->id;
+}
+
+static uint64_t site_in_hang(const struct rf_thread *thread) { return site_of(thread, rf_is_spinning(thread)); }
+static uint64_t site_of_late(const struct rf_thread *thread) { return site_of(thread, has_run_lately(thread)); }
+
+/* All locks may be taken inside one wrapper. */
+static uint64_t context_of(const struct rf_thread *thread) { return thread->actor.context | 1; }
+
+/* A hash of the distinct keys of the live threads that count; of all, for null or if none does. */
+static uint64_t hash_of(uint64_t (*key_of)(const struct rf_thread *), bool (*counts)(const struct rf_thread *)) {
     struct rf_table seen = {0};
-    uint64_t sites = 0;
+    uint64_t hash = 0;
     RF_EACH_LIVE_THREAD (thread) {
         if (counts && !counts(thread)) continue;
-        /* A loop can be stopped at any of its steps. */
-
-        uint64_t site = rf_site(loops(thread) ? standing_of(thread).outermost : thread->actor.op.site)->id;
-        if (!rf_table_put(&seen, site, true)) sites += rf_mix(site);
+        uint64_t key = key_of(thread);
+        if (!rf_table_put(&seen, key, true)) hash += rf_mix(key);
     }
-    return seen.count || !counts ? sites : sites_of(NULL, loops);
+    return seen.count || !counts ? hash : hash_of(key_of, NULL);
 }
 
-uint64_t rf_place_of_threads(void) { return sites_of(NULL, has_run_lately); }
-
-/* The same of their calling contexts, since all locks may be taken inside one wrapper. */
-static uint64_t contexts_of(bool (*counts)(const struct rf_thread *)) {
-    struct rf_table seen = {0};
-    uint64_t contexts = 0;
-    RF_EACH_LIVE_THREAD (thread)
-        if (counts(thread) && !rf_table_put(&seen, thread->actor.context | 1, true))
-            contexts += rf_mix(thread->actor.context);
-    return contexts | 1;
-}
+uint64_t rf_place_of_threads(void) { return hash_of(site_of_late, NULL); }
 
 void rf_report_hang(enum rf_hang how) {
     static const struct {
@@ -116,8 +130,8 @@ void rf_report_hang(enum rf_hang how) {
     struct rf_fault fault = {RF_FAULT_HANG, .hang = {how, hangs[how].is_at_fault}};
     struct rf_verdict verdict = {.kind = hangs[how].kind, .signature = hangs[how].signature};
     if (!verdict.signature)
-        verdict.signature = rf_signature(verdict.kind, sites_of(hangs[how].is_at_fault, rf_is_spinning));
-    if (verdict.kind == RF_DEADLOCK) verdict.context = contexts_of(hangs[how].is_at_fault);
+        verdict.signature = rf_signature(verdict.kind, hash_of(site_in_hang, hangs[how].is_at_fault));
+    if (verdict.kind == RF_DEADLOCK) verdict.context = hash_of(context_of, hangs[how].is_at_fault) | 1;
     rf_fail_as(&fault, &verdict);
 }
 
@@ -129,7 +143,7 @@ void rf_time_out(bool stepping, uintptr_t pc) {
 void rf_look_for_cycle(void) {
     if (rf_awaits_calls()) return; /* a call may be meant to block */
     RF_EACH_LIVE_THREAD (thread)
-        if (thread->actor.held_count && is_in_cycle(thread)) rf_report_hang(RF_LOCK_CYCLE);
+        if (thread->actor.held_count && is_in_cycle(thread) && !may_be_broken(thread)) rf_report_hang(RF_LOCK_CYCLE);
 }
 
 bool rf_some_thread_sleeps_long(void) {

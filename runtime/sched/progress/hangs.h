@@ -30,7 +30,7 @@ const struct rf_thread *rf_holder_of(uintptr_t address);
 /* Of a thread in a hang: it is not simply blocked. */
 bool rf_is_spinning(const struct rf_thread *thread);
 
-/* Reports threads that wait for each other, if there are any. */
+/* Reports threads that wait for each other for good, if there are any. */
 void rf_look_for_cycle(void);
 
 #endif

@@ -25,7 +25,7 @@
 #define RF_WORKER_VARIABLE "RF_WORKER"
 #define RF_CHANNEL_NAME "rf-channel" /* of the memory file */
 
-enum { RF_CHANNEL_VERSION = 20 }; /* raised by any change to this file or to the structures that it uses */
+enum { RF_CHANNEL_VERSION = 21 }; /* raised by any change to this file or to the structures that it uses */
 enum { RF_CHANNEL_FD = 250, RF_MESSAGE_FD = 251 };
 
 #define RF_CHANNEL_ADDRESS(slot) (RF_ZONE(RF_ZONE_CHANNELS) + ((uintptr_t)(slot) << 32))

@@ -75,6 +75,7 @@ struct rf_settings {
     uint64_t runs;     /* this worker's share, or RF_UNLIMITED */
     uint64_t time;     /* of the campaign, in nanoseconds, or RF_UNLIMITED */
     uint64_t seed;
+    uint32_t framework;     /* 1 + the row of base/frameworks.h of which one case runs, or 0 */
     uint64_t search_memory; /* bytes that rf_keep can give */
 
     enum rf_strategy_kind strategy;

@@ -4,6 +4,7 @@
  * or ends it with an error.
  */
 #include "supervisor/supervisor.h"
+#include "base/frameworks.h"
 #include "supervisor/explain/explain.h"
 #include "supervisor/support/files.h"
 
@@ -324,6 +325,15 @@ static const char *corpus_folder(struct rf_task *task) {
     return rf_path_join(&task->pool, task->options.out, folder);
 }
 
+/* A command may select a case by itself, as those of rf_discover_tests do. */
+static uint32_t framework_selected_by(char *const *word) {
+    for (; *word; word++)
+        for (const struct rf_framework *row = rf_frameworks; row->name; row++)
+            if (row->skip && *row->select && rf_begins_with(*word, row->select))
+                return 1 + (uint32_t)(row - rf_frameworks);
+    return 0;
+}
+
 bool rf_prepare_campaign(struct rf_campaign *campaign) {
     struct rf_task *task = &campaign->task;
     struct rf_options *options = &task->options;
@@ -337,6 +347,8 @@ bool rf_prepare_campaign(struct rf_campaign *campaign) {
     if (client) task->input.bytes = client->input, campaign->honest = client->honest;
     if (!client && options->settings.strategy != RF_STRATEGY_INTERACTIVE)
         task->input = rf_input_from_stdin(&task->pool);
+    if (!options->settings.framework && task->command.argv)
+        options->settings.framework = framework_selected_by(task->command.argv);
     return (!options->from || rf_task_load(task, options->from, &campaign->from)) &&
            rf_task_fail(task, rf_load_suppressions(campaign, options->suppressions)) && rf_task_prepare(task) &&
            rf_task_fail(task, check_out(&task->pool, options->out));

@@ -14,7 +14,6 @@ static RF_WORLD struct reader {
     char lines[2][LONGEST_LINE + 2]; /* this one and the one before, in turn */
     uint32_t length, turn, banners;  /* a bit for each framework whose banner has come */
     bool in_escape;
-    const struct rf_framework *skipper;
     struct rf_failure *open; /* whose message goes on */
     enum rf_message_place place;
 } *reader;
@@ -61,8 +60,6 @@ static bool read_failure(const struct rf_framework *row, const char *line, const
 static bool read_as(const struct rf_framework *row, const char *line) {
     uint32_t bit = 1U << (row - rf_frameworks);
     if (row->banner && rf_begins_with(line, row->banner)) reader->banners |= bit;
-    if (row->skip && strstr(line, row->skip)) rf_note_skip(true), reader->skipper = row;
-    if (reader->skipper == row && row->no_skip && strstr(line, row->no_skip)) rf_note_skip(false);
     if (row->crash && strstr(line, row->crash) && rf_note_framework_crash()) return true;
     if ((row->banner && !(reader->banners & bit)) || (row->also && !strstr(line, row->also))) return false;
     for (size_t i = 0; i < RF_COUNT(row->failures) && row->failures[i]; i++)
@@ -71,10 +68,19 @@ static bool read_as(const struct rf_framework *row, const char *line) {
     return false;
 }
 
+/* A case may print such words itself, so only its own framework's count, and the verdict that comes last. */
+static void read_skip(const char *line) {
+    if (!rf_settings()->framework) return;
+    const struct rf_framework *row = &rf_frameworks[rf_settings()->framework - 1];
+    if (row->skip && strstr(line, row->skip)) rf_note_skip(true);
+    if (row->no_skip && strstr(line, row->no_skip)) rf_note_skip(false);
+}
+
 static void end_line(void) {
     char *line = reader->lines[reader->turn];
     uint32_t length = reader->length;
     memcpy(line + length, "\n", 2);
+    read_skip(line);
     const struct rf_framework *row = rf_frameworks;
     while (row->name && !read_as(row, line)) row++;
     if (!length && reader->place == RF_TO_BLANK_LINE) reader->open = NULL;

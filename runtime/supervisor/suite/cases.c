@@ -122,6 +122,7 @@ char **rf_select_case(struct rf_pool *pool, const struct rf_framework *framework
             add(pool, &variables, variable);
     }
     options->variables = variables;
+    options->settings.framework = 1 + (uint32_t)(framework - rf_frameworks);
     if (framework->skip_status) options->settings.exit_status = (uint64_t)framework->skip_status;
     return finish(pool, &sorted);
 }

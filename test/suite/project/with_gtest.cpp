@@ -15,6 +15,11 @@ TEST(Shop, TwoChecks) {
     ASSERT_EQ(first_buyer(), 1) << "jumped the queue"; // Shop.TwoChecks => assertion jumped the queue
 }
 
+TEST(Shop, Chatty) { // Shop.Chatty => clean
+    puts("SKIPPED\n[  SKIPPED ] 3 orders\nok 1 # SKIP");
+    EXPECT_EQ(locked_sales(), 2);
+}
+
 TEST(Shop, ExpectedFailure) { // Shop.ExpectedFailure => clean
     EXPECT_NONFATAL_FAILURE(EXPECT_EQ(locked_sales(), 3), "3");
 }

@@ -110,6 +110,9 @@ static void explain_unconfirmed(struct rf_campaign *campaign, const struct rf_re
     if (!instead && rerun->view.report->verdict.kind == RF_NO_FINDING) instead = "it ended normally";
     if (!instead) instead = rerun->view.report->message;
     task->summary.unconfirmed++;
+    if (rerun->trouble && rf_console_interrupts())
+        return rf_doubt(campaign, "interrupted before a possible %s in execution %" PRIu64 " had been confirmed",
+                        rf_name_of_finding(kind), task->summary.executions);
     const char *what =
         rf_pool_text(&task->pool, "a possible %s in execution %" PRIu64 " did not show again in a fresh process: %s",
                      rf_name_of_finding(kind), task->summary.executions, instead);

@@ -51,6 +51,11 @@ void rf_note_unended(struct rf_campaign *campaign, const struct rf_child *child)
 }
 
 static void doubt(struct rf_campaign *campaign, const struct rf_unended *unended, const char *trouble) {
+    if (rf_console_interrupts())
+        return rf_doubt(campaign,
+                        "interrupted before execution %" PRIu64 " had been run to its end; it was set aside after "
+                        "%" PRIu64 " steps%s",
+                        unended->execution, unended->facts.steps, unended->last_place);
     rf_doubt(campaign,
              "execution %" PRIu64 " may hang: it was given up after %" PRIu64 " steps, and when run on, %s%s; if "
              "it does end, raise --timeout and --max-steps, or give it less to do",

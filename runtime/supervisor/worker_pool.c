@@ -135,7 +135,9 @@ void rf_worker_pool_retire(struct rf_campaign *campaign) {
         if (channel->coverage.length.expects_failure)
             rf_doubt(campaign,
                      "an execution printed what reads like a failed check, and did not get to its end; raise --time");
-        if (channel->stuck)
+        if (channel->stuck && rf_console_interrupts())
+            rf_doubt_for_time(campaign, "interrupted during an execution that was far longer than the rest");
+        else if (channel->stuck)
             rf_doubt_for_time(campaign,
                               "an execution may hang: it was far longer than the rest, and still running when the "
                               "campaign ended; if it does end, raise --time");

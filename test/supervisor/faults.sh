@@ -31,6 +31,15 @@ says "interrupted; no finding"
 holds '.interrupted and .finished > 0'
 gone buffering || fail "a worker outlived Ctrl-C"
 
+# An execution that Ctrl-C cuts off has not passed, nor has it been given the time to show a hang.
+program endings
+start --seed=1 --timeout=20 --files=keep -- ./endings announced
+eventually test -e again
+kill -INT $supervisor
+ends_with 2 $supervisor
+says "rf: interrupted "
+never_says "may hang"
+
 # The wrapper's lingerer has no other tie to the supervisor than its process group.
 cp "$(command -v sleep)" lingerer
 printf '#!/bin/sh\n./lingerer 100 &\n./counter\n' >wrapper && chmod +x wrapper

@@ -36,7 +36,8 @@ static void act(const char *name) {
     if (!strcmp(name, "late")) assert(released);
     if (!strcmp(name, "compute"))
         for (unsigned long i = 0; i < 100000000; i++) turns += i;
-    if (!strcmp(name, "blind"))
+    if (!strcmp(name, "announced") && !is_first()) fclose(fopen("again", "w"));
+    if (!strcmp(name, "blind") || !strcmp(name, "announced"))
         for (;;) turns++;
     if (!strcmp(name, "sleep")) {
         pthread_t worker;

@@ -13,6 +13,7 @@ typedef long rf_handler(struct rf_system_call *call);
 /* arguments.c: the first is called as each call begins, and returns 0 or -errno. */
 long rf_argument_error(const struct rf_system_call *call);
 bool rf_is_good_pointer(const struct rf_system_call *call, long pointer, size_t size);
+bool rf_is_good_output(const struct rf_system_call *call, long pointer, size_t size);
 
 /* descriptors.c */
 rf_handler rf_sys_create, rf_sys_create_pair, rf_sys_close, rf_sys_close_range, rf_sys_dup, rf_sys_fcntl,
@@ -67,6 +68,7 @@ void rf_note_file_closed(struct rf_thread *self, uint64_t file);
 /* mappings.c */
 rf_handler rf_sys_mmap, rf_sys_munmap, rf_sys_mremap, rf_sys_change_pages, rf_sys_brk;
 rf_handler rf_sys_shmat, rf_sys_shmdt;
+bool rf_may_be_protected(uintptr_t address); /* by the program */
 void rf_undo_mappings(void);
 void rf_unmap_shared(void);
 void rf_note_stranger(void); /* a program that was not built with rf runs, and may map what this one does */

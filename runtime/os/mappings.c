@@ -34,7 +34,8 @@ static RF_PROCESS struct {
     } *made;
     uint32_t count, capacity, sources;
     uintptr_t first_break;
-    bool are_irregular; /* making them again by this list would not give the same */
+    uintptr_t protected_start, protected_end; /* around all that mprotect has made unwritable */
+    bool are_irregular;                       /* making them again by this list would not give the same */
 } mappings;
 
 static RF_WORLD struct {
@@ -249,6 +250,17 @@ long rf_sys_mremap(struct rf_system_call *call) {
     return note_mapped(result, (size_t)call->a[2], range);
 }
 
+bool rf_may_be_protected(uintptr_t address) {
+    return mappings.protected_start <= address && address < mappings.protected_end;
+}
+
+static void note_protection(uintptr_t address, size_t size, bool writable) {
+    rf_mark_writable(address, size, writable);
+    if (writable) return;
+    mappings.protected_start = mappings.protected_end ? RF_MIN(mappings.protected_start, address) : address;
+    mappings.protected_end = RF_MAX(mappings.protected_end, rf_align_up(address + size, RF_PAGE));
+}
+
 /* A guard region faults though its mapping is readable, so it is declined, as by Linux before 6.13. */
 long rf_sys_change_pages(struct rf_system_call *call) {
     enum { GUARD_INSTALL = 102 };
@@ -265,7 +277,7 @@ long rf_sys_change_pages(struct rf_system_call *call) {
         will_change("the program calls madvise on older memory", (uintptr_t)call->a[0], (size_t)call->a[1], false);
     long error = rf_syscall(call->number, call->a[0], call->a[1], call->a[2], call->a[3]);
     if (!error && call->number == SYS_mprotect)
-        rf_mark_writable((uintptr_t)call->a[0], (size_t)call->a[1], call->a[2] & PROT_WRITE);
+        note_protection((uintptr_t)call->a[0], (size_t)call->a[1], call->a[2] & PROT_WRITE);
     return error;
 }
 

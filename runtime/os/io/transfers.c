@@ -215,9 +215,11 @@ static long receive_blocking(struct transfer *transfer, struct rf_descriptor des
 static long feigned_error(const struct transfer *transfer) {
     const struct rf_system_call *call = transfer->wait.call;
     if (transfer->message || call->number == SYS_recvfrom || call->number == SYS_sendto) return -ENOTSOCK;
+    bool is_read = transfer->kind == RF_FD_RANDOM;
     struct iovec first = transfer->size ? part_from(transfer, 0) : (struct iovec){0};
-    if (first.iov_len && !rf_is_good_pointer(call, (long)first.iov_base, 1)) return -EFAULT;
-    return transfer->kind == RF_FD_RANDOM ? rf_syscall(SYS_read, transfer->wait.descriptor, first.iov_base, 0) : 0;
+    if (first.iov_len && !(is_read ? rf_is_good_output : rf_is_good_pointer)(call, (long)first.iov_base, 1))
+        return -EFAULT;
+    return is_read ? rf_syscall(SYS_read, transfer->wait.descriptor, first.iov_base, 0) : 0;
 }
 
 long rf_sys_receive(struct rf_system_call *call) {

@@ -130,6 +130,9 @@ static long take_news(const struct rf_system_call *call, const struct selection 
     bool by_id = call->number == SYS_waitid, has_ended = child->state == RF_MEMBER_ZOMBIE;
     int status = has_ended ? child->status : child->kin->news;
     void *answer = (void *)call->a[by_id ? 2 : 1], *usage = (void *)call->a[by_id ? 4 : 3];
+    bool can_answer =
+        (!answer || rf_is_good_output(call, (long)answer, 1)) && (!usage || rf_is_good_output(call, (long)usage, 1));
+    if (!can_answer) answer = usage = NULL; /* the child is reaped all the same */
     if (answer && by_id) *(siginfo_t *)answer = describe(child, status);
     if (answer && !by_id) *(int *)answer = status;
     if (usage) memset(usage, 0, sizeof(struct rusage));
@@ -141,7 +144,7 @@ static long take_news(const struct rf_system_call *call, const struct selection 
         rf_note_effect(call->self);
         rf_recheck(&call->self->member->waiters);
     }
-    return by_id ? 0 : child->pid;
+    return !can_answer ? -EFAULT : by_id ? 0 : child->pid;
 }
 
 long rf_sys_wait(struct rf_system_call *call) {
@@ -166,7 +169,10 @@ long rf_sys_wait(struct rf_system_call *call) {
     result = child ? take_news(call, &selection, child) : wake == RF_WAIT_OVER ? -ECHILD : blocks ? -EINTR : 0;
     RF_EACH_MEMBER (gone)
         if (result == -ECHILD && is_selected(&selection, gone)) rf_acquire(&self->view, &gone->past);
-    if (!child && !result && call->number == SYS_waitid && call->a[2]) *(siginfo_t *)call->a[2] = (siginfo_t){0};
+    if (!child && !result && call->number == SYS_waitid && call->a[2]) {
+        result = rf_is_good_output(call, call->a[2], 1) ? 0 : -EFAULT;
+        if (!result) *(siginfo_t *)call->a[2] = (siginfo_t){0};
+    }
     if (child) self->step.detail = (struct rf_detail){RF_ON_PROCESS, .target = child->number};
     if (rf_family.outside_count) rf_hidden_state_used(self);
     self->step.event.flags =

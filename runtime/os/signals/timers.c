@@ -57,7 +57,9 @@ long rf_sys_sleep(struct rf_system_call *call) {
     uint64_t span = rf_nanoseconds(time), shown = absolute ? rf_clock_value(clock) : 0;
     uint64_t deadline = rf_deadline_in(span - RF_MIN(span, shown));
     error = rf_sleep(call->self, deadline);
-    if (error && left && !absolute) *left = rf_timespec(deadline - RF_MIN(deadline, rf_time.now));
+    if (!error || !left || absolute) return -error;
+    if (!rf_is_good_output(call, (long)left, sizeof *left)) return -EFAULT;
+    *left = rf_timespec(deadline - RF_MIN(deadline, rf_time.now));
     return -error;
 }
 

@@ -17,8 +17,7 @@ static bool read_modifiers(struct format_reader *reader, struct printed_string *
         char letter = *reader->at;
         if (letter == '.') has_precision = true, string->most = 0;
         if (has_precision && letter >= '0' && letter <= '9') string->most = 10 * string->most + (size_t)(letter - '0');
-        if (has_precision && letter == '*')
-            string->has_count = true, string->count = reader->next, string->most = SIZE_MAX;
+        if (has_precision && letter == '*') string->has_count = true, string->most = SIZE_MAX;
         reader->next += letter == '*';
         is_wide |= letter == 'l';
         reader->has_long_double |= letter == 'L';

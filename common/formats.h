@@ -19,9 +19,8 @@ struct format_reader {
 
 struct printed_string {
     int argument;
-    int count; /* the earlier argument, an int, that holds its precision, if `has_count` */
-    bool has_count;
-    size_t most; /* a precision that the format holds, or SIZE_MAX */
+    bool has_count; /* the argument before it, an int, holds its precision */
+    size_t most;    /* a precision that the format holds, or SIZE_MAX */
 };
 
 /* False at the end. */

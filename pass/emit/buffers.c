@@ -144,9 +144,9 @@ static void hook_format(struct function *function, LLVMValueRef call, const stru
     hook_text(function, call, format, size_constant(module, SIZE_MAX));
     for (struct printed_string string; next_printed_string(&reader, &string);) {
         struct buffer row = {.argument = string.argument,
-                             .is_side = format->is_side || string.count || string.most != SIZE_MAX};
+                             .is_side = format->is_side || string.has_count || string.most != SIZE_MAX};
         hook_text(function, call, &row,
-                  string.count ? argument_of(call, string.count) : size_constant(module, string.most));
+                  string.has_count ? argument_of(call, string.argument - 1) : size_constant(module, string.most));
     }
 }
 

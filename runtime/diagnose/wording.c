@@ -397,8 +397,7 @@ static void word_blamed_death(const struct rf_death_fault *death) {
 /* A parent's failed check may be about a child's death, or have nothing to do with it. */
 static void add_deaths(void) {
     RF_EACH_MEMBER (member)
-        if (member->death.verdict.kind && !rf_is_point(member->death.verdict.signature))
-            rf_take_words_back(member->number);
+        if (rf_has_died_unexpectedly(member)) rf_take_words_back(member->number);
 }
 
 void rf_word_fault(const struct rf_fault *fault) {

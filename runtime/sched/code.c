@@ -3,7 +3,6 @@
 
 #include "arch/machine.h"
 #include "base/real.h"
-#include "sched/library.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -31,8 +31,8 @@ static void check_format(const char *format, int first, const struct call *call)
     struct format_reader reader = {format, first, .counts_floats = false};
     struct printed_string string;
     while (next_printed_string(&reader, &string) && string.argument < RF_REGISTER_ARGUMENTS)
-        __rf_string((const void *)a[string.argument], NULL, string.count ? (uint32_t)a[string.count] : string.most,
-                    RF_STRING_LENGTH, call->site);
+        __rf_string((const void *)a[string.argument], NULL,
+                    string.has_count ? (uint32_t)a[string.argument - 1] : string.most, RF_STRING_LENGTH, call->site);
 }
 
 static void check_row(const struct buffer *row, const struct call *call) {

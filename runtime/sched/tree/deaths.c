@@ -83,13 +83,13 @@ void rf_die(struct rf_thread *self, const struct rf_fault *fault, struct rf_verd
     rf_end_process(self, signal);
 }
 
-static bool has_died_unexpectedly(const struct rf_member *member) {
+bool rf_has_died_unexpectedly(const struct rf_member *member) {
     return member->death.verdict.kind && !rf_is_point(member->death.verdict.signature);
 }
 
 bool rf_has_unexpected_death(void) {
     RF_EACH_MEMBER (member)
-        if (has_died_unexpectedly(member)) return true;
+        if (rf_has_died_unexpectedly(member)) return true;
     return false;
 }
 
@@ -104,7 +104,7 @@ void rf_judge_deaths(const struct rf_fault *fault) {
             break;
         }
         /* One that is known explains the status too, which is then no second finding. */
-        if (fault && fault->type == RF_FAULT_EXIT && (!is_passed || !blamed) && has_died_unexpectedly(member))
+        if (fault && fault->type == RF_FAULT_EXIT && (!is_passed || !blamed) && rf_has_died_unexpectedly(member))
             blamed = member;
     }
     if (!blamed && !fault) rf_visit(rf_family.root, blame_or_note_fates, &blamed, sizeof(void *));

@@ -166,6 +166,7 @@ _Noreturn void rf_die(struct rf_thread *self, const struct rf_fault *fault, stru
 
 /* The execution is about to end, as a pass or by this fault. Reports a child's death instead if that is to blame. */
 void rf_judge_deaths(const struct rf_fault *fault);
+bool rf_has_died_unexpectedly(const struct rf_member *member);
 bool rf_has_unexpected_death(void); /* by a child's own fault, which no execution that passed has had */
 
 /* A member has ended. The execution ends too, unless the program or a process that it has left behind goes on. */

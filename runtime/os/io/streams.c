@@ -30,7 +30,7 @@ static void learn_if_unordered(struct rf_thread *self, const FILE *stream, uint3
 }
 
 void rf_before_stream_call(struct rf_thread *self, FILE *stream, enum rf_stream_use use) {
-    if (!rf_is_threaded() || !stream) return;
+    if (!rf_is_threaded() || !stream || (use == RF_STREAM_ASKS && rf_is_as_format_1())) return;
     uint32_t site = rf_own_call_site(self);
     struct rf_descriptor descriptor = descriptor_of(stream);
     if (descriptor.kind == RF_FD_OUTPUT) return;
@@ -39,9 +39,9 @@ void rf_before_stream_call(struct rf_thread *self, FILE *stream, enum rf_stream_
         rf_simple_step(self, RF_OP_CALL, site);
         rf_hidden_state_used(self);
     }
-    if (rf_heap_owns((uintptr_t)stream)) rf_check_heap((uintptr_t)stream, 1, use != RF_STREAM_TAKES, site);
+    if (rf_heap_owns((uintptr_t)stream)) rf_check_heap((uintptr_t)stream, 1, use >= RF_STREAM_PUTS, site);
     if (site) learn_if_unordered(self, stream, site, use == RF_STREAM_CLOSES);
-    rf_release_at(self, stream);
+    if (use != RF_STREAM_ASKS) rf_release_at(self, stream);
     if (use == RF_STREAM_PUTS && descriptor.kind) rf_release_io(self, rf_ordering_conduit(descriptor));
 }
 

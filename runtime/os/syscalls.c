@@ -10,6 +10,7 @@
 #include "sched/tree/tree.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -309,8 +310,10 @@ static long dispatch(struct rf_system_call *call) {
 
 /* libc makes these calls for its own ends too, and they are then no cancellation points. */
 static bool is_cancellation_point(const struct rf_system_call *call) {
-    return call->trap && rf_is_threaded() &&
-           rf_name_is_among(rf_site_callee(rf_own_call_site(call->self)),
+    if (!call->trap || !rf_is_threaded()) return false;
+    if (call->number == SYS_fcntl && ((int)call->a[1] == F_SETLKW || (int)call->a[1] == F_OFD_SETLKW))
+        return rf_name_is_among(rf_site_callee(rf_own_call_site(call->self)), "fcntl fcntl64 lockf lockf64");
+    return rf_name_is_among(rf_site_callee(rf_own_call_site(call->self)),
                             "open open64 openat openat64 __open_2 __open64_2 __openat_2 __openat64_2 creat creat64 "
                             "fsync fdatasync msync pread* __pread* pwrite* __read_chk");
 }

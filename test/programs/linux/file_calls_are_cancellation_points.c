@@ -2,6 +2,7 @@
 // expect: clean
 // alone: yes
 // variant: -DCALL=fsync(1)
+// variant: -DCALL=fcntl(0,F_SETLKW,&(struct/**/flock){.l_type=F_UNLCK})
 // variant: -DCALL=pread(0,&unused,0,0)
 #include <assert.h>
 #include <fcntl.h>

@@ -17,6 +17,7 @@
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
+#include "sched/storage.h"
 #include "sched/tree/tree.h"
 
 #include <stdarg.h>
@@ -40,6 +41,7 @@ void rf_sched_init(const struct rf_host *host) {
     rf_seq_cst_begin(RF_NO_LOG);
     rf_races_init();
     rf_code_init();
+    rf_storage_init();
     rf_adopt_main_thread(NULL);
     if (host->settings->leaks) rf_leaks_init();
 }
@@ -58,6 +60,7 @@ void rf_sched_join(const struct rf_host *host, struct rf_thread *thread) {
     rf_seq_cst_init();
     rf_races_init();
     rf_code_init();
+    rf_storage_init();
     rf_adopt_main_thread(thread);
     rf_enter_space(thread);
     rf_share_resources();

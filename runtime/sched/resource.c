@@ -39,8 +39,13 @@ void rf_note_use(struct rf_thread *self, uintptr_t resource, enum rf_usage usage
 bool rf_learn_from_uses(const struct rf_race *race) {
     if (!rf_in_zone(race->address, RF_ZONE_RESOURCES) || rf_descriptor_at(race->address) >= 0) return false;
     const uint32_t sites[] = {rf_cell_where(race->earlier), rf_cell_where(race->later)};
-    for (size_t i = 0; i < RF_COUNT(sites); i++)
-        if (sites[i] != IN_A_STEP) rf_learn_for_later(point_of(race->address, sites[i]));
+    bool changes_memory = rf_is_resource_of(race->address, RF_LIBC) || rf_is_resource_of(race->address, RF_PROTECTION);
+    for (size_t i = 0; i < RF_COUNT(sites); i++) {
+        if (sites[i] == IN_A_STEP) continue;
+        rf_learn_for_later(point_of(race->address, sites[i]));
+        /* The thread's next access to that word is seen only if this one is a step of its own. */
+        if (changes_memory && rf_site(sites[i])->kind == RF_SITE_ACCESS) rf_learn_for_later(rf_site(sites[i])->id);
+    }
     return true;
 }
 

@@ -1,13 +1,74 @@
 /* storage.c: see storage.h. */
 #include "sched/storage.h"
 
+#include "memory/race.h"
 #include "sched/carrier.h"
 #include "sched/execution.h"
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
+RF_WORKER struct rf_libc_memory rf_libc_data, rf_libc_copies;
+
+/* The variables that programs name. Those that libc does not change are read too often to be watched. */
+static const struct {
+    const char *name;
+    uint8_t size;
+    bool changes;
+} variables[] = {
+    {"environ", 8, true},
+    {"optarg", 8, true},
+    {"optind", 4, true},
+    {"optopt", 4, true},
+    {"tzname", 16, true},
+    {"timezone", 8, true},
+    {"daylight", 4, true},
+    {"stdin", 8, false},
+    {"stdout", 8, false},
+    {"stderr", 8, false},
+    {"__libc_single_threaded", 1, false},
+};
+static RF_WORKER uintptr_t variable_addresses[RF_COUNT(variables)];
+
+static int find_libc_data(struct dl_phdr_info *file, size_t size, void *unused) {
+    (void)size, (void)unused;
+    if (!rf_begins_with(basename(file->dlpi_name), "libc.so")) return 0;
+    for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum; part++)
+        if (part->p_type == PT_LOAD && part->p_flags & PF_W)
+            rf_libc_data = (struct rf_libc_memory){file->dlpi_addr + part->p_vaddr, part->p_memsz};
+    return 1;
+}
+
+void rf_storage_init(void) {
+    uintptr_t start = UINTPTR_MAX, end = 0;
+    dl_iterate_phdr(find_libc_data, NULL);
+    for (size_t i = 0; i < RF_COUNT(variables); i++) {
+        uintptr_t address = variable_addresses[i] = (uintptr_t)dlsym(RTLD_DEFAULT, variables[i].name);
+        if (!variables[i].changes || address - rf_libc_data.start < rf_libc_data.size) continue;
+        start = RF_MIN(start, address);
+        end = RF_MAX(end, address + variables[i].size);
+    }
+    if (end) rf_libc_copies = (struct rf_libc_memory){start, end - start};
+}
+
+static bool libc_may_change(uintptr_t address) {
+    if (!rf_may_be_libcs(address)) return false;
+    for (size_t i = 0; i < RF_COUNT(variables); i++)
+        if (address - variable_addresses[i] < variables[i].size) return variables[i].changes;
+    return address - rf_libc_data.start < rf_libc_data.size;
+}
+
+/* The thread's own call has often just changed the resource, which would cover a plain use. */
+static void look_into_libc(struct rf_thread *self, uint32_t site) {
+    rf_use_at(self, rf_resource(RF_LIBC, 0), RF_LOOKS, site);
+    rf_record_side_access(&self->view, rf_resource(RF_LIBC, 0), 1, false, site, true);
+}
+
 void rf_watch_storage(struct rf_thread *self, uintptr_t address, uint32_t site) {
+    if (libc_may_change(address)) look_into_libc(self, site);
     if (rf_world.watches_pages) rf_use_at(self, rf_resource(RF_PROTECTION, address / RF_PAGE), RF_LOOKS, site);
     struct rf_thread *owner = rf_is_foreign(self, address) ? rf_owner_of_storage(address) : NULL;
     if (!owner) return;

@@ -1,13 +1,24 @@
 /* storage.h: whether the memory that an access touches is there: allocated, still live, and not protected.
  *
  * Invariant: what can take memory away from another thread, its end or a change of protection, uses a resource that
- * the accesses use too, so both orders are tried.
+ * the accesses use too, so both orders are tried. So do libc's calls, which may change its variables and the results
+ * that it has handed out of them.
  */
 #ifndef RF_SCHED_STORAGE_H
 #define RF_SCHED_STORAGE_H
 
 #include "sched/fault.h"
 
+/* libc's writable data, and the stretch of the executable to which the loader has moved some of it. */
+extern struct rf_libc_memory {
+    uintptr_t start, size;
+} rf_libc_data, rf_libc_copies;
+
+static inline bool rf_may_be_libcs(uintptr_t address) {
+    return address - rf_libc_data.start < rf_libc_data.size || address - rf_libc_copies.start < rf_libc_copies.size;
+}
+
+void rf_storage_init(void);
 void rf_watch_storage(struct rf_thread *self, uintptr_t address, uint32_t site);
 void rf_check_thread_storage(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site);
 void rf_check_first_touch(struct rf_thread *self, uintptr_t address, bool writes, uint32_t site);
@@ -19,7 +30,8 @@ static inline bool rf_is_foreign(const struct rf_thread *self, uintptr_t address
 
 /* Before an access is announced. It may be a step. */
 static inline void rf_approach(struct rf_thread *self, uintptr_t address, uint32_t site) {
-    if (RF_UNLIKELY(rf_world.watches_pages || rf_is_foreign(self, address))) rf_watch_storage(self, address, site);
+    if (RF_UNLIKELY(rf_world.watches_pages || rf_is_foreign(self, address) || rf_may_be_libcs(address)))
+        rf_watch_storage(self, address, site);
 }
 
 /* As it is made, and before it is recorded. It may end the execution. */

@@ -10,6 +10,7 @@
 enum { TIME = 8, TIMESPEC = 16, TM = 36, SEED = 4, LINK = 8, LINKS = 16 };
 enum { INT = 4, WIDE = 4, PAIR = 8, SEED48 = 6, STAT = 144, USAGE = 144, SIGNALS = 8 };
 enum { HANDLE = 8, DOUBLE = 8, LIMITS = 16, EVENT = 12, NAMES = 390 };
+enum { USER = 48, ENTRY = 20 };             /* a struct passwd, and the least of its kin */
 enum { TREE_LINKS = 24, AFTER_COLOUR = 8 }; /* in a node of libstdc++'s tree, and in its header */
 enum { PREVIOUS = 8 };                      /* in a node of libstdc++'s list, after the link to the next */
 
@@ -18,6 +19,10 @@ enum { PREVIOUS = 8 };                      /* in a node of libstdc++'s list, af
     "strtol strtoll strtoul strtoull strtoimax strtoumax strtof strtod strtold __isoc23_strtol __isoc23_strtoll "      \
     "__isoc23_strtoul __isoc23_strtoull __isoc23_strtoimax __isoc23_strtoumax"
 #define NUMBER_PARSERS "atoi atol atoll atof " NUMBER_SCANNERS
+#define DATABASE_READERS                                                                                               \
+    "getgrnam getgrgid getgrent fgetgrent gethostbyname gethostbyname2 gethostbyaddr gethostent getservbyname "        \
+    "getservbyport getservent getprotobyname getprotobynumber getprotoent getnetbyname getnetbyaddr getnetent "        \
+    "getspnam getspent getmntent getutxent getutxid getutxline"
 #define NODE "_ZNSt8__detail15_List_node_base"
 #define LINK_IN NODE "7_M_hookEPS0_"
 #define LINK_OUT NODE "9_M_unhookEv"
@@ -210,6 +215,16 @@ const struct buffer side_buffers[] = {
     {LINK_OUT, 0, .size = LINKS},
     {NODE "4swapERS0_S1_", 0, true, .size = LINKS},
     {NODE "4swapERS0_S1_", 1, true, .size = LINKS},
+    /* These return a buffer that all threads share. */
+    {"localtime gmtime getdate", THE_RESULT, true, .size = TM, .condition = IF_RESULT},
+    {"ctime asctime ecvt fcvt qecvt qfcvt tmpnam ttyname ptsname getlogin ether_ntoa __cxa_demangle", THE_RESULT, true,
+     STRING, .condition = IF_RESULT},
+    {"getpwnam getpwuid getpwent fgetpwent", THE_RESULT, true, .size = USER, .condition = IF_RESULT},
+    {DATABASE_READERS, THE_RESULT, true, .size = ENTRY, .condition = IF_RESULT},
+    {"__cxa_demangle", 0, .extent = STRING},
+    {"__cxa_demangle", 2, .size = LINK},
+    {"__cxa_demangle", 3, true, .size = INT},
+    {"__dynamic_cast", 0, false, .size = sizeof(void *)},
     {"_ZSt11_Hash_bytesPKvmm _ZSt15_Fnv_hash_bytesPKvmm", 0, false, COUNTED, 1, .count = 1},
     {0},
 };

@@ -21,10 +21,16 @@ enum extent {
     REACHED,  /* from argument 0 to the result, plus argument `other`; or argument `count` if the result is null */
     SCANNED,  /* what the arguments after this format of scanf's have been given */
     OBJECT,   /* as the runtime finds by `how`, an enum rf_object_use, with arguments `other` and `count` */
+    GUESSED,  /* `how` is an enum rf_guessed_use. At most `size` bytes unless that is 0, times argument `count` if there
+               * is one
+               */
+    SPANNED,  /* a guess likewise, of at most the bytes from the argument before number `count` up to that one */
 };
 enum condition { ALWAYS, IF_SEVERAL, IF_MOVING, AFTERWARDS, IF_RESULT, IF_NO_RESULT, IF_POSITIVE, IF_NOT_NEGATIVE };
 
-/* Memory that the functions in `names` reach through one of their arguments. */
+enum { THE_RESULT = -1 };
+
+/* Memory that the functions in `names` reach through one of their arguments, or return. */
 struct buffer {
     const char *names;
     int argument;

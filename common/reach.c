@@ -44,6 +44,16 @@
     "sscanf fscanf scanf __isoc99_sscanf __isoc99_fscanf __isoc99_scanf __isoc23_sscanf __isoc23_fscanf __isoc23_scanf " \
     "printf fprintf dprintf sprintf snprintf asprintf __printf_chk __fprintf_chk __sprintf_chk __snprintf_chk syslog " \
     "modf sincos remquo dirname __xpg_basename getcontext makecontext setcontext swapcontext"
+
+#define ENVIRONMENT_READERS \
+    "getenv secure_getenv tzset localtime localtime_r ctime ctime_r mktime strftime newlocale gettext dgettext " \
+    "dcgettext getaddrinfo gethostbyname tmpfile system popen execl execlp execv execvp posix_spawnp"
+
+/* Mangled, after the namespace. */
+#define UNSYNCHRONIZED_RESOURCES \
+    "3pmr25monotonic_buffer_resource11do_allocate 3pmr28unsynchronized_pool_resource11do_allocate " \
+    "3pmr28unsynchronized_pool_resource13do_deallocate"
+#define BUFFERS "15basic_streambufI 15basic_stringbufI 7__cxx1115basic_stringbufI 13basic_filebufI"
 /* clang-format on */
 
 enum reach reach_of(const char *name) {
@@ -60,6 +70,37 @@ enum reach reach_of_indirect(const char *name) {
     if (needs_no_check(name, 0)) return REACHES_NOTHING;
     enum reach reach = reach_of(name);
     return reach == READS_TEXT || reach == READS_OBJECT ? WRITES_OBJECT : reach;
+}
+
+/* Those without a name are of the library's own variables, such as error categories, and may return a string. */
+enum reach reach_of_virtual(const char *symbol) {
+    if (!*symbol) return WRITES_FIRST;
+    if (starts_with(symbol, "_ZNK") && strstr(symbol, "4whatEv")) return READS_OBJECT;
+    bool of_llvm = starts_with(symbol, "_ZNSt3__1");
+    const char *name = starts_with(symbol, "_ZNSt") ? symbol + strlen(of_llvm ? "_ZNSt3__1" : "_ZNSt") : "";
+    if (starts_with_any(name, UNSYNCHRONIZED_RESOURCES)) return ALLOCATES_UNSYNCHRONIZED;
+    if (starts_with(name, "3pmr26synchronized_pool_resource")) return REACHES_NOTHING;
+    if (!starts_with_any(name, BUFFERS) || strstr(name, "6xsgetn") || strstr(name, "6setbuf")) return WRITES_OBJECT;
+    return of_llvm ? USES_LLVM_BUFFER : USES_BUFFER;
+}
+
+const char *unguarded_state_of(const char *name, bool *changes) {
+    static const struct {
+        const char *symbol, *changers, *readers;
+    } states[] = {
+        {"environ", "setenv unsetenv putenv clearenv", ENVIRONMENT_READERS},
+        {"optind", "getopt getopt_long getopt_long_only __posix_getopt", ""},
+        {"signgam", "lgamma lgammaf lgammal gamma", ""},
+        {"strtok", "strtok", ""},
+        {"drand48", "drand48 lrand48 mrand48 srand48 seed48 lcong48", ""},
+        {"hsearch", "hcreate hsearch hdestroy", ""},
+        {"l64a", "l64a", ""},
+        {"", "setlocale", ""},
+        {"mblen", "mblen mbtowc wctomb", ""},
+    };
+    for (size_t i = 0; i < sizeof states / sizeof *states; i++)
+        if ((*changes = is_any(name, states[i].changers)) || is_any(name, states[i].readers)) return states[i].symbol;
+    return NULL;
 }
 
 bool needs_no_check(const char *name, int argument) {

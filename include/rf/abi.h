@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define RF_ABI_VERSION 10
+#define RF_ABI_VERSION 11
 
 enum rf_site_kind {
     RF_SITE_ACCESS,   /* a load, store, atomic operation, fence or spin hint */
@@ -146,6 +146,18 @@ enum rf_object_use {
     RF_OBJECT_WIDE = 1 << 9,    /* its characters are wchar_t */
 };
 
+/* All that a compiled function of the C++ library may use by way of a pointer. RF_OBJECT_OF_LLVM and RF_OBJECT_WIDE may
+ * be added. */
+enum rf_guessed_use {
+    RF_GUESS_BYTES,      /* up to the end of the variable or block */
+    RF_GUESS_C_STRING,   /* up to a terminator */
+    RF_GUESS_STRING,     /* a basic_string's characters */
+    RF_GUESS_OLD_STRING, /* those of libstdc++'s before C++11 */
+    RF_GUESS_STREAM,     /* an istream or ostream, with its state and its buffer */
+    RF_GUESS_BUFFER,     /* a streambuf, with its areas */
+    RF_GUESS_WRITES = 1 << 10,
+};
+
 /* Link flags can hide the hooks, and a library in another namespace never sees them. So before it registers, a module
  * that may be in a shared library asks getauxval for this entry, AT_FLAGS. The kernel puts a few low bits there; a
  * runtime at work puts an rf_binder, which binds the references of the library that holds the module. */
@@ -179,6 +191,7 @@ void __rf_write_range(const void *address, size_t size, uint32_t site);
 void __rf_write_vptr(const void *address, const void *value, uint32_t site);
 void __rf_string(const void *a, const void *b, size_t n, uint32_t call, uint32_t site); /* n: SIZE_MAX if none */
 void __rf_object(const void *object, size_t from, size_t count, uint32_t use, uint32_t site);
+void __rf_guess(const void *object, size_t most_bytes, uint32_t guess);
 
 /* In place of the hook of a read, if that of a write of the same bytes is next. Unless it returns 0, it stands for
  * both. */

@@ -108,9 +108,6 @@ enum role role_of_call(struct callees *callees, LLVMValueRef call);
     for (const struct buffer *row = buffers_of(callees, callee); row->names; row++)
 const struct buffer *buffers_of(struct callees *callees, LLVMValueRef callee);
 
-/* signatures.c */
-void add_buffers_by_signature(struct callees *callees, LLVMValueRef callee);
-
 /* instructions.c */
 struct instruction_form {
     const char *intrinsic, *text, *constraints;

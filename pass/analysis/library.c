@@ -1,9 +1,19 @@
 /* library.c: the rows of common/buffers.c, and those that a signature gives, for each callee of a module. */
-#include "analysis/analysis.h"
+#include "analysis/parameters.h"
 
 static void add_rows(struct callees *callees, const char *name, const struct buffer *rows) {
     for (; rows->names; rows++)
         if (is_any(name, rows->names)) PUSH(callees->buffers, *rows);
+}
+
+/* GoogleTest and libstdc++'s extensions are not taken to synchronize either (common/roles.c), so they need guesses. */
+static void add_rows_by_signature(struct callees *callees, LLVMValueRef ir) {
+    bool is_standard = starts_with_any(name_of(ir), "_ZS _ZNS _ZNKS _ZNOS _ZNKRS");
+    if (!is_standard && !starts_with_any(name_of(ir), "_ZN9__gnu_cxx _ZNK9__gnu_cxx _ZN7testing _ZNK7testing")) return;
+    struct callee callee = {.callees = callees, .ir = ir};
+    if (parse_callee(&callee) && is_standard) add_certain_uses(&callee);
+    if (callee.signature.name) add_guesses(&callee);
+    free_callee(&callee);
 }
 
 static void list_buffers(struct callees *callees, LLVMValueRef callee) {
@@ -20,7 +30,7 @@ static void list_buffers(struct callees *callees, LLVMValueRef callee) {
     if (is_defined_here(callee) && !hides_call) return;
     size_t first_side = callees->buffers.count;
     add_rows(callees, name, side_buffers);
-    if (callees->buffers.count == first_side) add_buffers_by_signature(callees, callee);
+    if (callees->buffers.count == first_side) add_rows_by_signature(callees, callee);
     for (size_t i = first_side; i < callees->buffers.count; i++) callees->buffers.items[i].is_side = true;
 }
 

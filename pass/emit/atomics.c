@@ -56,6 +56,18 @@ static struct atomic describe_instruction(struct function *function, LLVMValueRe
     return atomic;
 }
 
+/* libatomic takes and gives values by address: a result last, but an expected value first. */
+static void guess_at_values(struct function *function, LLVMValueRef instruction, struct atomic_call call) {
+    int first = call.size ? 1 : 2;
+    for (int i = first; i < first + (call.size ? call.kind == RF_ATOMIC_CAS : 2); i++) {
+        bool writes = call.kind == RF_ATOMIC_RMW ? i > first : call.kind != RF_ATOMIC_STORE && i == first;
+        LLVMValueRef size = LLVMGetOperand(instruction, 0);
+        unsigned bytes = call.size ? call.size : LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 0;
+        hook_guess(function, instruction,
+                   &(struct buffer){.argument = i, .write = writes, .extent = GUESSED, .size = bytes});
+    }
+}
+
 static struct atomic describe_call(struct function *function, LLVMValueRef instruction) {
     struct module *module = function->module;
     struct atomic_call call = {0};
@@ -65,6 +77,7 @@ static struct atomic describe_call(struct function *function, LLVMValueRef instr
     struct atomic atomic = {.kind = call.kind, .address = LLVMGetOperand(instruction, address)};
     atomic.size = call.size ? size_constant(module, call.size) : LLVMGetOperand(instruction, 0);
     if (call.ordered) {
+        guess_at_values(function, instruction, call);
         atomic.order = LLVMGetOperand(instruction, count - 1 - cas);
         if (cas) atomic.failure_order = LLVMGetOperand(instruction, count - 1);
         if (cas) atomic.expected = LLVMGetOperand(instruction, address + 1);

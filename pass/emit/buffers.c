@@ -12,9 +12,13 @@ static LLVMValueRef site_of_row(struct function *function, LLVMValueRef call, co
     return (row->is_side ? side_site : plain_site)(function, call);
 }
 
+static LLVMValueRef pointer_of(LLVMValueRef call, const struct buffer *row) {
+    return row->argument == THE_RESULT ? call : argument_of(call, row->argument);
+}
+
 /* A program may declare a function of the same name with other parameters. */
 static bool fits(const struct module *module, LLVMValueRef call, const struct buffer *row) {
-    if (!is_kind(argument_of(call, row->argument), LLVMPointerTypeKind)) return false;
+    if (!is_kind(pointer_of(call, row), LLVMPointerTypeKind)) return false;
     if ((row->other && !argument_of(call, row->other)) || (row->count && !argument_of(call, row->count))) return false;
     if (row->extent == PASSED || row->extent == REACHED) return is_kind(call, LLVMPointerTypeKind);
     if (row->condition == IF_POSITIVE || row->condition == IF_NOT_NEGATIVE) return is_kind(call, LLVMIntegerTypeKind);
@@ -92,7 +96,7 @@ static void call_buffer_hook(struct function *function, LLVMValueRef call, const
 static void hook_buffer(struct function *function, LLVMValueRef call, const struct buffer *row) {
     struct module *module = function->module;
     LLVMBuilderRef builder = module->builder;
-    LLVMValueRef null = LLVMConstNull(module->pointer), pointer = argument_of(call, row->argument);
+    LLVMValueRef null = LLVMConstNull(module->pointer), pointer = pointer_of(call, row);
     if (LLVMIsNull(pointer) || (!row->follows && !is_shared(&function->survey, pointer, row->write))) return;
     (is_checked_afterwards(row) ? place_after : place_before)(module, call);
     pointer = offset_by(module, convert(module, pointer, module->pointer), size_constant(module, row->offset));
@@ -182,6 +186,30 @@ static void hook_scanned(struct function *function, LLVMValueRef call, const str
     }
 }
 
+/* A class that is passed or returned by value has no size in the callee's type, but is mostly a whole local. */
+static LLVMValueRef build_guessed_size(struct module *module, LLVMValueRef call, const struct buffer *row) {
+    LLVMValueRef size = size_constant(module, row->size ? row->size : SIZE_MAX);
+    if (row->extent == SPANNED)
+        return LLVMBuildSub(module->builder, convert(module, argument_of(call, row->count), module->size),
+                            convert(module, argument_of(call, row->count - 1), module->size), "");
+    if (row->count)
+        return LLVMBuildMul(module->builder, convert(module, argument_of(call, row->count), module->size), size, "");
+    LLVMValueRef whole = shim_strip_casts(argument_of(call, row->argument));
+    LLVMValueRef own_size = !row->size && LLVMIsAAllocaInst(whole) ? build_local_size(module, whole) : NULL;
+    return own_size ? own_size : size;
+}
+
+void hook_guess(struct function *function, LLVMValueRef call, const struct buffer *row) {
+    struct module *module = function->module;
+    LLVMValueRef pointer = argument_of(call, row->argument);
+    if (!function->survey.checks_races || !fits(module, call, row) || LLVMIsNull(pointer) || LLVMIsAFunction(pointer) ||
+        !is_shared(&function->survey, pointer, row->write))
+        return;
+    place_before(module, call);
+    CALL_HOOK(module, HOOK_GUESS, pointer, build_guessed_size(module, call, row),
+              word_constant(module, row->how | (row->write ? RF_GUESS_WRITES : 0)));
+}
+
 void hook_buffers(struct function *function, LLVMValueRef call) {
     LLVMValueRef callee = callee_of(call);
     FOR_EACH_BUFFER (row, function->survey.callees, callee) {
@@ -190,6 +218,8 @@ void hook_buffers(struct function *function, LLVMValueRef call) {
         case MEASURED: hook_measured(function, call, row); break;
         case TEXT: hook_text(function, call, row, count_of(function->module, call, row)); break;
         case SCANNED: hook_scanned(function, call, row); break;
+        case GUESSED:
+        case SPANNED: hook_guess(function, call, row); break;
         case FORMAT: hook_format(function, call, row); break;
         default:
             if ((row->is_side || !is_defined_here(callee)) && fits(function->module, call, row))

@@ -27,6 +27,7 @@
     X(WRITE_RANGE, write_range, "vpzw")                                                                                \
     X(WRITE_VPTR, write_vptr, "vppw")                                                                                  \
     X(STRING, string, "vppzww")                                                                                        \
+    X(GUESS, guess, "vpzw")                                                                                            \
     X(OBJECT, object, "vpzzww")                                                                                        \
     X(ALLOCATED, allocated, "vpz")                                                                                     \
     X(ATOMIC_BEGIN, atomic_begin, "wpzpww")                                                                            \
@@ -144,10 +145,12 @@ void hoist_sweeps(struct function *function);
 
 /* buffers.c */
 void hook_buffers(struct function *function, LLVMValueRef call);
+void hook_guess(struct function *function, LLVMValueRef call, const struct buffer *row); /* it takes no site */
 bool is_checked_in_full(struct function *function, LLVMValueRef call, int argument); /* by those, or by the runtime */
 void hook_stream(struct function *function, LLVMValueRef call);
 
 /* locals.c */
+LLVMValueRef build_local_size(struct module *module, LLVMValueRef alloca); /* NULL if it has no fixed one */
 void hook_local(struct function *function, struct local local);
 void hook_local_end(struct function *function, struct local_end end);
 void hook_thread_locals(struct module *module);

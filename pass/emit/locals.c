@@ -5,8 +5,7 @@
  */
 #include "emit/emit.h"
 
-/* NULL if it has no fixed one. */
-static LLVMValueRef build_size(struct module *module, LLVMValueRef alloca) {
+LLVMValueRef build_local_size(struct module *module, LLVMValueRef alloca) {
     LLVMTypeRef type = LLVMGetAllocatedType(alloca);
     if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind) return NULL;
     LLVMValueRef count = convert(module, LLVMGetOperand(alloca, 0), module->size);
@@ -15,13 +14,13 @@ static LLVMValueRef build_size(struct module *module, LLVMValueRef alloca) {
 
 void hook_local(struct function *function, struct local local) {
     place_after(function->module, local.birth ? local.birth : function->frame);
-    LLVMValueRef size = build_size(function->module, local.alloca);
+    LLVMValueRef size = build_local_size(function->module, local.alloca);
     if (size) CALL_HOOK(function->module, HOOK_LOCAL, local.alloca, size, local_site(function, local.alloca));
 }
 
 void hook_local_end(struct function *function, struct local_end end) {
     place_before(function->module, end.position);
-    LLVMValueRef size = build_size(function->module, end.alloca);
+    LLVMValueRef size = build_local_size(function->module, end.alloca);
     if (size) CALL_HOOK(function->module, HOOK_LOCAL_END, end.alloca, size, local_end_site(function, end.position));
 }
 

@@ -111,6 +111,21 @@ static void cover_onward(struct guess *guess, struct rf_extent first) {
     }
 }
 
+bool rf_is_in_library(const void *pointer) { return end_of_global((uintptr_t)pointer) == (uintptr_t)pointer; }
+
+/* The function's site stands in for one of the call's. */
+void rf_guess_bytes(struct rf_thread *self, const void *start, size_t most, bool writes) {
+    uintptr_t pointer = (uintptr_t)start, end = pointer < RF_PAGE ? pointer : end_of_object(self, pointer);
+    if (!end && rf_heap_owns(pointer)) return give_up();
+    size_t size = !end || (most <= MOST_BYTES && rf_is_in_library(start)) ? most : RF_MIN(most, end - pointer);
+    if (size > MOST_BYTES) return give_up();
+    if (size) rf_record_guess(self, pointer, size, writes, self->calls.top->function);
+}
+
+void rf_guess_c_string(struct rf_thread *self, const char *text) {
+    rf_guess_uses(self, READS_TEXT, (const void *[RF_LENT_ARGUMENTS]){text}, self->calls.top->function);
+}
+
 static RF_PROCESS bool libc_keeps_memory;
 
 void rf_guess_at_new_thread(void) {
@@ -130,8 +145,14 @@ void rf_guess_uses(struct rf_thread *self, enum reach reach, const void *const *
         uintptr_t pointer = (uintptr_t)pointers[i];
         if (pointer < RF_PAGE) continue;
         if (pointer == RF_MORE_POINTERS || !rf_is_worth_guessing()) return give_up();
+        if (!i && (reach == USES_BUFFER || reach == USES_LLVM_BUFFER)) {
+            __rf_guess(pointers[i], 0,
+                       RF_GUESS_BUFFER | RF_GUESS_WRITES | (reach == USES_BUFFER ? 0 : RF_OBJECT_OF_LLVM));
+            continue;
+        }
         uintptr_t end = end_of_object(self, pointer);
         if (reach == PARSES_TEXT) guess.reach = i ? WRITES_OBJECT : READS_TEXT;
+        if (reach >= WRITES_FIRST) guess.reach = i ? READS_OBJECT : WRITES_OBJECT;
         if (guess.reach == READS_TEXT && (end || !rf_heap_owns(pointer)))
             end = end_of_text(pointer, end ? end : pointer + MOST_BYTES + 1);
         if (!end) return give_up();

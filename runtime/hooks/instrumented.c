@@ -300,7 +300,9 @@ __attribute__((used)) static void call(const void *callee, uint32_t site, const 
     RF_OBSERVE(call, self, site);
     const void *pointers[RF_LENT_ARGUMENTS] = {a, b, c};
     enum reach reach = rf_enter_code(self, callee, site, pointers);
-    if (reach && (a || b || c) && (rf_is_threaded() || reach == KEEPS_OBJECT) && !rf_approximation)
+    if (reach == ALLOCATES_UNSYNCHRONIZED) /* its state follows the pointer to its table */
+        rf_access_range((const void *const *)a + 1, sizeof a, true, rf_side_copy(site, RF_SITE_LIBRARY_ACCESS));
+    else if (reach && (a || b || c) && (rf_is_threaded() || reach == KEEPS_OBJECT) && !rf_approximation)
         rf_guess_uses(self, reach, pointers, site);
 }
 RF_CAPTURING_ENTRY(__rf_call, call);

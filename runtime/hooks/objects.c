@@ -4,6 +4,7 @@
  * offsets are fixed by the two libraries' binary interfaces.
  */
 #include "arch/machine.h"
+#include "hooks/guesses.h"
 #include "hooks/instrumented.h"
 #include "memory/race.h"
 #include "sched/execution.h"
@@ -36,21 +37,28 @@ static void touch_string(const struct use *use, bool writes) {
     if (use->of_llvm && *use->object & LLVM_IS_LONG) touch_word(use, use->object + LENGTH, writes);
 }
 
-static void touch_text(const struct use *use, size_t from, size_t count, bool writes) {
+static const char *text_of(const struct use *use, size_t *length) {
     const char *string = use->object;
     bool is_short = use->of_llvm && !(*string & LLVM_IS_LONG);
-    size_t length = is_short ? (unsigned char)*string >> 1 : number_at(string, LENGTH);
-    const char *text = is_short ? string + use->width : pointer_at(string, use->of_llvm ? LLVM_POINTER : 0);
+    *length = is_short ? (unsigned char)*string >> 1 : number_at(string, LENGTH);
+    return is_short ? string + use->width : pointer_at(string, use->of_llvm ? LLVM_POINTER : 0);
+}
+
+static void touch_text(const struct use *use, size_t from, size_t count, bool writes) {
+    size_t length;
+    const char *text = text_of(use, &length);
     if (from < length)
         rf_access_range(text + from * use->width, RF_MIN(count, length - from) * use->width, writes, use->site);
 }
 
+/* Each is followed by the end of its area. */
+static const char *get_position(const struct use *use, const char *buffer) { return buffer + (use->of_llvm ? 24 : 16); }
 static const char *put_position(const struct use *use, const char *buffer) { return buffer + (use->of_llvm ? 48 : 40); }
 
 /* Every use of a buffer counts as one of its position for output, since each may move the other's limit. */
 static void touch_buffer(const struct use *use, const char *buffer, bool writes) {
     touch_word(use, put_position(use, buffer), writes);
-    if (writes) touch_word(use, buffer + (use->of_llvm ? 24 : 16), true);
+    if (writes) touch_word(use, get_position(use, buffer), true);
 }
 
 /* Threads may share a buffer that allows it, as std::cout's does and a program's own may. So only the library's own
@@ -74,13 +82,19 @@ static void use_buffer(const struct use *use, const char *buffer, bool prints) {
         touch_word(use, put_position(use, buffer), false);
 }
 
+static const char *ios_of(const struct use *use) {
+    enum { TO_VIRTUAL_BASE = -24 };
+    return use->object + (ptrdiff_t)pointer_at(pointer_at(use->object, 0), TO_VIRTUAL_BASE);
+}
+
+static const char *buffer_of(const struct use *use) { return pointer_at(ios_of(use), use->of_llvm ? 40 : 232); }
+
 /* A stream that has failed discards its output, and may be shared for that. */
 static void use_stream(const struct use *use, bool prints) {
-    enum { TO_VIRTUAL_BASE = -24, STATE = 32 };
+    enum { STATE = 32 };
     touch_word(use, use->object, false);
-    const char *ios = use->object + (ptrdiff_t)pointer_at(pointer_at(use->object, 0), TO_VIRTUAL_BASE);
-    const char *buffer = pointer_at(ios, use->of_llvm ? 40 : 232);
-    if (buffer && !(prints && *(const int *)(ios + STATE))) use_buffer(use, buffer, prints);
+    const char *buffer = buffer_of(use);
+    if (buffer && !(prints && *(const int *)(ios_of(use) + STATE))) use_buffer(use, buffer, prints);
 }
 
 /* An iterator reads its node, and counts as reading the tree's header, where every change is recorded. The header is
@@ -126,10 +140,14 @@ static void use_polled(const struct use *use, unsigned count, bool answers) {
             rf_access_range(&entries[i], QUESTION, false, use->site);
 }
 
+static struct use use_of(const void *object, uint32_t how, uint32_t site) {
+    return (struct use){object, how & RF_OBJECT_OF_LLVM, how & RF_OBJECT_WIDE ? sizeof(wchar_t) : 1, site};
+}
+
 void __rf_object(const void *object, size_t from, size_t count, uint32_t how, uint32_t site) {
     enum { EXTRACTED_COUNT = 8 };
     if (!rf_fast.calls || !object) return;
-    const struct use use = {object, how & RF_OBJECT_OF_LLVM, how & RF_OBJECT_WIDE ? sizeof(wchar_t) : 1, site};
+    const struct use use = use_of(object, how, site);
     switch (how &= RF_OBJECT_USE) {
     case RF_OBJECT_STRING_READ:
     case RF_OBJECT_STRING_WRITTEN: touch_string(&use, how == RF_OBJECT_STRING_WRITTEN); break;
@@ -148,4 +166,52 @@ void __rf_object(const void *object, size_t from, size_t count, uint32_t how, ui
     case RF_OBJECT_POLL_ASKED:
     case RF_OBJECT_POLL_ANSWERED: use_polled(&use, (unsigned)count, how == RF_OBJECT_POLL_ANSWERED); break;
     }
+}
+
+static void guess_at_area(const char *position, bool writes) {
+    const char *next = pointer_at(position, 0), *end = pointer_at(position, sizeof next);
+    if (next < end) rf_guess_bytes(rf_running(), next, (size_t)(end - next), writes);
+}
+
+/* A stream only looks at a buffer that has no areas, before it calls that buffer's own code. */
+static void guess_at_buffer(const struct use *use, const char *buffer, bool writes) {
+    enum { SIZE = 64 };
+    rf_guess_bytes(rf_running(), buffer, SIZE, false);
+    if (rf_approximation) return;
+    const char *get = get_position(use, buffer), *put = put_position(use, buffer);
+    if ((writes && !rf_is_in_library(buffer)) || pointer_at(get, 0) || pointer_at(put, 0))
+        rf_guess_bytes(rf_running(), buffer, SIZE, true);
+    guess_at_area(get, false);
+    guess_at_area(put, true);
+}
+
+/* Threads may use the standard streams at once ([iostream.objects.overview]). */
+static void guess_at_stream(const struct use *use, size_t size) {
+    bool writes = !rf_is_in_library(use->object);
+    rf_guess_bytes(rf_running(), use->object, size, writes);
+    if (rf_approximation) return;
+    rf_guess_bytes(rf_running(), ios_of(use), use->of_llvm ? 148 : 264, writes);
+    if (buffer_of(use)) guess_at_buffer(use, buffer_of(use), false);
+}
+
+/* A string's own bytes have had their guess, which has made the execution approximate if they are freed. */
+static RF_NOINLINE void guess(const void *object, size_t size, uint32_t how) {
+    const struct use use = use_of(object, how, 0);
+    struct rf_thread *self = rf_running();
+    bool writes = how & RF_GUESS_WRITES;
+    switch (how & RF_OBJECT_USE) {
+    case RF_GUESS_C_STRING: return rf_guess_c_string(self, object);
+    case RF_GUESS_STRING: {
+        const char *text = text_of(&use, &size);
+        return rf_guess_bytes(self, text, (size + 1) * use.width, writes);
+    }
+    case RF_GUESS_OLD_STRING: return rf_guess_bytes(self, pointer_at(object, 0), SIZE_MAX, writes);
+    case RF_GUESS_STREAM: return guess_at_stream(&use, size);
+    case RF_GUESS_BUFFER: return guess_at_buffer(&use, object, writes);
+    default: return rf_guess_bytes(self, object, size, writes);
+    }
+}
+
+void __rf_guess(const void *object, size_t most_bytes, uint32_t how) {
+    if (rf_fast.epoch && object && rf_needs_guess(rf_running())) guess(object, most_bytes, how);
 }

@@ -31,17 +31,19 @@ static uint32_t original_of(uint32_t site) {
     return site && !rf_is_lazy(site) && run_of(site)->original ? run_of(site)->original : site;
 }
 
-uint32_t rf_exempt_copy(uint32_t site) {
+uint32_t rf_side_copy(uint32_t site, enum rf_site_kind kind) {
     if (!site || rf_is_exempt(rf_site(site))) return site;
-    uint32_t number = (uint32_t)rf_table_get(&numbers->copies, site);
+    uint64_t key = (uint64_t)kind << 32 | site;
+    uint32_t number = (uint32_t)rf_table_get(&numbers->copies, key);
     if (number || numbers->count >= RF_FIRST_LAZY_SITE) return number ? number : site;
     struct rf_site *copy = memcpy(rf_alloc(sizeof *copy), rf_site(site), sizeof *copy);
-    copy->kind = RF_SITE_EXEMPT;
+    copy->kind = kind;
     RF_RESERVE(numbers->sites, numbers->count, numbers->capacity);
     numbers->sites[number = numbers->count++] = copy;
+    struct rf_site_run run = {.base = number, .count = 1, .original = original_of(site)};
     RF_RESERVE(numbers->runs, numbers->run_count, numbers->run_capacity);
-    numbers->runs[numbers->run_count++] = (struct rf_site_run){.base = number, .count = 1, .original = site};
-    rf_table_put(&numbers->copies, site, number);
+    numbers->runs[numbers->run_count++] = run;
+    rf_table_put(&numbers->copies, key, number);
     return number;
 }
 

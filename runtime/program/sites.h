@@ -82,8 +82,9 @@ struct rf_layout rf_site_layout(uint32_t site);
 /* The site of the inlined call that encloses this one, or 0. */
 uint32_t rf_site_inlined_at(uint32_t site);
 
-/* A site of the same id and place, whose races are not reported. */
-uint32_t rf_exempt_copy(uint32_t site);
+/* A site of the same id and place, for side accesses of this kind. The races of an exempt one are not reported. */
+uint32_t rf_side_copy(uint32_t site, enum rf_site_kind kind);
+static inline uint32_t rf_exempt_copy(uint32_t site) { return rf_side_copy(site, RF_SITE_EXEMPT); }
 
 void rf_sites_init(void);
 bool rf_sites_add(struct rf_module *module);                /* false if there are too many */

@@ -63,6 +63,10 @@ static const char *const stateful_functions[] = {
 /* clang-format on */
 static RF_WORKER const void **stateful_addresses;
 
+/* libstdc++ exports this function only by way of its class's table. */
+#define MONOTONIC_RESOURCE "NSt3pmr25monotonic_buffer_resource"
+static RF_WORKER const void *monotonic_allocation;
+
 enum { CACHED = 1024 };
 
 /* Survives a rewind. Loading a library does not, and moves the campaign off that path. */
@@ -77,6 +81,9 @@ void rf_code_init(void) {
     stateful_addresses = rf_worker_alloc(sizeof stateful_functions);
     for (size_t i = 0; i < RF_COUNT(stateful_functions); i++)
         stateful_addresses[i] = rf_resolve(&(struct rf_real){.name = stateful_functions[i]});
+    enum { DO_ALLOCATE = 4 }; /* after the offset, the type and two destructors */
+    const void *const *table = rf_resolve(&(struct rf_real){.name = "_ZTV" MONOTONIC_RESOURCE "E"});
+    monotonic_allocation = table ? table[DO_ALLOCATE] : NULL;
     dlerror(); /* the program must not find an error of ours */
 }
 
@@ -133,17 +140,36 @@ static RF_NOINLINE enum rf_code_kind classify(const void *callee, uint32_t site)
     return rf_name_is_among(name, STATELESS) ? RF_CODE_QUIET : RF_CODE_OPAQUE;
 }
 
-/* The C++ libraries are for the plugin to judge. */
+/* Empty if it is not exported. */
+static const char *symbol_of(const void *function) {
+    if (function == monotonic_allocation) return "_Z" MONOTONIC_RESOURCE "11do_allocateEmm";
+    Dl_info symbol;
+    bool bypassed = rf_bypass(true), is_exported = dladdr(function, &symbol) && symbol.dli_saddr == function;
+    rf_bypass(bypassed);
+    return is_exported ? symbol.dli_sname : "";
+}
+
+/* What the C++ libraries are called by name for is for the plugin to judge. */
 static RF_NOINLINE enum reach reach_at(const void *callee, uint32_t site, enum rf_code_kind kind) {
     callee = kind == RF_CODE_LIBRARY || rf_is_instrumented(callee) ? NULL : rf_skip_linkage_stub(callee);
     const char *name = rf_site_callee(site), *file = callee ? file_of(callee) : NULL;
-    if (!file || rf_is_instrumented(callee) || rf_name_is_among(file, CXX_FILES)) return REACHES_NOTHING;
+    if (!file || rf_is_instrumented(callee)) return REACHES_NOTHING;
+    if (rf_name_is_among(file, CXX_FILES)) return *name ? REACHES_NOTHING : reach_of_virtual(symbol_of(callee));
     if (*name) return reach_of(name);
-    Dl_info symbol;
-    bool bypassed = rf_bypass(true), is_exported = dladdr(callee, &symbol) && symbol.dli_saddr == callee;
-    rf_bypass(bypassed);
-    if (is_exported) return reach_of_indirect(symbol.dli_sname);
+    const char *symbol = symbol_of(callee);
+    if (*symbol) return reach_of_indirect(symbol);
     return rf_file_kind(callee) == RF_CODE_VISIBLE ? REACHES_NOTHING : WRITES_ONWARD;
+}
+
+static RF_NOINLINE void find_state(struct rf_code *code, const void *callee, uint32_t site) {
+    if (code->kind == RF_CODE_LIBRARY || rf_is_instrumented(callee)) return;
+    const char *name = *rf_site_callee(site) ? rf_site_callee(site) : symbol_of(rf_skip_linkage_stub(callee));
+    const char *symbol = unguarded_state_of(name, &code->changes_state);
+    if (!symbol || !*symbol) return;
+    bool bypassed = rf_bypass(true);
+    code->state = dlsym(RTLD_DEFAULT, symbol);
+    if (!code->state) dlerror();
+    rf_bypass(bypassed);
 }
 
 struct rf_code rf_code_at(const void *callee, uint32_t site) {
@@ -155,7 +181,9 @@ struct rf_code rf_code_at(const void *callee, uint32_t site) {
         bool is_unsafe =
             kind != RF_CODE_VISIBLE && (kind == RF_CODE_LOCKING || rf_site(site)->kind == RF_SITE_CALL_OUTPUT ||
                                         rf_name_is_among(rf_site_callee(site), SIGNAL_UNSAFE));
-        *known = (struct known_code){callee, is_named, {kind, is_unsafe, reach_at(callee, site, kind)}};
+        *known = (struct known_code){
+            callee, is_named, {.kind = kind, .is_unsafe = is_unsafe, .reach = reach_at(callee, site, kind)}};
+        find_state(&known->code, callee, site);
     }
     return known->code;
 }

@@ -33,6 +33,8 @@ struct rf_code {
     enum rf_code_kind kind;
     bool is_unsafe; /* it takes a lock or allocates, so a signal handler must not come inside it to call another such */
     uint8_t reach;  /* enum reach: what it may do with the pointers of __rf_call */
+    bool changes_state;
+    const void *state; /* stands for what it uses of libc's own without a lock; null for none, or for a change to all */
 };
 
 /* `callee` is null for inline assembly. */

@@ -3,6 +3,7 @@
 
 #include "model/history.h"
 #include "sched/exact/exact.h"
+#include "sched/exact/guess.h"
 #include "sched/execution.h"
 #include "sched/handler.h"
 #include "sched/lending.h"
@@ -97,11 +98,19 @@ static void enter_unseen_code(struct rf_thread *self, const void *callee, uint32
     synchronize(self);
 }
 
+static void guess_at_state(struct rf_thread *self, struct rf_code code, uint32_t site) {
+    if (code.state)
+        rf_record_guess(self, (uintptr_t)code.state, 1, code.changes_state, site);
+    else
+        rf_approximate(RF_UNCHECKED_MEMORY);
+}
+
 enum reach rf_enter_code(struct rf_thread *self, const void *callee, uint32_t site, const void *const *pointers) {
     if (rf_watches_calls() && is_chosen_call(rf_site(site)->id) && !rf_is_instrumented(callee))
         step_at_call(self, site);
     struct rf_code code = rf_code_at(callee, site);
     if (code.kind != RF_CODE_VISIBLE) enter_unseen_code(self, callee, site, pointers, code);
+    if (RF_UNLIKELY(code.state || code.changes_state) && rf_needs_guess(self)) guess_at_state(self, code, site);
     return code.reach;
 }
 

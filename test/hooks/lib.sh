@@ -2,6 +2,11 @@
 . "$(dirname "$0")/../supervisor/lib.sh"
 clang=$2 programs=$here/programs
 
+cxx_libraries() {
+    echo libstdc++
+    if echo '#include <version>' | rf-c++ -stdlib=libc++ -E -x c++ - >/dev/null 2>&1; then echo libc++; fi
+}
+
 campaign() { rm -rf rf-out && exits "$1" rf run --seed=1 --shrink=off --runs="$2" --json=s.json -- $3; }
 
 # finds KIND COMMAND...: and the schedule replays.

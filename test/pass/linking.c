@@ -11,7 +11,7 @@
 // RUN: cc -O1 -c -emit-llvm "$s" -o bump.bc && cc -O1 -DMAIN "$s" bump.bc $tracer && ./a.out | check
 // RUN: cc -O1 -fno-pic -c "$s" -o bump.o && cc -fno-pic -no-pie -DMAIN "$s" bump.o $tracer && ./a.out | check
 //
-// MARKER: 0a000000
+// MARKER: 0b000000
 // CHECK-COUNT-2: module
 // CHECK-NOT: module
 // CHECK: enter bump in main

@@ -3,7 +3,7 @@
 // RUN: readelf -x .rf_module code.o | check --check-prefix=MARKER
 // RUN: clang -fsanitize=address,undefined,fuzzer-no-link --coverage code.o $tracer && ./a.out | grep -E '^(read|write|atomic)' | check
 // RUN: if cc -fsanitize=thread -c "$s" 2> errors; then false; fi; check --check-prefix=REFUSAL < errors
-// MARKER: 0x00000000 0a000000 {{ *}}....{{$}}
+// MARKER: 0x00000000 0b000000 {{ *}}....{{$}}
 // REFUSAL: error: rf cannot be combined with -fsanitize=thread
 int total;
 

@@ -37,7 +37,7 @@ static void check_format(const char *format, int first, const struct call *call)
 
 static void check_row(const struct buffer *row, const struct call *call) {
     const uintptr_t *a = call->arguments;
-    const char *pointer = (const char *)a[row->argument - row->floats];
+    const char *pointer = (const char *)(row->argument == THE_RESULT ? call->result : a[row->argument - row->floats]);
     if (!pointer || !holds(row, call)) return;
     pointer += row->offset;
     if (row->follows) pointer = *(const char *const *)pointer;

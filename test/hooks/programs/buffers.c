@@ -65,6 +65,8 @@ static void run_thread(pthread_t *own, void **result) {
     pthread_join(*own, result);
 }
 
+static time_t moment = 1000000000;
+
 static void await_event(void) {
     int set = epoll_create1(0), ends[2];
     sink = pipe(ends);
@@ -83,6 +85,9 @@ static void await_event(void) {
     X(racy_spanned, text[6] = 'R', sink = strcspn(text, ",;")) \
     X(racy_scanned_number, sscanf("1 2", "%*d %d", &numbers[1]), sink = numbers[1]) \
     X(racy_scanned_word, sscanf("1% ab]", "%hd%% %7[]a-z]", halves, word), sink = (unsigned char)word[2]) \
+    X(racy_date, sink = gmtime(&moment)->tm_year, sink = localtime(&moment)->tm_year) \
+    X(racy_date_text, sink = (unsigned char)ctime(&moment)[3], sink = (unsigned char)ctime(&moment)[3]) \
+    X(own_dates, sink = gmtime_r(&moment, &(struct tm){0})->tm_year, sink = gmtime(&moment)->tm_year) \
     X(racy_line, read_line(), read_line()) \
     X(racy_wide, wide[2] = 'x', wmemcpy(wide_copy, wide, 3)) \
     X(racy_seed, sink = nrand48(seed), sink = nrand48(seed)) \

@@ -2,6 +2,7 @@
 // Those called bounded_* could race for all that rf knows.
 #define _GNU_SOURCE
 #include <linux/futex.h>
+#include <locale.h>
 #include <pthread.h>
 #include <search.h>
 #include <stdarg.h>
@@ -51,9 +52,17 @@ static void use_own(void) {
     char local[8] = "own", *own = strdup(local);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    sink = (long)memfrob(local, 3) + (long)memfrob(own, 3) + (long)strtok(scratch, " ");
+    sink = (long)memfrob(local, 3) + (long)memfrob(own, 3);
     free(own);
 }
+
+static void use_environment(void) {
+    if (getenv("NO_SUCH_VARIABLE")) abort();
+}
+
+static struct {
+    long parts[4];
+} wide_atomic, wide_value;
 
 static void take_lock(void) {
     lock(&locks[0]);
@@ -74,6 +83,14 @@ static void take_lock(void) {
     X(bounded_wide, printf("%ls", wide), wide[2] = 'x') \
     X(bounded_wide_listed, print_listed("%ls", wide), wide[2] = 'x') \
     X(bounded_kept, (void)fputc(1, stream), sink = (unsigned char)text[0]) \
+    X(bounded_environment, setenv("NEW", "1", 1), sink = (long)getenv("PATH")) \
+    X(bounded_tokens, sink = (long)strtok(scratch, " "), sink = (long)strtok(scratch, " ")) \
+    X(bounded_locale, sink = (long)setlocale(LC_NUMERIC, "C"), sink = snprintf(NULL, 0, "%.1f", (double)sink)) \
+    X(bounded_generator, sink = lrand48(), srand48(1)) \
+    X(bounded_atomic_result, __atomic_load(&wide_atomic, &wide_value, __ATOMIC_SEQ_CST), sink = wide_value.parts[3]) \
+    X(bounded_atomic_value, __atomic_store(&wide_atomic, &wide_value, __ATOMIC_SEQ_CST), wide_value.parts[3] = 1) \
+    X(one_atomic_value, __atomic_store(&wide_atomic, &wide_value, __ATOMIC_SEQ_CST), sink = wide_value.parts[3]) \
+    X(environment_read, use_environment(), use_environment()) \
     X(unbuffered, setvbuf(stdout, NULL, _IONBF, 0), puts("")) \
     X(racy_known_part, sink = strtol(record.name, NULL, 16), record.name[0] = '1') \
     X(before_pointer, memfrob(text + 8, 2), text[5] = 'x') \
@@ -83,7 +100,7 @@ static void take_lock(void) {
     X(both_read, sink = (long)strstr(text, cursor), sink = strcasecmp(text, record.name)) \
     X(printed, printf("%s %p", record.name, (void *)&record), fprintf(stderr, "%ld", record.count++)) \
     X(printed_by_list, print_listed("%s %p", record.name, (void *)&record), record.count++) \
-    X(own_memory, use_own(), use_own()) \
+    X(own_memory, use_own(); sink = (long)strtok(scratch, " "), use_own()) \
     X(shared_attributes, pthread_mutex_init(&locks[0], &how), pthread_mutex_init(&locks[1], &how)) \
     X(lock_by_pointer, take_lock(), take_lock()) \
     X(futex_word, syscall(SYS_futex, &word, FUTEX_WAKE, 1), __atomic_store_n(&word, 1, __ATOMIC_SEQ_CST))

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <list>
 #include <map>
+#include <memory_resource>
 #include <mutex>
 #include <regex>
 #include <set>
@@ -39,6 +40,9 @@ static fs::path path = "/a/long/path/that/leads/to/no/file.txt";
 static std::error_code error;
 static std::locale locale;
 static const std::regex pattern("[a-z ]+");
+static std::pmr::monotonic_buffer_resource arena;
+static std::pmr::unsynchronized_pool_resource pool;
+static std::pmr::synchronized_pool_resource shared_pool;
 static std::mutex mutex;
 
 template <class T> static void use(const T &value) { __asm__ volatile("" : : "r"(&value) : "memory"); }
@@ -103,6 +107,15 @@ static void borrow_buffer() {
     locked([&] { own_stream << 1; });
 }
 
+struct Shape {
+    virtual ~Shape() { __asm__ volatile("" : : "r"(this) : "memory"); }
+};
+static struct Circle : Shape {
+} circle;
+static Shape *volatile shape = &circle;
+
+static void allocate_from(std::pmr::memory_resource *volatile resource) { use(std::pmr::string(long_text, resource)); }
+
 static void walk() {
     for (auto &entry : table) use(entry.first);
     for (auto at = names.rbegin(); at != names.rend(); ++at) use(string(*at));
@@ -152,6 +165,11 @@ static void walk() {
     X(racy_path_used, path.replace_extension("o"), use(fs::exists(path))) \
     X(racy_error_code, use(fs::file_size(path, error)), use(fs::file_size(path, error))) \
     X(racy_locale, locale = std::locale::classic(), use(std::locale(locale))) \
+    X(racy_cast, shape->~Shape(); new (&circle) Circle, use(dynamic_cast<Circle *>(shape))) \
+    X(casts, use(dynamic_cast<Circle *>(shape)), use(dynamic_cast<Circle *>(shape))) \
+    X(racy_arena, allocate_from(&arena), allocate_from(&arena)) \
+    X(racy_pool, allocate_from(&pool), allocate_from(&pool)) \
+    X(synchronized_pool, allocate_from(&shared_pool), allocate_from(&shared_pool)) \
     X(readers, read_all(text); read_all(small), read_all(text); read_all(small)) \
     X(accessors, look_without_const(text); look_without_const(small), look_without_const(text); read_all(small)) \
     X(different_characters, text[1] = 'x'; small[0] = '3', text[2] = 'y'; small[1] = '4') \

@@ -96,6 +96,8 @@ void __rf_object(const void *object, size_t from, size_t count, uint32_t use, ui
     print_access("from", object, 1, site);
 }
 
+void __rf_guess(const void *object, size_t most_bytes, uint32_t guess) { (void)object, (void)most_bytes, (void)guess; }
+
 uint32_t __rf_atomic_begin(void *address, size_t size, const void *expected, uint32_t how, uint32_t site) {
     printf("atomic how=%06x expected=%d ", how, expected ? *(const unsigned char *)expected : -1);
     print_access("size", address, size, site);

@@ -1,6 +1,7 @@
 // Two threads each format a date. gmtime answers in one buffer, which the other's call may overwrite before it is read.
 // expect: assertion
 // fixed: -DFIXED
+// options: --races=off
 // variant: -DPRINTED
 // variant: -DREREAD
 #include <assert.h>

@@ -11,7 +11,7 @@
 #define CONDITION_WAITS "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait"
 #define TRANSFERS "read write pread pread64 pwrite pwrite64 recv recvfrom send sendto __read_chk __pread_chk __pread64_chk __recv_chk __recvfrom_chk"
 
-/* These take pointers, and leave the memory alone or to the runtime. Jump buffers are a thread's own. */
+/* These take pointers, and leave the memory alone or to the runtime and buffers.c. */
 #define UNTOUCHING \
     "free cfree free_sized free_aligned_sized realloc reallocarray malloc_usable_size mmap mmap64 munmap mremap mprotect " \
     "madvise posix_madvise msync mlock munlock pthread_once call_once pthread_exit pthread_setspecific tss_set atexit " \

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -66,6 +67,16 @@ static void run_thread(pthread_t *own, void **result) {
 }
 
 static time_t moment = 1000000000;
+static jmp_buf landing;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+static void print_in_parts(void) {
+    flockfile(stdout);
+    fputs_unlocked("ab", stdout);
+    putc_unlocked('c', stdout);
+    funlockfile(stdout);
+    puts("d");
+}
 
 static void await_event(void) {
     int set = epoll_create1(0), ends[2];
@@ -88,6 +99,11 @@ static void await_event(void) {
     X(racy_date, sink = gmtime(&moment)->tm_year, sink = localtime(&moment)->tm_year) \
     X(racy_date_text, sink = (unsigned char)ctime(&moment)[3], sink = (unsigned char)ctime(&moment)[3]) \
     X(own_dates, sink = gmtime_r(&moment, &(struct tm){0})->tm_year, sink = gmtime(&moment)->tm_year) \
+    X(racy_unlocked_output, fputs_unlocked("ab", stdout), fwrite_unlocked(text, 1, 2, stdout)) \
+    X(output_under_its_lock, print_in_parts(), print_in_parts()) \
+    X(racy_jump_buffer, (void)setjmp(landing), (void)setjmp(landing)) \
+    X(racy_once_reset, once = (pthread_once_t)PTHREAD_ONCE_INIT, pthread_once(&once, tzset)) \
+    X(once_twice, pthread_once(&once, tzset), pthread_once(&once, tzset)) \
     X(racy_line, read_line(), read_line()) \
     X(racy_wide, wide[2] = 'x', wmemcpy(wide_copy, wide, 3)) \
     X(racy_seed, sink = nrand48(seed), sink = nrand48(seed)) \

@@ -94,7 +94,8 @@ static bool is_in_mapping(uintptr_t word) {
 
 /* To any depth, as tsearch and obstack_free go. */
 static void cover_onward(struct guess *guess, struct rf_extent first) {
-    static RF_PROCESS struct rf_extent objects[MOST_OBJECTS];
+    static RF_PROCESS struct rf_extent *objects; /* an array here would cost every rewind a page */
+    if (!objects) objects = rf_process_alloc(MOST_OBJECTS * sizeof *objects);
     objects[0] = first;
     for (size_t done = 0, count = 1; done < count && !rf_approximation; done++) {
         struct rf_extent object = objects[done];

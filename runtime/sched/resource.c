@@ -32,8 +32,9 @@ void rf_use_at(struct rf_thread *self, uintptr_t resource, enum rf_usage usage, 
     rf_done(self);
 }
 
+/* To the side, or it would cover the thread's next use, which would then never become a step. */
 void rf_note_use(struct rf_thread *self, uintptr_t resource, enum rf_usage usage) {
-    if (rf_world.threaded) record(self, resource, usage, IN_A_STEP);
+    if (rf_world.threaded) rf_record_side_access(&self->view, resource, 1, usage == RF_CHANGES, IN_A_STEP, true);
 }
 
 bool rf_learn_from_uses(const struct rf_race *race) {

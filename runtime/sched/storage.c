@@ -1,7 +1,6 @@
 /* storage.c: see storage.h. */
 #include "sched/storage.h"
 
-#include "memory/race.h"
 #include "sched/carrier.h"
 #include "sched/execution.h"
 #include "sched/races.h"
@@ -61,14 +60,8 @@ static bool libc_may_change(uintptr_t address) {
     return address - rf_libc_data.start < rf_libc_data.size;
 }
 
-/* The thread's own call has often just changed the resource, which would cover a plain use. */
-static void look_into_libc(struct rf_thread *self, uint32_t site) {
-    rf_use_at(self, rf_resource(RF_LIBC, 0), RF_LOOKS, site);
-    rf_record_side_access(&self->view, rf_resource(RF_LIBC, 0), 1, false, site, true);
-}
-
 void rf_watch_storage(struct rf_thread *self, uintptr_t address, uint32_t site) {
-    if (libc_may_change(address)) look_into_libc(self, site);
+    if (libc_may_change(address)) rf_use_at(self, rf_resource(RF_LIBC, 0), RF_LOOKS, site);
     if (rf_world.watches_pages) rf_use_at(self, rf_resource(RF_PROTECTION, address / RF_PAGE), RF_LOOKS, site);
     struct rf_thread *owner = rf_is_foreign(self, address) ? rf_owner_of_storage(address) : NULL;
     if (!owner) return;

@@ -35,8 +35,6 @@
     X(TAKES,  long,      ftell,          (FILE *f), (f)) \
     X(TAKES,  off_t,     ftello,         (FILE *f), (f)) \
     X(TAKES,  off_t,     ftello64,       (FILE *f), (f)) \
-    X(ASKS,   int,       feof,           (FILE *f), (f)) \
-    X(ASKS,   int,       ferror,         (FILE *f), (f)) \
     X(PUTS,   int,       fputc,          (int c, FILE *f), (c, f)) \
     X(PUTS,   int,       putc,           (int c, FILE *f), (c, f)) \
     X(PUTS,   int,       fputs,          (const char *s, FILE *f), (s, f)) \

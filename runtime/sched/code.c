@@ -31,8 +31,7 @@ extern size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most) __attrib
     "pthread_mutexattr_* pthread_condattr_* pthread_rwlockattr_* pthread_barrierattr_* pthread_getspecific " \
     "pthread_setspecific __pthread_* thrd_current thrd_equal tss_get tss_set mtx_init cnd_init sysconf getpagesize " \
     "getpid getppid gettid getuid geteuid getgid getegid mmap mmap64 munmap mprotect madvise fcntl fcntl64 ioctl " \
-    "fstat fstat64 dup dup3 bind listen getsock* setsockopt getpeername sendto recvfrom ppoll pselect epoll_* " \
-    "fileno"
+    "fstat fstat64 dup dup3 bind listen getsock* setsockopt getpeername sendto recvfrom ppoll pselect epoll_*"
 
 /* Those that are not async-signal-safe in practice as well as in POSIX, apart from stdio and the allocator. */
 #define SIGNAL_UNSAFE \

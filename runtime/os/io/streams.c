@@ -8,6 +8,7 @@
 #include "sched/execution.h"
 #include "sched/fault.h"
 #include "sched/progress/spin.h"
+#include "sched/resource.h"
 
 #include <errno.h>
 
@@ -30,18 +31,20 @@ static void learn_if_unordered(struct rf_thread *self, const FILE *stream, uint3
 }
 
 void rf_before_stream_call(struct rf_thread *self, FILE *stream, enum rf_stream_use use) {
-    if (!rf_is_threaded() || !stream || (use == RF_STREAM_ASKS && rf_is_as_format_1())) return;
+    if (!rf_is_threaded() || !stream) return;
     uint32_t site = rf_own_call_site(self);
     struct rf_descriptor descriptor = descriptor_of(stream);
     if (descriptor.kind == RF_FD_OUTPUT) return;
     rf_settle(self);
+    /* The rest of stdio has no interposer, and counts as changing libc's state. */
+    if (site) rf_use_at(self, rf_resource(RF_LIBC, 0), RF_LOOKS, site);
     if (site && rf_is_point(rf_site(site)->id)) {
         rf_simple_step(self, RF_OP_CALL, site);
         rf_hidden_state_used(self);
     }
-    if (rf_heap_owns((uintptr_t)stream)) rf_check_heap((uintptr_t)stream, 1, use >= RF_STREAM_PUTS, site);
+    if (rf_heap_owns((uintptr_t)stream)) rf_check_heap((uintptr_t)stream, 1, use != RF_STREAM_TAKES, site);
     if (site) learn_if_unordered(self, stream, site, use == RF_STREAM_CLOSES);
-    if (use != RF_STREAM_ASKS) rf_release_at(self, stream);
+    rf_release_at(self, stream);
     if (use == RF_STREAM_PUTS && descriptor.kind) rf_release_io(self, rf_ordering_conduit(descriptor));
 }
 

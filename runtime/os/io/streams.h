@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-enum rf_stream_use { RF_STREAM_TAKES, RF_STREAM_ASKS, RF_STREAM_PUTS, RF_STREAM_CLOSES };
+enum rf_stream_use { RF_STREAM_TAKES, RF_STREAM_PUTS, RF_STREAM_CLOSES };
 
 /* A step, at a site where threads have been seen to use a stream in no set order. */
 void rf_before_stream_call(struct rf_thread *self, FILE *stream, enum rf_stream_use use);

@@ -95,6 +95,8 @@ const char *unguarded_state_of(const char *name, bool *changes) {
         {"drand48", "drand48 lrand48 mrand48 srand48 seed48 lcong48", ""},
         {"hsearch", "hcreate hsearch hdestroy", ""},
         {"l64a", "l64a", ""},
+        {"pthread_key_delete", "pthread_key_delete tss_delete",
+         "pthread_getspecific pthread_setspecific tss_get tss_set"},
         {"", "setlocale", ""},
         {"mblen", "mblen mbtowc wctomb", ""},
     };

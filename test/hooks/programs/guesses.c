@@ -25,6 +25,7 @@ pthread_mutex_t locks[2];
 int word, (*volatile lock)(pthread_mutex_t *) = pthread_mutex_lock;
 long (*volatile parse)(const char *, char **, int) = strtol;
 size_t (*volatile length_of)(const char *) = strlen;
+static pthread_key_t key;
 static _Thread_local volatile long sink;
 static _Thread_local char scratch[8] = "own";
 
@@ -36,6 +37,7 @@ static int by_address(const void *a, const void *b) { return (a > b) - (a < b); 
 
 __attribute__((constructor)) static void prepare(int argc, char **argv) {
     block = calloc(1, 64);
+    pthread_key_create(&key, NULL);
     mapped = strcpy(mmap(NULL, 64, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), text);
     for (char *key = NULL; key < (char *)20; key++) last_node = tsearch(key, &tree, by_address);
     if (argc > 1 && !strcmp(argv[1], "bounded_kept")) stream = fmemopen(text, sizeof text, "w");
@@ -86,6 +88,7 @@ static void take_lock(void) {
     X(bounded_environment, setenv("NEW", "1", 1), sink = (long)getenv("PATH")) \
     X(bounded_tokens, sink = (long)strtok(scratch, " "), sink = (long)strtok(scratch, " ")) \
     X(bounded_locale, sink = (long)setlocale(LC_NUMERIC, "C"), sink = snprintf(NULL, 0, "%.1f", (double)sink)) \
+    X(bounded_key, pthread_key_delete(key), sink = (long)pthread_getspecific(key)) \
     X(bounded_generator, sink = lrand48(), srand48(1)) \
     X(bounded_atomic_result, __atomic_load(&wide_atomic, &wide_value, __ATOMIC_SEQ_CST), sink = wide_value.parts[3]) \
     X(bounded_atomic_value, __atomic_store(&wide_atomic, &wide_value, __ATOMIC_SEQ_CST), wide_value.parts[3] = 1) \

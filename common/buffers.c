@@ -10,11 +10,11 @@
 enum { TIME = 8, TIMESPEC = 16, TM = 36, SEED = 4, LINK = 8, LINKS = 16 };
 enum { INT = 4, WIDE = 4, PAIR = 8, SEED48 = 6, STAT = 144, USAGE = 144, SIGNALS = 8 };
 enum { HANDLE = 8, DOUBLE = 8, LIMITS = 16, EVENT = 12, NAMES = 390 };
-enum { GET_POSITION = 8, PUT_POSITION = 40 }; /* in a FILE */
-enum { JUMP_BUFFER = 64 };                    /* its registers */
-enum { USER = 48, ENTRY = 20 };               /* a struct passwd, and the least of its kin */
-enum { TREE_LINKS = 24, AFTER_COLOUR = 8 };   /* in a node of libstdc++'s tree, and in its header */
-enum { PREVIOUS = 8 };                        /* in a node of libstdc++'s list, after the link to the next */
+enum { GET_POSITION = 8, PUT_POSITION = 40 };  /* in a FILE */
+enum { JUMP_BUFFER = 64 };                     /* its registers */
+enum { ZONED_TM = 56, USER = 48, ENTRY = 20 }; /* the last two: a struct passwd, and the least of its kin */
+enum { TREE_LINKS = 24, AFTER_COLOUR = 8 };    /* in a node of libstdc++'s tree, and in its header */
+enum { PREVIOUS = 8 };                         /* in a node of libstdc++'s list, after the link to the next */
 
 #define COPIES "memcpy memmove mempcpy __memcpy_chk __memmove_chk __mempcpy_chk"
 #define NUMBER_SCANNERS                                                                                                \
@@ -24,7 +24,7 @@ enum { PREVIOUS = 8 };                        /* in a node of libstdc++'s list, 
 #define DATABASE_READERS                                                                                               \
     "getgrnam getgrgid getgrent fgetgrent gethostbyname gethostbyname2 gethostbyaddr gethostent getservbyname "        \
     "getservbyport getservent getprotobyname getprotobynumber getprotoent getnetbyname getnetbyaddr getnetent "        \
-    "getspnam getspent getmntent getutxent getutxid getutxline"
+    "getspnam getspent"
 #define NODE "_ZNSt8__detail15_List_node_base"
 #define LINK_IN NODE "7_M_hookEPS0_"
 #define LINK_OUT NODE "9_M_unhookEv"
@@ -215,22 +215,24 @@ const struct buffer side_buffers[] = {
      .offset = AFTER_COLOUR},
     {TREE_STEPS, .extent = OBJECT, .how = RF_OBJECT_TREE_NODE},
     {LINK_OUT, 0, .size = LINKS},
+    {NODE "10_M_reverseEv", 0, true, GUESSED, .how = RF_GUESS_LIST},
     {NODE "4swapERS0_S1_", 0, true, .size = LINKS},
     {NODE "4swapERS0_S1_", 1, true, .size = LINKS},
     {"fputs_unlocked fputc_unlocked putc_unlocked", 1, true, .size = LINK, .offset = PUT_POSITION},
-    {"fwrite_unlocked", 3, true, .size = LINK, .offset = PUT_POSITION},
+    {"fwrite_unlocked", 3, true, .size = LINK, .condition = IF_RESULT, .offset = PUT_POSITION},
     {"fgetc_unlocked getc_unlocked", 0, true, .size = LINK, .offset = GET_POSITION},
     {"fgets_unlocked", 2, true, .size = LINK, .offset = GET_POSITION},
-    {"fread_unlocked", 3, true, .size = LINK, .offset = GET_POSITION},
+    {"fread_unlocked", 3, true, .size = LINK, .condition = IF_RESULT, .offset = GET_POSITION},
     {"setjmp _setjmp __sigsetjmp", 0, true, .size = JUMP_BUFFER},
     {"longjmp _longjmp siglongjmp __longjmp_chk", 0, .size = JUMP_BUFFER},
     {"pthread_once call_once", 0, .size = INT},
     /* These return a buffer that all threads share. */
-    {"localtime gmtime getdate", THE_RESULT, true, .size = TM, .condition = IF_RESULT},
-    {"ctime asctime ecvt fcvt qecvt qfcvt tmpnam ttyname ptsname getlogin ether_ntoa __cxa_demangle", THE_RESULT, true,
-     STRING, .condition = IF_RESULT},
-    {"getpwnam getpwuid getpwent fgetpwent", THE_RESULT, true, .size = USER, .condition = IF_RESULT},
-    {DATABASE_READERS, THE_RESULT, true, .size = ENTRY, .condition = IF_RESULT},
+    {"localtime gmtime getdate", THE_RESULT, true, OBJECT, ZONED_TM, IF_RESULT, .how = RF_OBJECT_STATIC_RESULT},
+    {"ctime asctime ecvt fcvt qecvt qfcvt tmpnam ttyname ptsname getlogin ether_ntoa", THE_RESULT, true, OBJECT,
+     .condition = IF_RESULT, .how = RF_OBJECT_STATIC_TEXT},
+    {"getpwnam getpwuid getpwent fgetpwent", THE_RESULT, true, OBJECT, USER, IF_RESULT, .how = RF_OBJECT_STATIC_RESULT},
+    {DATABASE_READERS, THE_RESULT, true, OBJECT, ENTRY, IF_RESULT, .how = RF_OBJECT_STATIC_RESULT},
+    {"__cxa_demangle", THE_RESULT, true, STRING, .condition = IF_RESULT},
     {"__cxa_demangle", 0, .extent = STRING},
     {"__cxa_demangle", 2, .size = LINK},
     {"__cxa_demangle", 3, true, .size = INT},

@@ -20,7 +20,7 @@ enum extent {
     PASSED,   /* a string, up to where the result points if that is not null */
     REACHED,  /* from argument 0 to the result, plus argument `other`; or argument `count` if the result is null */
     SCANNED,  /* what the arguments after this format of scanf's have been given */
-    OBJECT,   /* as the runtime finds by `how`, an enum rf_object_use, with arguments `other` and `count` */
+    OBJECT,   /* as the runtime finds by `how`, an enum rf_object_use, with arguments `other` and `count`, or `size` */
     GUESSED,  /* `how` is an enum rf_guessed_use. At most `size` bytes unless that is 0, times argument `count` if there
                * is one
                */

@@ -1,6 +1,7 @@
 /* reach.c: see reach.h. */
 #include "common/reach.h"
 
+#include "common/roles.h"
 #include "common/words.h"
 
 /* clang-format off */
@@ -46,7 +47,7 @@
     "modf sincos remquo dirname __xpg_basename getcontext makecontext setcontext swapcontext"
 
 #define ENVIRONMENT_READERS \
-    "getenv secure_getenv tzset localtime localtime_r ctime ctime_r mktime strftime newlocale gettext dgettext " \
+    "getenv secure_getenv tzset gmtime gmtime_r localtime localtime_r ctime ctime_r mktime strftime newlocale gettext dgettext " \
     "dcgettext getaddrinfo gethostbyname tmpfile system popen execl execlp execv execvp posix_spawnp"
 
 /* Mangled, after the namespace. */
@@ -75,7 +76,9 @@ enum reach reach_of_indirect(const char *name) {
 /* Those without a name are of the library's own variables, such as error categories, and may return a string. */
 enum reach reach_of_virtual(const char *symbol) {
     if (!*symbol) return WRITES_FIRST;
-    if (starts_with(symbol, "_ZNK") && strstr(symbol, "4whatEv")) return READS_OBJECT;
+    if (synchronizes_in_std(symbol)) return REACHES_NOTHING;
+    if (strstr(symbol, "12basic_stringI")) return WRITES_ONWARD;
+    if (starts_with(symbol, "_ZNK")) return READS_IF_ALONE;
     bool of_llvm = starts_with(symbol, "_ZNSt3__1");
     const char *name = starts_with(symbol, "_ZNSt") ? symbol + strlen(of_llvm ? "_ZNSt3__1" : "_ZNSt") : "";
     if (starts_with_any(name, UNSYNCHRONIZED_RESOURCES)) return ALLOCATES_UNSYNCHRONIZED;
@@ -100,6 +103,8 @@ const char *unguarded_state_of(const char *name, bool *changes) {
         {"", "setlocale", ""},
         {"mblen", "mblen mbtowc wctomb", ""},
     };
+    if ((*changes = strstr(name, "_unlocked"))) return "fflush_unlocked";
+    if ((*changes = starts_with(name, "std::") && strstr(name, "locale::global"))) return "";
     for (size_t i = 0; i < sizeof states / sizeof *states; i++)
         if ((*changes = is_any(name, states[i].changers)) || is_any(name, states[i].readers)) return states[i].symbol;
     return NULL;

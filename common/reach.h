@@ -14,11 +14,12 @@ enum reach {
     READS_TEXT,
     READS_OBJECT,
     WRITES_OBJECT,
-    PARSES_TEXT,   /* reads the first as a text, and writes the others */
-    WRITES_ONWARD, /* also the objects that it leads to, at any depth */
-    KEEPS_OBJECT,  /* for later calls, of any thread */
-    WRITES_FIRST,  /* and reads the others */
-    USES_BUFFER,   /* the first is libstdc++'s streambuf, and the others are read */
+    PARSES_TEXT,    /* reads the first as a text, and writes the others */
+    WRITES_ONWARD,  /* also the objects that it leads to, at any depth */
+    KEEPS_OBJECT,   /* for later calls, of any thread */
+    WRITES_FIRST,   /* and reads the others */
+    READS_IF_ALONE, /* else writes them all, since the first may be a result */
+    USES_BUFFER,    /* the first is libstdc++'s streambuf, and the others are read */
     USES_LLVM_BUFFER,
     ALLOCATES_UNSYNCHRONIZED, /* the first is a memory resource, and this is no guess */
 };

@@ -47,7 +47,7 @@ static void skip_inline_namespace(const char **name) {
 static enum role role_in_std(const char *name, bool has_facets) {
     skip_inline_namespace(&name);
     if (starts_with_any(name, STD_SYNCHRONIZING)) return ROLE_SYNC;
-    if (starts_with_any(name, STD_BLOCKING)) return ROLE_CALL;
+    if (starts_with_any(name, STD_BLOCKING " 6locale6global")) return ROLE_CALL;
     if (starts_with_any(name, STD_OUTPUT)) return ROLE_OUTPUT;
     if (skip(&name, "13basic_ostreamIcNS_11char_traitsIcEEE") || skip(&name, "13basic_ostreamIwSt11char_traitsIwEE"))
         return starts_with_any(name, OSTREAM_OUTPUT) ? ROLE_OUTPUT : ROLE_QUIET_CALL;

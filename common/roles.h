@@ -51,6 +51,12 @@ unsigned size_arguments_of(const char *name);
 
 enum string_use { STRING_UNUSED, STRING_READ, STRING_WRITTEN };
 enum string_use use_of_std_string(const char *name);
+
+/* The bytes that stand for it. A short string of libc++'s has its characters right after the first, and a reader of its
+ * length leaves them alone. */
+static inline unsigned bytes_of_std_string(enum string_use use, bool of_llvm) {
+    return use == STRING_READ && of_llvm ? 1 : 16;
+}
 int stream_argument(const char *name); /* which is the ostream that a C++ library function prints to, or -1 */
 
 #endif

@@ -141,6 +141,8 @@ enum rf_object_use {
     RF_OBJECT_HANDLE,           /* pthread_create is about to store one */
     RF_OBJECT_POLL_ASKED,       /* poll reads the questions in `count` entries */
     RF_OBJECT_POLL_ANSWERED,    /* and has written the answers */
+    RF_OBJECT_STATIC_RESULT,    /* `count` bytes have been written, if the buffer is libc's own */
+    RF_OBJECT_STATIC_TEXT,      /* a string likewise */
     RF_OBJECT_USE = 0xff,       /* the bits that hold the above */
     RF_OBJECT_OF_LLVM = 1 << 8, /* libc++ laid it out, not libstdc++ */
     RF_OBJECT_WIDE = 1 << 9,    /* its characters are wchar_t */
@@ -153,8 +155,9 @@ enum rf_guessed_use {
     RF_GUESS_C_STRING,   /* up to a terminator */
     RF_GUESS_STRING,     /* a basic_string's characters */
     RF_GUESS_OLD_STRING, /* those of libstdc++'s before C++11 */
-    RF_GUESS_STREAM,     /* an istream or ostream, with its state and its buffer */
-    RF_GUESS_BUFFER,     /* a streambuf, with its areas */
+    RF_GUESS_STREAM, /* an istream or ostream, with its state and its buffer; all but the standard ones are written */
+    RF_GUESS_BUFFER, /* a streambuf, with its areas */
+    RF_GUESS_LIST,   /* the links of every node in libstdc++'s list */
     RF_GUESS_WRITES = 1 << 10,
 };
 

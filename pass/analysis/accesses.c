@@ -26,11 +26,13 @@ static void add_access(struct survey *survey, struct access access, LLVMValueRef
 
 /* std::string's members are compiled into the C++ library, so a call of one stands for an access to the object. */
 void survey_std_string(struct survey *survey, LLVMValueRef call, uint32_t stretch) {
-    enum { POINTER_AND_LENGTH = 16 };
     LLVMValueRef callee = callee_of(call);
     if (!LLVMIsAFunction(callee) || is_defined_here(callee)) return;
     enum string_use use = use_of_std_string(name_of(callee));
-    struct access access = {.instruction = call, .position = call, .stretch = stretch, .size = POINTER_AND_LENGTH};
+    struct access access = {.instruction = call,
+                            .position = call,
+                            .stretch = stretch,
+                            .size = bytes_of_std_string(use, strstr(name_of(callee), "St3__1"))};
     if (use != STRING_UNUSED) add_access(survey, access, argument_of(call, 0), use == STRING_WRITTEN);
 }
 

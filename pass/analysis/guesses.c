@@ -43,6 +43,15 @@ static void guess(const struct callee *callee, int argument, bool writes, struct
     PUSH(callee->callees->buffers, row);
 }
 
+/* A buffer of the program's may move to other areas meanwhile, so the guess is made again afterwards. */
+static void guess_at_transfer(const struct callee *callee, const struct parameter *object, enum rf_guessed_use use) {
+    bool manipulates = callee->count == 2 && starts_with_any(callee->parameters[1].type, "std::_Set std::_Reset");
+    struct buffer row = {.how = use | object->layout, .size = bytes_behind(callee, object->argument)};
+    guess(callee, object->argument, manipulates || use == RF_GUESS_BUFFER, row);
+    row.condition = AFTERWARDS;
+    guess(callee, object->argument, false, row);
+}
+
 static void guess_at_object(const struct callee *callee, const struct parameter *object) {
     bool is_own = object == &callee->object, changes = may_change(callee, object);
     bool is_whole = !(is_own && callee->signature.makes_or_destroys);
@@ -51,13 +60,13 @@ static void guess_at_object(const struct callee *callee, const struct parameter 
     if (is_class_among(object->type, "locale::id")) return; /* it is set once, under a lock of its own */
     bool is_stream =
         object->family == INPUT || object->family == OUTPUT || (object->family == OWN_BUFFER && object->offset);
-    if (is_whole && changes && is_stream)
-        return guess(callee, object->argument, true,
-                     (struct buffer){.how = RF_GUESS_STREAM | object->layout, .size = size});
-    if (is_whole && changes && object->family == ANY_BUFFER)
-        return guess(callee, object->argument, true, (struct buffer){.how = RF_GUESS_BUFFER | object->layout});
+    if (is_whole && changes && (is_stream || object->family == ANY_BUFFER))
+        return guess_at_transfer(callee, object, is_stream ? RF_GUESS_STREAM : RF_GUESS_BUFFER);
+    bool is_textless = is_own && is_any(callee->signature.name, TEXTLESS);
+    if (is_textless && !changes && object->family == TEXTUAL && !is_class_among(object->type, "path"))
+        size = bytes_of_std_string(STRING_READ, object->layout & RF_OBJECT_OF_LLVM); /* the rest may be characters */
     guess(callee, object->argument, changes, (struct buffer){.how = RF_GUESS_BYTES, .size = size});
-    if (!is_whole || (is_own && is_any(callee->signature.name, TEXTLESS))) return;
+    if (!is_whole || is_textless) return;
     if (object->family == TEXTUAL || object->is_old_string)
         guess(callee, object->argument, changes,
               (struct buffer){.how = (object->is_old_string ? RF_GUESS_OLD_STRING : RF_GUESS_STRING) | object->layout});
@@ -87,7 +96,7 @@ static unsigned count_of_characters(const struct callee *callee, unsigned index)
 static bool is_c_string(const struct callee *callee, unsigned index) {
     const struct parameter *text = &callee->parameters[index];
     return text->is_const && is_any(text->type, "char") &&
-           (index + 1 == callee->count || starts_with_any(callee->signature.name, SEARCHERS) ||
+           (index + 1 == callee->count || starts_with_any(callee->signature.name, SEARCHERS " CmpHelperSTR") ||
             !(text[1].is_pointer || is_number(&text[1])));
 }
 

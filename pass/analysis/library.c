@@ -8,7 +8,7 @@ static void add_rows(struct callees *callees, const char *name, const struct buf
 
 /* GoogleTest and libstdc++'s extensions are not taken to synchronize either (common/roles.c), so they need guesses. */
 static void add_rows_by_signature(struct callees *callees, LLVMValueRef ir) {
-    bool is_standard = starts_with_any(name_of(ir), "_ZS _ZNS _ZNKS _ZNOS _ZNKRS");
+    bool is_standard = starts_with_any(name_of(ir), "_ZS _ZNS _ZNKS _ZNOS _ZNRS _ZNKOS _ZNKRS");
     if (!is_standard && !starts_with_any(name_of(ir), "_ZN9__gnu_cxx _ZNK9__gnu_cxx _ZN7testing _ZNK7testing")) return;
     struct callee callee = {.callees = callees, .ir = ir};
     if (parse_callee(&callee) && is_standard) add_certain_uses(&callee);

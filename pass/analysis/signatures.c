@@ -43,7 +43,8 @@ static void add_string(const struct callee *callee, const struct parameter *stri
     const char *name = callee->signature.name;
     bool is_object = string == &callee->object;
     enum condition when = changes ? when_filled(callee) : ALWAYS;
-    if (!is_object || use_of_std_string(name_of(callee->ir)) != (changes ? STRING_WRITTEN : STRING_READ))
+    if (!is_object || (!changes && string->layout & RF_OBJECT_OF_LLVM) ||
+        use_of_std_string(name_of(callee->ir)) != (changes ? STRING_WRITTEN : STRING_READ))
         add_use(callee, string, changes ? RF_OBJECT_STRING_WRITTEN : RF_OBJECT_STRING_READ, when);
     if (is_object && is_any(name, REPLACERS) && is_length(callee, 0) && is_length(callee, 1))
         add(callee, string,

@@ -84,7 +84,7 @@ static void call_buffer_hook(struct function *function, LLVMValueRef call, const
     LLVMValueRef site = site_of_row(function, call, row), size = build_extent(module, call, row);
     if (row->extent == OBJECT)
         CALL_HOOK(module, HOOK_OBJECT, pointer, row->other ? argument_of(call, row->other) : size_constant(module, 0),
-                  count_of(module, call, row), word_constant(module, row->how), site);
+                  row->size ? size : count_of(module, call, row), word_constant(module, row->how), site);
     else if (row->extent == STRING || row->extent == PASSED)
         CALL_HOOK(module, HOOK_STRING, pointer, LLVMConstNull(module->pointer), size,
                   word_constant(module, row->write ? RF_STRING_PRINTED : RF_STRING_LENGTH), site);
@@ -205,7 +205,7 @@ void hook_guess(struct function *function, LLVMValueRef call, const struct buffe
     if (!function->survey.checks_races || !fits(module, call, row) || LLVMIsNull(pointer) || LLVMIsAFunction(pointer) ||
         !is_shared(&function->survey, pointer, row->write))
         return;
-    place_before(module, call);
+    (is_checked_afterwards(row) ? place_after : place_before)(module, call);
     CALL_HOOK(module, HOOK_GUESS, pointer, build_guessed_size(module, call, row),
               word_constant(module, row->how | (row->write ? RF_GUESS_WRITES : 0)));
 }

@@ -139,6 +139,17 @@ static void note_kept(const struct rf_thread *self, const void *const *pointers)
     if (libc_keeps_memory && rf_is_threaded()) give_up();
 }
 
+static enum reach reach_through(enum reach reach, const void *const *pointers, int index) {
+    switch (reach) {
+    case PARSES_TEXT: return index ? WRITES_OBJECT : READS_TEXT;
+    case READS_IF_ALONE: return pointers[1] ? WRITES_OBJECT : READS_OBJECT;
+    case WRITES_FIRST:
+    case USES_BUFFER:
+    case USES_LLVM_BUFFER: return index ? READS_OBJECT : WRITES_OBJECT;
+    default: return reach;
+    }
+}
+
 void rf_guess_uses(struct rf_thread *self, enum reach reach, const void *const *pointers, uint32_t site) {
     if (reach == KEEPS_OBJECT) return note_kept(self, pointers);
     struct guess guess = {self, reach, site, MOST_BYTES};
@@ -152,8 +163,7 @@ void rf_guess_uses(struct rf_thread *self, enum reach reach, const void *const *
             continue;
         }
         uintptr_t end = end_of_object(self, pointer);
-        if (reach == PARSES_TEXT) guess.reach = i ? WRITES_OBJECT : READS_TEXT;
-        if (reach >= WRITES_FIRST) guess.reach = i ? READS_OBJECT : WRITES_OBJECT;
+        guess.reach = reach_through(reach, pointers, i);
         if (guess.reach == READS_TEXT && (end || !rf_heap_owns(pointer)))
             end = end_of_text(pointer, end ? end : pointer + MOST_BYTES + 1);
         if (!end) return give_up();

@@ -11,6 +11,7 @@
 #include "sched/storage.h"
 
 #include <poll.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <wchar.h>
 
@@ -51,7 +52,7 @@ static void touch_text(const struct use *use, size_t from, size_t count, bool wr
         rf_access_range(text + from * use->width, RF_MIN(count, length - from) * use->width, writes, use->site);
 }
 
-/* Each is followed by the end of its area. */
+/* Each lies between the start and the end of its area. */
 static const char *get_position(const struct use *use, const char *buffer) { return buffer + (use->of_llvm ? 24 : 16); }
 static const char *put_position(const struct use *use, const char *buffer) { return buffer + (use->of_llvm ? 48 : 40); }
 
@@ -161,6 +162,11 @@ void __rf_object(const void *object, size_t from, size_t count, uint32_t how, ui
     case RF_OBJECT_EXTRACTED:
         rf_access_range((const void *)from, number_at(object, EXTRACTED_COUNT) * use.width, true, site);
         break;
+    case RF_OBJECT_STATIC_RESULT:
+    case RF_OBJECT_STATIC_TEXT: /* the program may have a function of the same name */
+        if ((uintptr_t)object - rf_libc_data.start < rf_libc_data.size)
+            rf_access_range(object, how == RF_OBJECT_STATIC_TEXT ? strlen(object) + 1 : count, true, site);
+        break;
     case RF_OBJECT_TREE_NODE: leave_tree_node(&use); break;
     case RF_OBJECT_HANDLE: store_handle(&use); break;
     case RF_OBJECT_POLL_ASKED:
@@ -169,8 +175,8 @@ void __rf_object(const void *object, size_t from, size_t count, uint32_t how, ui
 }
 
 static void guess_at_area(const char *position, bool writes) {
-    const char *next = pointer_at(position, 0), *end = pointer_at(position, sizeof next);
-    if (next < end) rf_guess_bytes(rf_running(), next, (size_t)(end - next), writes);
+    const char *start = pointer_at(position, -(ptrdiff_t)sizeof start), *end = pointer_at(position, sizeof start);
+    if (start && start < end) rf_guess_bytes(rf_running(), start, (size_t)(end - start), writes);
 }
 
 /* A stream only looks at a buffer that has no areas, before it calls that buffer's own code. */
@@ -185,13 +191,30 @@ static void guess_at_buffer(const struct use *use, const char *buffer, bool writ
     guess_at_area(put, true);
 }
 
-/* Threads may use the standard streams at once ([iostream.objects.overview]). */
-static void guess_at_stream(const struct use *use, size_t size) {
-    bool writes = !rf_is_in_library(use->object);
+/* Threads may use the standard streams at once ([iostream.objects.overview]). Returns the stream that is tied to it. */
+static const char *guess_at_stream(const struct use *use, size_t size, bool writes) {
+    enum { IOS_SIZE = 264, TIE = 216, LLVM_IOS_SIZE = 148, LLVM_TIE = 136 };
+    writes |= !rf_is_in_library(use->object);
     rf_guess_bytes(rf_running(), use->object, size, writes);
-    if (rf_approximation) return;
-    rf_guess_bytes(rf_running(), ios_of(use), use->of_llvm ? 148 : 264, writes);
+    if (rf_approximation) return NULL;
+    rf_guess_bytes(rf_running(), ios_of(use), use->of_llvm ? LLVM_IOS_SIZE : IOS_SIZE, writes);
     if (buffer_of(use)) guess_at_buffer(use, buffer_of(use), false);
+    return pointer_at(ios_of(use), use->of_llvm ? LLVM_TIE : TIE);
+}
+
+/* Each flushes the next. */
+static void guess_at_tied_streams(struct use use, size_t size, bool writes) {
+    enum { MOST_TIED = 8 };
+    for (int left = MOST_TIED; use.object && !rf_approximation; left--, size = sizeof(void *), writes = false) {
+        if (!left) return rf_approximate(RF_UNCHECKED_MEMORY);
+        use.object = guess_at_stream(&use, size, writes);
+    }
+}
+
+static void guess_at_list(const char *head) {
+    const char *node = head;
+    do rf_guess_bytes(rf_running(), node, 2 * sizeof node, true);
+    while (!rf_approximation && (node = pointer_at(node, 0)) != head);
 }
 
 /* A string's own bytes have had their guess, which has made the execution approximate if they are freed. */
@@ -206,7 +229,8 @@ static RF_NOINLINE void guess(const void *object, size_t size, uint32_t how) {
         return rf_guess_bytes(self, text, (size + 1) * use.width, writes);
     }
     case RF_GUESS_OLD_STRING: return rf_guess_bytes(self, pointer_at(object, 0), SIZE_MAX, writes);
-    case RF_GUESS_STREAM: return guess_at_stream(&use, size);
+    case RF_GUESS_STREAM: return guess_at_tied_streams(use, size, writes);
+    case RF_GUESS_LIST: return guess_at_list(object);
     case RF_GUESS_BUFFER: return guess_at_buffer(&use, object, writes);
     default: return rf_guess_bytes(self, object, size, writes);
     }

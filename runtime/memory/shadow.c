@@ -231,7 +231,10 @@ struct rf_word *rf_expand(uint64_t cells[2]) {
     return rf_make_word(cells);
 }
 
+RF_WORLD uint64_t rf_shadow_forgettings;
+
 void rf_shadow_forget(uintptr_t address, size_t size) {
+    rf_shadow_forgettings++;
     uintptr_t end = rf_align_up(address + size, 8);
     for (address = rf_align_down(address, 8); rf_shadow_next_page(&address, end);) {
         size_t span = RF_MIN(end, rf_align_up(address + 1, RF_PAGE)) - address;

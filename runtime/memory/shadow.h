@@ -99,6 +99,7 @@ uintptr_t rf_shadow_shared_page(uint32_t index);
 
 /* Memory starts a new life: nothing that happened to it counts any more. */
 void rf_shadow_forget(uintptr_t address, size_t size);
+extern uint64_t rf_shadow_forgettings; /* how often that has happened */
 
 /* For what hangs from a word: to free it before the word is recycled, and to pass it (packing.h). */
 extern void (*rf_on_forget)(struct rf_word *word), (*rf_on_pass)(struct rf_word *word);

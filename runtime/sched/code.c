@@ -62,9 +62,18 @@ static const char *const stateful_functions[] = {
 /* clang-format on */
 static RF_WORKER const void **stateful_addresses;
 
-/* libstdc++ exports this function only by way of its class's table. */
-#define MONOTONIC_RESOURCE "NSt3pmr25monotonic_buffer_resource"
-static RF_WORKER const void *monotonic_allocation;
+/* Functions that are exported only by way of their class's table, whose first four words are the offset, the type and
+ * two destructors. */
+static const struct {
+    const char *table, *name;
+    int slot;
+} hidden_virtuals[] = {
+    {"_ZTVNSt3pmr25monotonic_buffer_resourceE", "_ZNSt3pmr25monotonic_buffer_resource11do_allocateEmm", 4},
+    {"_ZTVNSt3__13pmr26synchronized_pool_resourceE", "_ZNSt3__13pmr26synchronized_pool_resource11do_allocateEmm", 4},
+    {"_ZTVNSt3__13pmr26synchronized_pool_resourceE", "_ZNSt3__13pmr26synchronized_pool_resource13do_deallocateEPvmm",
+     5},
+};
+static RF_WORKER const void *virtual_addresses[RF_COUNT(hidden_virtuals)];
 
 enum { CACHED = 1024 };
 
@@ -80,9 +89,10 @@ void rf_code_init(void) {
     stateful_addresses = rf_worker_alloc(sizeof stateful_functions);
     for (size_t i = 0; i < RF_COUNT(stateful_functions); i++)
         stateful_addresses[i] = rf_resolve(&(struct rf_real){.name = stateful_functions[i]});
-    enum { DO_ALLOCATE = 4 }; /* after the offset, the type and two destructors */
-    const void *const *table = rf_resolve(&(struct rf_real){.name = "_ZTV" MONOTONIC_RESOURCE "E"});
-    monotonic_allocation = table ? table[DO_ALLOCATE] : NULL;
+    for (size_t i = 0; i < RF_COUNT(hidden_virtuals); i++) {
+        const void *const *table = rf_resolve(&(struct rf_real){.name = hidden_virtuals[i].table});
+        virtual_addresses[i] = table ? table[hidden_virtuals[i].slot] : NULL;
+    }
     dlerror(); /* the program must not find an error of ours */
 }
 
@@ -141,7 +151,8 @@ static RF_NOINLINE enum rf_code_kind classify(const void *callee, uint32_t site)
 
 /* Empty if it is not exported. */
 static const char *symbol_of(const void *function) {
-    if (function == monotonic_allocation) return "_Z" MONOTONIC_RESOURCE "11do_allocateEmm";
+    for (size_t i = 0; i < RF_COUNT(hidden_virtuals); i++)
+        if (function == virtual_addresses[i]) return hidden_virtuals[i].name;
     Dl_info symbol;
     bool bypassed = rf_bypass(true), is_exported = dladdr(function, &symbol) && symbol.dli_saddr == function;
     rf_bypass(bypassed);

@@ -45,7 +45,8 @@ enum rf_libatomic_call {
 struct rf_callee {
     uint8_t role; /* enum role */
     uint8_t size_arguments : 2, libatomic : 3, string_use : 2;
-    uint8_t stream_argument : 2, stream_is_llvms : 1; /* 1 + its number, or 0 */
+    uint8_t stream_argument : 2; /* 1 + its number, or 0 */
+    uint8_t is_llvms : 1;
     uint8_t has_late_rows : 1;
     uint8_t may_step : 1, releases : 1, loads : 1; /* under --uninstrumented */
     uint8_t rows[9];                               /* up to a 0; see rf_row */

@@ -51,7 +51,7 @@ static void check_row(const struct buffer *row, const struct call *call) {
     case RESULT: size *= (uint32_t)call->result; break;
     case REACHED: size = call->result ? call->result - a[0] + other : count; break;
     case MEASURED: return __rf_string(pointer, (const void *)other, count, row->how, call->site);
-    case OBJECT: return __rf_object(pointer, other, count, row->how, call->site);
+    case OBJECT: return __rf_object(pointer, other, size ? size : count, row->how, call->site);
     case FORMAT: check_format(pointer, row->argument + 1, call); __attribute__((fallthrough));
     case STRING:
     case PASSED:
@@ -73,7 +73,6 @@ static uint32_t site_of(const struct rf_branch *branch, bool is_side) {
 }
 
 void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *branch, const uintptr_t *result) {
-    enum { POINTER_AND_LENGTH = 16 };
     const uintptr_t *a = branch->arguments;
     for (const uint8_t *number = callee->rows; *number; number++) {
         bool is_side;
@@ -83,9 +82,9 @@ void rf_check_buffers(const struct rf_callee *callee, const struct rf_branch *br
     }
     if (result) return;
     if (callee->string_use)
-        rf_access_range((const void *)a[0], POINTER_AND_LENGTH, callee->string_use == STRING_WRITTEN,
-                        site_of(branch, false));
+        rf_access_range((const void *)a[0], bytes_of_std_string(callee->string_use, callee->is_llvms),
+                        callee->string_use == STRING_WRITTEN, site_of(branch, false));
     if (callee->stream_argument)
         __rf_string((const void *)a[callee->stream_argument - 1], NULL, SIZE_MAX,
-                    callee->stream_is_llvms ? RF_STREAM_LLVM : RF_STREAM_GNU, site_of(branch, false));
+                    callee->is_llvms ? RF_STREAM_LLVM : RF_STREAM_GNU, site_of(branch, false));
 }

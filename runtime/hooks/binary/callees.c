@@ -34,7 +34,7 @@ static struct rf_callee judge(const char *name, bool has_facets) {
                                .size_arguments = size_arguments_of(name),
                                .string_use = use_of_std_string(name),
                                .stream_argument = 1 + stream_argument(name),
-                               .stream_is_llvms = starts_with(name, "_ZNSt3__1")};
+                               .is_llvms = starts_with_any(name, "_ZNSt3__1 _ZNKSt3__1")};
     for (unsigned i = RF_LIBATOMIC_LOAD; i < RF_COUNT(of_libatomic); i++)
         if (!strcmp(name, of_libatomic[i])) callee.libatomic = i;
     add_rows(&callee, name, main_buffers, 1);

@@ -67,6 +67,8 @@ static void run_thread(pthread_t *own, void **result) {
 }
 
 static time_t moment = 1000000000;
+static const struct tm *first_date;
+__attribute__((constructor)) static void convert_first(void) { first_date = gmtime(&moment); }
 static jmp_buf landing;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -98,6 +100,8 @@ static void await_event(void) {
     X(racy_scanned_word, sscanf("1% ab]", "%hd%% %7[]a-z]", halves, word), sink = (unsigned char)word[2]) \
     X(racy_date, sink = gmtime(&moment)->tm_year, sink = localtime(&moment)->tm_year) \
     X(racy_date_text, sink = (unsigned char)ctime(&moment)[3], sink = (unsigned char)ctime(&moment)[3]) \
+    X(racy_zone, sink = gmtime(&moment) != NULL, sink = first_date->tm_gmtoff) \
+    X(nothing_written, sink = fwrite_unlocked(text, 1, capacity, stdout), sink = fwrite_unlocked(text, 1, capacity, stdout)) \
     X(own_dates, sink = gmtime_r(&moment, &(struct tm){0})->tm_year, sink = gmtime(&moment)->tm_year) \
     X(racy_unlocked_output, fputs_unlocked("ab", stdout), fwrite_unlocked(text, 1, 2, stdout)) \
     X(output_under_its_lock, print_in_parts(), print_in_parts()) \

@@ -6,8 +6,10 @@
 #include <charconv>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <iomanip>
 #include <iostream>
+#include <list>
 #include <memory_resource>
 #include <mutex>
 #include <optional>
@@ -33,9 +35,20 @@ template <class T> static void use(const T &value) { __asm__ volatile("" : : "r"
 
 static struct Area : std::streambuf {
     char room[8] = "";
+    char source[4] = "12 ";
     Area() { setp(room, room + sizeof room); }
+    int underflow() override {
+        setg(source, source, source + 3);
+        return '1';
+    }
 } area;
-static std::ostream to_area(&area);
+static std::ostream to_area(&area), to_tied(output.rdbuf());
+static std::istream from_area(&area);
+static const auto *const untied = to_tied.tie(&to_area);
+
+static string &(string::*volatile eraser)(size_t, size_t) = &string::erase;
+static std::list<int> list = {1, 2, 3};
+static const auto middle = std::next(list.begin());
 
 // Its members lie side by side, and are shared by different rules.
 static struct Logger {
@@ -76,6 +89,12 @@ static void use_own_arena() {
     std::sort(sorted.begin(), sorted.end());
 }
 
+// Its guesses would come to far more than an execution may have, if each counted.
+static void search_often() {
+    static const string commas(10000, ',');
+    for (size_t at = 0; at < 1000; at++) use(commas.find_first_not_of("x", at));
+}
+
 static void print() { std::cout << text << small << bytes << 1 << &logger << std::endl; }
 
 static void format_into(int from) { std::to_chars(bytes + from, bytes + from + 8, 1.5); }
@@ -98,6 +117,11 @@ static void format_into(int from) { std::to_chars(bytes + from, bytes + from + 8
     X(bounded_area, to_area << 12, use(char(area.room[1]))) \
     X(bounded_facet, std::use_facet<std::ctype<char>>(std::locale::classic()).toupper(bytes, bytes + 8), use(char(bytes[6]))) \
     X(bounded_redirected, std::cout.rdbuf(output_buffer), std::cout << 1) \
+    X(bounded_new_area, int value; from_area >> value, area.source[1] = '3') \
+    X(bounded_tied, to_tied << 1, use(char(area.room[1])); area.room[1] = 'x') \
+    X(bounded_by_member_pointer, (text.*eraser)(0, 2), use(char(characters[30]))) \
+    X(bounded_reversed, list.reverse(), use(std::next(middle))) \
+    X(bounded_manipulated, std::cout << std::setprecision(3), std::cout << 1.5) \
     X(bounded_released, pool.release(), pool.release()) \
     X(bounded_sorted, std::sort(numbers, numbers + 10), use(int(numbers[3]))) \
     LIBSTDCXX(X(bounded_parsed, std::from_chars(bytes, bytes + 4, number), use(double(number)))) \
@@ -106,10 +130,14 @@ static void format_into(int from) { std::to_chars(bytes + from, bytes + from + 8
     X(own_arenas, use_own_arena(), use_own_arena()) \
     X(standard_output, print(), print()) \
     LIBSTDCXX(X(neighbours, logger.log(small); logger.before++, logger.log(text); use(logger.name.size()))) \
+    LIBSTDCXX(X(joined_by_pointer, std::async(std::launch::async, [] {}).wait(), )) \
+    X(short_characters, small[0] = '3', small.at(1) = '4'; use(small.size())) \
+    X(searched_often, search_often(), search_often()) \
     X(slices, format_into(0), format_into(8)) \
     X(different_characters, text[1] = 'x'; use(text.size()), text.at(2) = 'y'; use(text.empty()))
 // clang-format on
-// libc++ has no from_chars for a double, and prints a text by a virtual call, whose length rf does not see.
+// libc++ has no from_chars for a double, prints a text by a virtual call whose length rf does not see, and
+// synchronizes its futures out of sight.
 #ifdef _LIBCPP_VERSION
 #define LIBSTDCXX(row)
 #else

@@ -183,6 +183,7 @@ static const struct {
     [RF_JOINED_JOINER] = {"joined a thread that was joining it", false},
     [RF_DETACHED_NO_THREAD] = {"detached something that is not a thread", false},
     [RF_DETACHED_JOINED] = {"detached a thread that was already joined", false},
+    [RF_SIGNALLED_GONE_THREAD] = {"signalled or cancelled a thread that had ended, and was joined or detached", false},
 };
 
 static void word_misuse(struct rf_thread *self, const struct rf_misuse_fault *misuse) {

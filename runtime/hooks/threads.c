@@ -112,13 +112,15 @@ RF_EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *))
 
 RF_EXPORT int pthread_sigqueue(pthread_t thread, int number, const union sigval value) {
     RF_SCHEDULED(pthread_sigqueue, thread, number, value);
-    if (!rf_thread_of(thread)) return ESRCH;
+    struct rf_thread *target = rf_thread_of(thread);
+    if (!target) return ESRCH;
     siginfo_t info = {.si_signo = number, .si_code = SI_QUEUE};
     info.si_pid = self->member->pid;
     info.si_uid = (uid_t)rf_syscall(SYS_getuid);
     info.si_value = value;
     if (number < 0 || number >= NSIG) return EINVAL;
-    rf_signal_step(self, rf_thread_of(thread), &info);
+    rf_signal_step(self, target, &info);
+    rf_check_handle(self, target);
     return 0;
 }
 
@@ -127,8 +129,31 @@ RF_EXPORT int pthread_kill(pthread_t thread, int number) {
     const struct rf_thread *target = rf_thread_of(thread);
     if (!target) return ESRCH;
     long error = rf_system_call(&(struct rf_system_call){self, SYS_tkill, {target->life.tid, number}, NULL});
+    rf_check_handle(self, target);
     return error == -ESRCH ? 0 : (int)-error; /* it has ended, but its handle is still good */
 }
+
+/* Whether the kernel no longer knows the thread. Main lingers until the process ends. */
+static bool has_left(struct rf_thread *self, const struct rf_thread *target) {
+    if (!target || target == self || rf_is_as_format_1()) return false;
+    rf_use(self, rf_resource(RF_LIFE, target->actor.id), RF_LOOKS);
+    return target->life.ended && !rf_is_leader(target);
+}
+
+/* libc runs these, and answers by whether the thread has ended. */
+#define ASKS_KERNEL(function, parameters, arguments)                                                                   \
+    RF_EXPORT int function parameters {                                                                                \
+        if (rf_self()) has_left(rf_me, rf_thread_of(thread));                                                          \
+        return RF_REAL(function) arguments;                                                                            \
+    }
+// clang-format off
+ASKS_KERNEL(pthread_setschedparam, (pthread_t thread, int policy, const struct sched_param *given), (thread, policy, given))
+ASKS_KERNEL(pthread_getschedparam, (pthread_t thread, int *policy, struct sched_param *got), (thread, policy, got))
+ASKS_KERNEL(pthread_setschedprio, (pthread_t thread, int priority), (thread, priority))
+ASKS_KERNEL(pthread_setaffinity_np, (pthread_t thread, size_t size, const cpu_set_t *set), (thread, size, set))
+ASKS_KERNEL(pthread_getaffinity_np, (pthread_t thread, size_t size, cpu_set_t *set), (thread, size, set))
+ASKS_KERNEL(pthread_getcpuclockid, (pthread_t thread, clockid_t *clock), (thread, clock))
+// clang-format on
 
 RF_EXPORT int pthread_setname_np(pthread_t thread, const char *name) {
     RF_SCHEDULED(pthread_setname_np, thread, name);
@@ -136,6 +161,7 @@ RF_EXPORT int pthread_setname_np(pthread_t thread, const char *name) {
     if (!target) return ESRCH;
     if (strlen(name) >= sizeof target->life.name) return ERANGE;
     rf_use(self, rf_resource(RF_KERNEL, 0), RF_CHANGES);
+    if (has_left(self, target)) return ENOENT;
     rf_set_thread_name(target, name);
     return 0;
 }
@@ -146,6 +172,7 @@ RF_EXPORT int pthread_getname_np(pthread_t thread, char *name, size_t size) {
     if (!target) return ESRCH;
     if (size < sizeof target->life.name) return ERANGE;
     rf_use(self, rf_resource(RF_KERNEL, 0), RF_LOOKS);
+    if (has_left(self, target)) return ENOENT;
     rf_get_thread_name(target, name);
     return 0;
 }

@@ -146,13 +146,10 @@ static bool is_synchronized_on(const struct rf_word *word) {
 }
 
 void rf_end_local(struct rf_thread *self, uintptr_t address, size_t size, uint32_t site) {
-    enum { MOST_CHECKED = 256 };        /* so that a large buffer does not slow every call of its function */
     if (rf_world.plan->lockset) return; /* its candidates must be made to meet, and this is never a step */
     if (rf_is_exact()) rf_note_access_for_twins(self, 0, 0);
-    if (size > MOST_CHECKED && self->storage.is_lent)
-        rf_approximate("the part of a large local that its end is checked for");
     uint32_t where = 0;
-    for (uintptr_t end = address + RF_MIN(size, MOST_CHECKED); address < end; address = (address | 7) + 1) {
+    for (uintptr_t end = address + rf_checked_part_of_local(self, size); address < end; address = (address | 7) + 1) {
         const uint64_t *cells = rf_cells(address);
         if (rf_cells_cover(cells, self->view.now.epoch, rf_bytes_in_word(address, end - address) | RF_CELL_WRITE) ||
             is_synchronized_on(rf_word_of(cells)))

@@ -129,12 +129,15 @@ static struct rf_stack_slot *take_slot(size_t stack_size) {
     return slot;
 }
 
+/* A sanitizer keeps records of a thread that it never saw end. */
+void rf_carrier_end(struct rf_thread *thread) {
+    if (thread->carrier.slot && !rf_under_sanitizer()) rf_tcb_set_tid((void *)thread->carrier.handle, 0);
+}
+
 void rf_carrier_release(struct rf_thread *thread) {
     struct rf_stack_slot *slot = thread->carrier.slot;
-    /* A sanitizer keeps records of a thread that it never saw end. */
-    if (!slot || rf_under_sanitizer()) return;
-    if (thread->life.joined) rf_tcb_set_tid((void *)thread->carrier.handle, 0);
-    if (!slot->reusable) return;
+    thread->life.is_gone = slot;
+    if (!slot || rf_under_sanitizer() || !slot->reusable) return;
     slot->next_idle = NULL;
     *slots.after_last_idle = slot;
     slots.after_last_idle = &slot->next_idle;

@@ -26,6 +26,9 @@ void rf_carrier_switch(struct rf_thread *self, struct rf_thread *next);
 /* The thread has ended and its handle is dead, so its memory may serve another. */
 void rf_carrier_release(struct rf_thread *thread);
 
+/* From now on libc takes the thread for ended, as it does once the kernel has cleared its id. */
+void rf_carrier_end(struct rf_thread *thread);
+
 /* Where the stacks of this execution's threads end. */
 uintptr_t rf_stacks_top(void);
 

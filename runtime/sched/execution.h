@@ -75,6 +75,7 @@ enum rf_general_point {
     RF_DISTINCT_THREADS_POINT = RF_EXACT_POINT + 1,
     RF_PATIENCE_POINT = 112, /* a call to an object spins for long before it counts as blocked */
     RF_POLLING_POINT,        /* ... and one that keeps sleeping soon does */
+    RF_WHOLE_LOCALS_POINT,   /* combined with a thread's name; see rf_checked_part_of_local */
 };
 static inline bool rf_is_point(uint64_t point) { return rf_table_get(&rf_world.points, point) == RF_POINT_NOW; }
 

@@ -91,6 +91,7 @@ void rf_adopt_main_thread(struct rf_thread *made) {
     self->carrier.handle = pthread_self();
     self->carrier.stack_high = rf_main_stack_top();
     self->carrier.stack_low = self->carrier.stack_high - RF_MIN(limit.rlim_cur, (rlim_t)1 << 32);
+    rf_process.main_stack_low = self->carrier.stack_low;
     rf_carrier_init(self);
     /* Last, so that the few frames in use share a page with the rest. */
     rf_calls_init(&self->calls, rf_process_alloc(RF_MAX_CALLS * sizeof(struct rf_call)), 0);
@@ -168,6 +169,7 @@ static _Noreturn void finish(struct rf_thread *self) {
     rf_note_effect(self);
     rf_done(self);
     rf_retire(self);
+    if (!rf_is_as_format_1()) rf_carrier_end(self);
     rf_recheck(&self->life.joiners);
     if (self->life.detached) rf_carrier_release(self);
     rf_switch_to(self, rf_next_after(self));
@@ -327,6 +329,7 @@ int rf_thread_join(struct rf_thread *self, pthread_t handle, void **result, uint
     if (wake == RF_CANCELLED) rf_thread_cancelled(self);
     if (!target->life.joined) return deadline == RF_TRY ? EBUSY : ETIMEDOUT;
     if (result) *result = target->life.result;
+    rf_carrier_end(target);
     rf_carrier_release(target);
     return 0;
 }
@@ -342,11 +345,17 @@ int rf_thread_detach(struct rf_thread *self, pthread_t handle) {
     return 0;
 }
 
+/* glibc may have unmapped what the handle points to, or have given it to a new thread. */
+void rf_check_handle(struct rf_thread *self, const struct rf_thread *target) {
+    if (target->life.is_gone && !rf_is_as_format_1()) misused(self, RF_SIGNALLED_GONE_THREAD, 0);
+}
+
 int rf_thread_cancel(struct rf_thread *self, pthread_t handle) {
     struct rf_thread *target = rf_thread_of(handle);
     if (!target) return ESRCH;
     rf_simple_step(self, RF_OP_SIGNAL, rf_call_site(self));
     rf_note_use(self, rf_resource(RF_LIFE, target->actor.id), RF_CHANGES);
+    rf_check_handle(self, target);
     if (target->life.ended) return 0;
     rf_release(&self->view, &target->life.at_end);
     rf_refresh(self);

@@ -28,6 +28,9 @@ int rf_thread_join(struct rf_thread *self, pthread_t handle, void **result, uint
 int rf_thread_detach(struct rf_thread *self, pthread_t handle);
 int rf_thread_cancel(struct rf_thread *self, pthread_t handle);
 
+/* After the step of a call that signals or cancels the target. */
+void rf_check_handle(struct rf_thread *self, const struct rf_thread *target);
+
 /* Unwinds the thread's stack and ends it. */
 _Noreturn void rf_thread_exit(struct rf_thread *self, void *result);
 _Noreturn void rf_thread_cancelled(struct rf_thread *self);

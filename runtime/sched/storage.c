@@ -6,6 +6,7 @@
 #include "sched/races.h"
 #include "sched/resource.h"
 #include "sched/scheduler.h"
+#include "sched/tree/tree.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -60,12 +61,35 @@ static bool libc_may_change(uintptr_t address) {
     return address - rf_libc_data.start < rf_libc_data.size;
 }
 
+static uint64_t whole_locals_point(const struct rf_thread *thread) {
+    return rf_combine(RF_WHOLE_LOCALS_POINT, thread->actor.name);
+}
+
+static void lend(struct rf_thread *owner) {
+    if (!owner->storage.is_lent && owner->storage.has_cut_local) rf_learn_for_later(whole_locals_point(owner));
+    owner->storage.is_lent = true;
+}
+
+/* A large buffer would slow every call of its function, so it counts in full only in a thread that shares its stack. */
+size_t rf_checked_part_of_local(struct rf_thread *self, size_t size) {
+    enum { USUAL = 256, MOST = 8192 };
+    if (size <= USUAL) return size;
+    if (rf_is_point(whole_locals_point(self))) {
+        if (size > MOST) rf_approximate("the part of a large local that its end is checked for");
+        return RF_MIN(size, (size_t)MOST);
+    }
+    self->storage.has_cut_local = true;
+    if (self->storage.is_lent) rf_learn_for_later(whole_locals_point(self));
+    return USUAL;
+}
+
 void rf_watch_storage(struct rf_thread *self, uintptr_t address, uint32_t site) {
     if (libc_may_change(address)) rf_use_at(self, rf_resource(RF_LIBC, 0), RF_LOOKS, site);
     if (rf_world.watches_pages) rf_use_at(self, rf_resource(RF_PROTECTION, address / RF_PAGE), RF_LOOKS, site);
+    if (rf_is_mains(self, address)) lend(self->member->leader);
     struct rf_thread *owner = rf_is_foreign(self, address) ? rf_owner_of_storage(address) : NULL;
     if (!owner) return;
-    owner->storage.is_lent = true;
+    lend(owner);
     rf_use_at(self, rf_resource(RF_LIFE, owner->actor.id), RF_LOOKS, site);
 }
 

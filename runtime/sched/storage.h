@@ -28,9 +28,17 @@ static inline bool rf_is_foreign(const struct rf_thread *self, uintptr_t address
     return rf_in_zone(address, RF_ZONE_STACKS) && address - self->carrier.slot_low >= self->carrier.slot_size;
 }
 
+static inline bool rf_is_mains(const struct rf_thread *self, uintptr_t address) {
+    return address >= rf_process.main_stack_low && self->carrier.slot;
+}
+
+/* How many of a local's bytes its end is checked for. */
+size_t rf_checked_part_of_local(struct rf_thread *self, size_t size);
+
 /* Before an access is announced. It may be a step. */
 static inline void rf_approach(struct rf_thread *self, uintptr_t address, uint32_t site) {
-    if (RF_UNLIKELY(rf_world.watches_pages || rf_is_foreign(self, address) || rf_may_be_libcs(address)))
+    if (RF_UNLIKELY(rf_world.watches_pages || rf_is_foreign(self, address) || rf_may_be_libcs(address) ||
+                    rf_is_mains(self, address)))
         rf_watch_storage(self, address, site);
 }
 

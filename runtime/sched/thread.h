@@ -130,6 +130,7 @@ struct rf_life {
     uint32_t parent, children, created_at, live_at;
     int tid;
     bool ended, detached, joined;
+    bool is_gone;         /* ... and has been joined or detached, so its handle is no longer valid */
     bool is_instrumented; /* known once it has ended: it has run such code */
     bool unloading;       /* inside dlclose */
     bool may_share_exceptions;
@@ -167,6 +168,7 @@ struct rf_sequel {
 struct rf_storage_state {
     uintptr_t known_start, known_end; /* a block whose allocation it is known to come after */
     bool is_lent;                     /* another thread has used its stack or thread-locals */
+    bool has_cut_local;               /* the end of a large local was checked only in part */
 };
 
 /* heap/leaks.c */

@@ -95,6 +95,7 @@ struct rf_process {
     const struct rf_observer *observer;
     const struct rf_chooser *chooser; /* the world's, unless this process lacks its code */
     const char *failed_assertion;
+    uintptr_t main_stack_low;
     bool has_begun_main;
     bool bypassed;             /* interposers step aside: inside libatomic, or once the execution is over */
     bool is_untried, is_apart; /* see tree/apart.c */

@@ -69,6 +69,7 @@ enum rf_general_point {
     RF_PENDING_SIGNAL_POINT,
     RF_DESCRIPTOR_POINT = 32,
     RF_INTERRUPTED_WAIT_POINT,
+    RF_TIMER_STOP_POINT,
     RF_EXPOSURE_POINT = 48,  /* files that the program maps may be mapped by a child outside too */
     RF_LINGERING_POINT = 56, /* a process gives up what it holds a step before it ends */
     RF_SHORT_DELAY_POINT = 64,

@@ -231,12 +231,12 @@ bool rf_threads_are_instrumented(void) {
     bool any = false;
     for (uint32_t id = 1; id < rf_world.all.count; id++) {
         const struct rf_thread *thread = rf_thread_at(id);
-        if (thread->life.tid == thread->member->pid) continue;
+        if (thread->life.tid == thread->member->pid || thread->life.only_notifies) continue;
         if (rf_is_here(thread) ? has_run_instrumented(thread) : thread->life.is_instrumented || thread->actor.op.site)
             return true;
         any = true;
     }
-    return !any && rf_has_tree();
+    return !any && (rf_has_tree() || rf_world.all.count > 1);
 }
 
 static RF_PROCESS bool has_unwinder;

@@ -132,6 +132,7 @@ struct rf_life {
     bool ended, detached, joined;
     bool is_gone;         /* ... and has been joined or detached, so its handle is no longer valid */
     bool is_instrumented; /* known once it has ended: it has run such code */
+    bool only_notifies;   /* it is rf's own, and starts a timer's instrumented callbacks */
     bool unloading;       /* inside dlclose */
     bool may_share_exceptions;
     char name[16];

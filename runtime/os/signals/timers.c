@@ -159,6 +159,14 @@ static long set_timer(struct rf_thread *self, struct rf_interval_timer *timer, b
     return 0;
 }
 
+/* A timer may expire just before a call stops it. That takes a step, and its notifier needs another to get in first. */
+static void let_expire(struct rf_thread *self, const struct rf_interval_timer *timer) {
+    if (!timer || !rf_is_threaded()) return;
+    if (timer->timer.armed && rf_want_point(RF_TIMER_STOP_POINT)) rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
+    if (timer->notifier && timer->notifier->due && rf_want_point(RF_TIMER_STOP_POINT))
+        rf_simple_step(self, RF_OP_CALL, rf_call_site(self));
+}
+
 static struct rf_interval_timer *interval_timer(long which) {
     static const int signals[INTERVAL_TIMERS] = {SIGALRM, SIGVTALRM, SIGPROF};
     if ((unsigned)which >= INTERVAL_TIMERS) return NULL;
@@ -181,6 +189,7 @@ void rf_set_alarm(struct rf_thread *self, uint64_t span) {
 
 long rf_sys_alarm(struct rf_system_call *call) {
     struct itimerspec old = {0};
+    let_expire(call->self, interval_timer(ITIMER_REAL));
     set_timer(call->self, interval_timer(ITIMER_REAL), false,
               &(struct itimerspec){.it_value.tv_sec = (unsigned)call->a[0]}, &old);
     return old.it_value.tv_sec + (old.it_value.tv_nsec >= (old.it_value.tv_sec ? RF_SECOND / 2 : 1));
@@ -208,6 +217,7 @@ long rf_sys_getitimer(struct rf_system_call *call) {
 long rf_sys_setitimer(struct rf_system_call *call) {
     struct rf_interval_timer *timer = interval_timer((int)call->a[0]);
     if (!timer) return -EINVAL;
+    let_expire(call->self, timer);
     struct itimerval given = call->a[1] ? *(const struct itimerval *)call->a[1] : (struct itimerval){0};
     struct itimerspec old, setting = {in_nanoseconds(given.it_interval), in_nanoseconds(given.it_value)};
     long error = set_timer(call->self, timer, false, &setting, &old);
@@ -224,12 +234,13 @@ static void *notify_on_expiry(void *argument) {
     struct rf_interval_timer *timer = argument;
     struct notifier *notifier = timer->notifier;
     struct rf_thread *self = rf_me;
+    self->life.only_notifies = rf_is_instrumented(notifier->function);
     for (;;) {
         rf_prepare(self, RF_OP_SLEEP, 0, 0, 0, RF_GLOBAL);
         rf_await(self, &(struct rf_wait){
                            .queue = &notifier->helper, .is_over = has_news, .subject = timer, .deadline = RF_NEVER});
         rf_done(self);
-        if (!timer->exists) return NULL;
+        if (!timer->exists) return NULL; /* glibc too drops an expiry that it has not yet acted on */
         notifier->due = false;
         rf_acquire(&self->view, &notifier->armed);
         /* A union sigval is passed as a pointer is. */
@@ -331,6 +342,7 @@ long rf_sys_timer_gettime(struct rf_system_call *call) {
 }
 
 long rf_sys_timer_delete(struct rf_system_call *call) {
+    let_expire(call->self, timer_of(call));
     struct rf_interval_timer *timer = timer_of(call);
     if (!timer) return -EINVAL;
     rf_timer_cancel(&timer->timer);

@@ -290,6 +290,7 @@ static void take_turn(const struct rf_system_call *call, rf_handler *handler) {
 
 static long handle(struct rf_system_call *call, rf_handler *handler) {
     take_turn(call, handler);
+    rf_meet_mappings(call);
     if (handler) return handler(call);
     rf_start();
     rf_approximate("a system call that rf does not know");

@@ -5,6 +5,7 @@
 #include "sched/exact/exact.h"
 #include "sched/execution.h"
 #include "sched/fault.h"
+#include "sched/handler.h"
 #include "sched/heap/leaks.h"
 #include "sched/lifecycle.h"
 
@@ -48,6 +49,7 @@ RF_WEAK int __cxa_atexit(void (*handler)(void *), void *argument, void *module) 
 
 RF_WEAK void exit(int status) {
     rf_keep_callers(rf_self());
+    if (rf_self()) rf_note_exit_call(rf_me);
     if (rf_self()) rf_acquire_at_exit(rf_me);
     RF_REAL(exit)(status);
     __builtin_unreachable();

@@ -17,7 +17,13 @@ struct rf_handler_run {
     uintptr_t stack;             /* all below is the handler's own */
     int signal, errno_before;
     bool is_asynchronous;
+    bool is_inside_libc; /* it has interrupted a call that may hold a lock, or have its state half changed */
 };
+
+static bool is_inside_libc(const struct rf_thread *self) {
+    return self->handler.unsafe_call || self->calls.top->under_lock ||
+           rf_name_is_among(rf_site_callee(rf_call_site(self)), "pthread_cond_* cnd_*");
+}
 
 void rf_enter_handler(struct rf_thread *self, int signal, const struct rf_stamp *sent) {
     struct rf_handler_run *run = rf_borrow(sizeof *run);
@@ -35,7 +41,8 @@ void rf_enter_handler(struct rf_thread *self, int signal, const struct rf_stamp 
                                    (uintptr_t)__builtin_frame_address(0),
                                    signal,
                                    errno,
-                                   is_asynchronous};
+                                   is_asynchronous,
+                                   is_inside_libc(self)};
     rf_stamp_copy(&run->sent, sent);
     self->handler = (struct rf_handler_state){run, 0};
 }
@@ -54,8 +61,25 @@ void rf_leave_handler(struct rf_thread *self) {
     drop_run(self);
 }
 
+/* The interrupted call never ends. Programs often get away with that, so it is no finding. */
+static void abandon_interrupted(const struct rf_handler_run *run) {
+    if (!run->is_asynchronous) return;
+    rf_learn_for_later(RF_UNSAFE_CALL_POINT);
+    if (run->is_inside_libc) rf_approximate("a call of libc that a signal handler interrupts and never returns to");
+}
+
+void rf_note_exit_call(const struct rf_thread *self) {
+    for (const struct rf_handler_run *run = self->handler.running; run; run = run->outer) abandon_interrupted(run);
+}
+
+void rf_note_notification(const struct rf_thread *self) {
+    for (const struct rf_handler_run *run = self->handler.running; run; run = run->outer)
+        if (run->is_asynchronous) rf_approximate("a condition variable that a signal handler notifies");
+}
+
 void rf_note_jump(struct rf_thread *self) {
     while (self->handler.running && self->calls.top <= self->handler.running->frame) {
+        abandon_interrupted(self->handler.running);
         drop_run(self);
         self->handler.unsafe_call = 0;
     }

@@ -15,6 +15,11 @@ void rf_leave_handler(struct rf_thread *self);
 /* Control has come back to the thread's top frame by a jump, which may have left handlers. */
 void rf_note_jump(struct rf_thread *self);
 
+/* The thread calls `exit`, or notifies a condition variable. Neither is async-signal-safe, and it may be in a handler.
+ */
+void rf_note_exit_call(const struct rf_thread *self);
+void rf_note_notification(const struct rf_thread *self);
+
 /* Before the access is recorded. */
 void rf_note_handler_access(struct rf_thread *self, uintptr_t address, size_t size);
 

@@ -4,6 +4,7 @@
 #include "sched/access.h"
 #include "sched/choice.h"
 #include "sched/execution.h"
+#include "sched/handler.h"
 #include "sched/lifecycle.h"
 #include "sched/progress/spin.h"
 #include "sync/locks.h"
@@ -103,6 +104,7 @@ static void notify(struct rf_thread *self, bool all) {
 }
 
 int rf_cond_notify(struct rf_thread *self, pthread_cond_t *cond, bool all) {
+    rf_note_notification(self);
     rf_prepare_on(self, RF_OP_NOTIFY, cond, RF_UPDATES);
     rf_step(self);
     rf_touch_object(self);
@@ -113,6 +115,7 @@ int rf_cond_notify(struct rf_thread *self, pthread_cond_t *cond, bool all) {
 }
 
 void rf_cond_notify_own_waiters(struct rf_thread *self, pthread_cond_t *cond, bool all) {
+    rf_note_notification(self);
     struct rf_location *location = rf_location((uintptr_t)cond);
     if (!location->waiters.first) return;
     rf_prepare_on(self, RF_OP_NOTIFY, cond, RF_UPDATES);

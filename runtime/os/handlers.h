@@ -70,12 +70,13 @@ rf_handler rf_sys_mmap, rf_sys_munmap, rf_sys_mremap, rf_sys_change_pages, rf_sy
 rf_handler rf_sys_shmat, rf_sys_shmdt;
 bool rf_may_be_protected(uintptr_t address); /* by the program */
 void rf_undo_mappings(void);
-
-/* Before any call: it may read or change a file that is mapped. It may be a step. */
-void rf_meet_mappings(const struct rf_system_call *call);
 void rf_unmap_shared(void);
 void rf_note_stranger(void); /* a program that was not built with rf runs, and may map what this one does */
 void rf_keep_mappings(void); /* those made so far are not to be undone */
+
+/* mapped_files.c. The second comes before any call, and may be a step. */
+void rf_note_mapped_file(uint64_t file, uintptr_t address);
+void rf_meet_mappings(const struct rf_system_call *call);
 
 /* For a process that takes on this one's memory. The first gives the contents, and fails if the second would fall
  * short. */

@@ -3,7 +3,6 @@
  * Invariant: under rewinding, an execution changes only mappings that it made, which are unmapped to undo it, and pages
  * that the snapshot has been told of.
  */
-#include "base/table.h"
 #include "memory/sharing.h"
 #include "os/files/overlay.h"
 #include "os/io/descriptors.h"
@@ -16,7 +15,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -43,10 +41,6 @@ static RF_PROCESS struct {
 static RF_WORLD struct {
     bool has_stranger, has_named_objects;
 } exposure;
-
-/* By a descriptor's `file`: the world address of a file that has been mapped shared, or ONLY_PRIVATELY. */
-static RF_WORLD struct rf_table mapped_files;
-enum { ONLY_PRIVATELY = 1 };
 
 static void will_change(const char *cause, uintptr_t address, size_t size, bool unmaps) {
     bool in_zones = address < RF_ZONE(RF_ZONE_COUNT) && address + size > RF_ZONE(0);
@@ -174,73 +168,6 @@ bool rf_redo_mappings(void) {
     return true;
 }
 
-static void note_mapped_file(uint64_t file, uintptr_t address) {
-    const struct rf_shared_range *range = rf_range_of(address);
-    if (file && (range || !rf_table_get(&mapped_files, file)))
-        rf_table_put(&mapped_files, file, range ? range->world - rf_offset_in_object(range->world) : ONLY_PRIVATELY);
-}
-
-/* The bytes from `start` to `end` are known to change, so this process's accesses to them are tried on both sides of
- * the call. Those of other processes are not, nor those through a private mapping. */
-static void meet_file(struct rf_thread *self, uint64_t file, bool changes, size_t start, size_t end) {
-    uintptr_t world = file ? rf_table_get(&mapped_files, file) : 0;
-    if (!world || (world == ONLY_PRIVATELY && !changes)) return;
-    rf_approximate("the order of system calls on a file and accesses to its mappings");
-    for (uint32_t i = 0; i < rf_sharing.count; i++) {
-        struct rf_shared_range range = rf_sharing.ranges[i];
-        size_t offset = rf_offset_in_object(range.world), from = RF_MAX(rf_align_down(start, RF_PAGE), offset);
-        size_t to = RF_MIN(end, offset + (range.end - range.start));
-        if (range.world - offset == world && from < to) rf_change_pages(self, range.start + (from - offset), to - from);
-    }
-}
-
-static void meet_descriptor(struct rf_thread *self, long fd, bool changes, size_t start, size_t end) {
-    meet_file(self, rf_descriptor(fd).file, changes, start, end);
-}
-
-static void meet_path(struct rf_thread *self, long folder, long path) {
-    struct stat status = {0};
-    if (!rf_pass(&(struct rf_system_call){self, SYS_newfstatat, .a = {folder, path, (long)&status}}))
-        meet_file(self, rf_file_identity(status.st_dev, status.st_ino), true, 0, SIZE_MAX);
-}
-
-void rf_meet_mappings(const struct rf_system_call *call) {
-    if (!mapped_files.count || !rf_is_threaded()) return;
-    struct rf_thread *self = call->self;
-    const long *a = call->a;
-    switch (call->number) {
-    case SYS_read:
-    case SYS_readv:
-    case SYS_pread64:
-    case SYS_preadv:
-    case SYS_preadv2: meet_descriptor(self, a[0], false, 0, 0); break;
-    case SYS_write:
-    case SYS_writev:
-    case SYS_pwritev:
-    case SYS_pwritev2: meet_descriptor(self, a[0], true, 0, 0); break;
-    case SYS_pwrite64: meet_descriptor(self, a[0], true, (size_t)a[3], (size_t)a[3] + (size_t)a[2]); break;
-    case SYS_ftruncate:
-    case SYS_fallocate: meet_descriptor(self, a[0], true, 0, SIZE_MAX); break;
-    case SYS_truncate: meet_path(self, AT_FDCWD, a[0]); break;
-    case SYS_openat:
-    case SYS_openat2: {
-        bool has_how = call->number == SYS_openat2 && a[2] && (size_t)a[3] >= sizeof(struct open_how);
-        if ((has_how ? (long)((const struct open_how *)a[2])->flags : a[2]) & O_TRUNC) meet_path(self, a[0], a[1]);
-        break;
-    }
-    case SYS_sendfile:
-        meet_descriptor(self, a[1], false, 0, 0);
-        meet_descriptor(self, a[0], true, 0, 0);
-        break;
-    case SYS_splice:
-    case SYS_copy_file_range:
-        meet_descriptor(self, a[0], false, 0, 0);
-        meet_descriptor(self, a[2], true, 0, 0);
-        break;
-    default: break;
-    }
-}
-
 long rf_sys_mmap(struct rf_system_call *call) {
     enum { DROPPABLE = 8 };
     long protection = call->a[2], flags = call->a[3];
@@ -266,7 +193,7 @@ long rf_sys_mmap(struct rf_system_call *call) {
                     describe_shared(call->self, identity, identity ? (size_t)call->a[5] : 0, (size_t)call->a[1],
                                     protection & PROT_WRITE));
     }
-    if (!(flags & MAP_ANONYMOUS)) note_mapped_file(rf_descriptor(call->a[4]).file, (uintptr_t)address);
+    if (!(flags & MAP_ANONYMOUS)) rf_note_mapped_file(rf_descriptor(call->a[4]).file, (uintptr_t)address);
     how.address = (uintptr_t)address;
     how.size = (size_t)call->a[1];
     if (rf_has_started()) mappings.made[mappings.count - 1] = how;

@@ -150,7 +150,21 @@ struct rf_thread *rf_next_step(struct rf_thread *self) {
     return rf_world.recording ? rf_choose_thread() : self;
 }
 
+/* Among many threads, the next is seldom in the caches, and its misses would otherwise come one after another. */
+static RF_NOINLINE void prefetch(const struct rf_thread *thread) {
+    enum { LINE = 64, STACK_LINES = 6 };
+    const char *tcb = (const char *)thread->carrier.handle;
+    __builtin_prefetch(tcb);
+    __builtin_prefetch(tcb + ((const char *)&rf_me - (const char *)rf_thread_pointer()));
+    __builtin_prefetch(thread->calls.top);
+    for (size_t i = 0; i < STACK_LINES; i++) __builtin_prefetch((const char *)thread->carrier.stack_pointer + i * LINE);
+    for (size_t at = 0; at < sizeof *thread; at += LINE) __builtin_prefetch((const char *)thread + at);
+    __builtin_prefetch(thread->view.now.clock);
+}
+
 void rf_resume(struct rf_thread *self, struct rf_thread *next) {
+    enum { MANY_THREADS = 128 };
+    if (RF_UNLIKELY(rf_world.all.count > MANY_THREADS) && next != self) prefetch(next);
     rf_world.running = next;
     rf_fast.calls = &next->calls;
     rf_refresh(next);

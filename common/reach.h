@@ -33,7 +33,7 @@ enum reach reach_of_indirect(const char *name);
 /* The same for a function of the C++ library that is called through a pointer, by its mangled name if it has one. */
 enum reach reach_of_virtual(const char *symbol);
 
-/* For a function that uses state of libc's which no lock guards: a symbol that stands for that state, which
+/* For a function that uses state of libc's which no lock guards: a name for that state, which
  * is empty if nearly any function may read it. Else null. */
 const char *unguarded_state_of(const char *name, bool *changes);
 

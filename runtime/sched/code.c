@@ -3,6 +3,7 @@
 
 #include "arch/machine.h"
 #include "base/real.h"
+#include "sched/storage.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -75,11 +76,6 @@ static const struct {
 };
 static RF_WORKER const void *virtual_addresses[RF_COUNT(hidden_virtuals)];
 
-/* State that the program can name too. It is looked up at the start, since later that would clear the program's
- * dlerror. */
-static const char *const variables[] = {"environ", "optind", "signgam"};
-static RF_WORKER const void *variable_addresses[RF_COUNT(variables)];
-
 enum { CACHED = 1024 };
 
 /* Survives a rewind. Loading a library does not, and moves the campaign off that path. */
@@ -98,7 +94,6 @@ void rf_code_init(void) {
         const void *const *table = rf_resolve(&(struct rf_real){.name = hidden_virtuals[i].table});
         virtual_addresses[i] = table ? table[hidden_virtuals[i].slot] : NULL;
     }
-    for (size_t i = 0; i < RF_COUNT(variables); i++) variable_addresses[i] = dlsym(RTLD_DEFAULT, variables[i]);
     dlerror(); /* the program must not find an error of ours */
 }
 
@@ -182,9 +177,8 @@ static RF_NOINLINE void find_state(struct rf_code *code, const void *callee, uin
     const char *name = *rf_site_callee(site) ? rf_site_callee(site) : symbol_of(rf_skip_linkage_stub(callee));
     const char *symbol = unguarded_state_of(name, &code->changes_state);
     if (!symbol || !*symbol) return;
-    code->state = symbol;
-    for (size_t i = 0; i < RF_COUNT(variables); i++)
-        if (variable_addresses[i] && !strcmp(symbol, variables[i])) code->state = variable_addresses[i];
+    const void *variable = rf_libc_variable(symbol);
+    code->state = variable ? variable : symbol;
 }
 
 struct rf_code rf_code_at(const void *callee, uint32_t site) {

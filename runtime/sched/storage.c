@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 
 RF_WORKER struct rf_libc_memory rf_libc_data, rf_libc_copies;
 
@@ -30,6 +31,7 @@ static const struct {
     {"stdout", 8, false},
     {"stderr", 8, false},
     {"__libc_single_threaded", 1, false},
+    {"signgam", 4, false}, /* libm's, and only guessed at */
 };
 static RF_WORKER uintptr_t variable_addresses[RF_COUNT(variables)];
 
@@ -52,6 +54,13 @@ void rf_storage_init(void) {
         end = RF_MAX(end, address + variables[i].size);
     }
     if (end) rf_libc_copies = (struct rf_libc_memory){start, end - start};
+    dlerror(); /* the program must not find an error of ours */
+}
+
+const void *rf_libc_variable(const char *name) {
+    for (size_t i = 0; i < RF_COUNT(variables); i++)
+        if (!strcmp(name, variables[i].name)) return (const void *)variable_addresses[i];
+    return NULL;
 }
 
 static bool libc_may_change(uintptr_t address) {

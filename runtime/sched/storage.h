@@ -19,6 +19,10 @@ static inline bool rf_may_be_libcs(uintptr_t address) {
 }
 
 void rf_storage_init(void);
+
+/* Null if programs have none of that name. Unlike dlsym, it leaves the program's dlerror alone. */
+const void *rf_libc_variable(const char *name);
+
 void rf_watch_storage(struct rf_thread *self, uintptr_t address, uint32_t site);
 void rf_check_thread_storage(struct rf_thread *self, uintptr_t address, size_t size, bool writes, uint32_t site);
 void rf_check_first_touch(struct rf_thread *self, uintptr_t address, bool writes, uint32_t site);
